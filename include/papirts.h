@@ -1,0 +1,133 @@
+/* papirts: CPU event counts for a garbage-collected program, split between mutator and collector.
+ *
+ * This is the whole public C API. Every function may be called from any thread, and does nothing
+ * before papirts_init, after papirts_finish, in a forked child, or when no flag asked for counts. */
+#ifndef PAPIRTS_H
+#define PAPIRTS_H
+
+#include <stddef.h>
+#include <stdint.h>
+#include <stdio.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+#define PAPIRTS_API __attribute__((visibility("default")))
+
+/* Bits of papirts_config.options. */
+enum {
+  /* papirts_init may exit: with status 2 after an error, 0 after help or a listing. */
+  PAPIRTS_MAY_EXIT = 1 << 0,
+  /* The program has done nothing yet that it must not do twice, so it may be restarted under the
+   * simulator. */
+  PAPIRTS_MAY_RESTART = 1 << 1,
+  /* A flag that would make papirts write a file is an error. */
+  PAPIRTS_NO_FILES = 1 << 2,
+  /* The PAPIRTS variable is not read. */
+  PAPIRTS_IGNORE_ENVIRONMENT = 1 << 3,
+  /* argv is neither searched for flags nor changed; it only names the program. */
+  PAPIRTS_IGNORE_ARGUMENTS = 1 << 4,
+  /* The runtime reads +RTS ... -RTS too. Only flags for which papirts_owns_flag holds leave argv,
+   * unknown flags are the runtime's business, and so is the file that -s names. Help is not
+   * printed: papirts_init returns PAPIRTS_HELP_WANTED. */
+  PAPIRTS_SHARE_FLAGS = 1 << 5,
+  /* papirts_init leaves the thread in the init phase; the host moves it on. */
+  PAPIRTS_STAY_IN_INIT = 1 << 6
+};
+
+/* What a host says about its runtime. Set `size` to sizeof(papirts_config); any other field may be
+ * zero. The strings are copied. */
+typedef struct papirts_config {
+  size_t size;
+  unsigned options;
+  const char *host_name;         /* "ghc" */
+  const char *host_version;      /* "9.0.2" */
+  const char *host_note;         /* what this host cannot see, for the report */
+  const char *kind_label;        /* "Gen": the summary heads kind 0 with "Gen 0" */
+  const char *const *kind_names; /* ends with NULL; kinds without a name go by their number */
+  const char *flags;             /* separated by spaces; read before PAPIRTS and argv */
+  /* With PAPIRTS_SHARE_FLAGS: asked at the end for the stream that -s stands for. NULL is stderr. */
+  FILE *(*summary_stream)(void);
+} papirts_config;
+
+/* Results of papirts_init. */
+enum {
+  PAPIRTS_ERROR = -1,     /* the cause is on stderr; nothing is counted */
+  PAPIRTS_OK = 0,         /* run the program */
+  PAPIRTS_ANSWERED = 1,   /* help or a listing was printed; the program should exit */
+  PAPIRTS_HELP_WANTED = 2 /* only with PAPIRTS_SHARE_FLAGS; see papirts_help */
+};
+
+/* Reads the flags, takes them out of *argv, opens the counters and leaves the calling thread in the
+ * mutator phase. Each argument may be NULL. Only the first call has an effect. */
+PAPIRTS_API int papirts_init(int *argc, char ***argv, const papirts_config *config);
+
+/* Writes the reports. It is also called by exit(). */
+PAPIRTS_API void papirts_finish(void);
+
+/* Nonzero between papirts_init and papirts_finish if the flags asked for a report. */
+PAPIRTS_API int papirts_counting(void);
+
+/* ---- Collections ----
+ * These allocate nothing, print nothing and take no lock, except in a thread's first call, which
+ * does the work of papirts_thread_begin. */
+
+/* Set `size` to sizeof(papirts_gc_info). */
+typedef struct papirts_gc_info {
+  size_t size;
+  unsigned kind;            /* the generation, say; kinds from 7 up share one account */
+  uint64_t bytes_allocated; /* since the last collection */
+  uint64_t bytes_copied;
+} papirts_gc_info;
+
+/* Bracket one collection, on the thread that leads it. A pair inside another belongs to the outer
+ * one. A NULL `info` is kind 0. */
+PAPIRTS_API void papirts_gc_begin(void);
+PAPIRTS_API void papirts_gc_end(const papirts_gc_info *info);
+
+/* Bracket a thread's part in a collection that another thread leads. The part is charged to the
+ * kind of the collection that is under way when it ends, or else of the one that ended last. */
+PAPIRTS_API void papirts_worker_begin(void);
+PAPIRTS_API void papirts_worker_end(void);
+
+typedef enum papirts_phase {
+  PAPIRTS_PHASE_INIT,
+  PAPIRTS_PHASE_MUTATOR,
+  PAPIRTS_PHASE_SYNC, /* stopping the world; ended by the collection that follows */
+  PAPIRTS_PHASE_GC,
+  PAPIRTS_PHASE_CONCURRENT_GC,
+  PAPIRTS_PHASE_EXIT
+} papirts_phase;
+
+/* Sets the phase that the calling thread is in outside collections, and returns the one that it
+ * replaces. PAPIRTS_PHASE_GC is entered through the brackets above only. */
+PAPIRTS_API papirts_phase papirts_phase_set(papirts_phase phase);
+
+/* ---- Threads ---- */
+
+/* Starts counting the calling thread, as a mutator, until it ends. */
+PAPIRTS_API void papirts_thread_begin(void);
+
+/* For threads that never call papirts: charges every live one whose name starts with `prefix` to
+ * `phase`. It reads /proc and may allocate, so call it while the world is running. Returns how many
+ * threads have such a name. */
+PAPIRTS_API int papirts_threads_adopt(const char *prefix, papirts_phase phase);
+
+/* ---- For hosts ---- */
+
+/* For a host that cannot call papirts_init before the program's own code runs: call this from a
+ * constructor. It restarts the program under the simulator if the flags need that. */
+PAPIRTS_API void papirts_prepare(int argc, char **argv, const papirts_config *config);
+
+/* Nonzero if `flag` is papirts's alone (-a..., --papi-...), and so must be kept from the runtime. */
+PAPIRTS_API int papirts_owns_flag(const char *flag);
+
+/* Prints the table of flags. */
+PAPIRTS_API void papirts_help(FILE *stream);
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif

@@ -1,0 +1,57 @@
+/* What the library and the simulator (sim/) agree on: counters, models and client requests. The
+ * simulator has no libc, so this file includes nothing.
+ *
+ * The tool is started with --models=MASK (decimal, of enum sim_model) and, for each cache,
+ * --l1=, --l2= and --llc=BYTES,WAYS,LINE_BYTES. All three have one line size; the line size and the
+ * number of sets are powers of two. */
+#ifndef PAPIRTS_SIM_PROTOCOL_H
+#define PAPIRTS_SIM_PROTOCOL_H
+
+enum { SIM_PROTOCOL_VERSION = 1 };
+
+/* Instructions are always counted. A cache level needs the levels above it. */
+enum sim_model {
+  SIM_MODEL_L1 = 1 << 0,
+  SIM_MODEL_L2 = 1 << 1,
+  SIM_MODEL_LLC = 1 << 2,
+  SIM_MODEL_TLB = 1 << 3,
+  SIM_MODEL_BRANCHES = 1 << 4
+};
+
+enum sim_counter {
+  SIM_INSTRUCTIONS,
+  SIM_L1_ACCESSES,
+  SIM_L1_MISSES, /* also the accesses to L2 */
+  SIM_L2_MISSES, /* also the accesses to the last level */
+  SIM_LLC_MISSES,
+  SIM_TLB_MISSES,
+  SIM_CONDITIONAL_BRANCHES,
+  SIM_CONDITIONAL_MISSES,
+  SIM_INDIRECT_BRANCHES, /* jumps and calls through a register or memory */
+  SIM_INDIRECT_MISSES,
+  SIM_OTHER_BRANCHES, /* direct jumps, direct calls and returns: taken to be predicted */
+  SIM_COUNTERS
+};
+
+enum { SIM_THIS_THREAD = 0, SIM_WHOLE_PROCESS = -1 };
+
+enum sim_request {
+  /* (struct sim_setup *): fills it in and returns SIM_PROTOCOL_VERSION. Elsewhere it returns 0. */
+  SIM_REQUEST_SETUP = ('P' << 24) | ('R' << 16),
+  /* (long who, unsigned long long counts[SIM_COUNTERS]): the counts since `who` began, which is a
+   * kernel thread id or one of the two above. Returns 1, or 0 if no such thread is alive. */
+  SIM_REQUEST_READ
+};
+
+enum { SIM_CACHE_LEVELS = 3 };
+
+struct sim_cache {
+  unsigned long long bytes, ways, line_bytes;
+};
+
+struct sim_setup {
+  unsigned long long models;
+  struct sim_cache caches[SIM_CACHE_LEVELS];
+};
+
+#endif

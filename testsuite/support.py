@@ -1,0 +1,63 @@
+"""What the end-to-end tests share: paths, running programs, compiling them, reading reports."""
+
+import json
+import os
+import subprocess
+import tempfile
+from pathlib import Path
+
+import pytest
+
+ROOT = Path(__file__).resolve().parent.parent
+BUILD = ROOT / os.environ.get("PAPIRTS_BUILD", "build")
+PROGRAMS = ROOT / "testsuite" / "programs"
+SIMULATOR = BUILD / "libexec" / "papirts" / "papirts-amd64-linux"
+
+needs_simulator = pytest.mark.skipif(not SIMULATOR.exists(), reason="the simulator was not built")
+
+
+def run(*command, env=None, status=0, timeout=300, **options):
+    """Runs a command with `env` added to the environment. `status=None` accepts any exit status."""
+    environment = {k: v for k, v in os.environ.items() if k not in ("PAPIRTS", "GHCRTS", "MAKEFLAGS")}
+    environment.update({k: str(v) for k, v in (env or {}).items()})
+    words = [w if isinstance(w, bytes) else str(w) for w in command]
+    if "input" not in options:
+        options.setdefault("stdin", subprocess.DEVNULL)
+    options.setdefault("stdout", subprocess.PIPE)
+    options.setdefault("stderr", subprocess.PIPE)
+    result = subprocess.run(
+        words, env=environment, timeout=timeout, encoding="utf-8", errors="surrogateescape", **options
+    )
+    assert status in (None, result.returncode), f"{words}: {result.returncode}\n{result.stdout}\n{result.stderr}"
+    return result
+
+
+def measure(program, flags, *arguments, **options):
+    """Runs a linked program with the flags in +RTS ... -RTS. Returns its JSON report and its result."""
+    with tempfile.TemporaryDirectory() as folder:
+        path = Path(folder) / "report.json"
+        result = run(program, *arguments, "+RTS", *flags.split(), f"--papi-json={path}", "-RTS", **options)
+        return json.loads(path.read_text()), result
+
+
+def count(report, phase, event):
+    return (report["total"] if phase == "total" else report["phases"][phase])["counts"][event]
+
+
+def compile_c(source, *options, library=True, build=BUILD):
+    """Compiles testsuite/programs/SOURCE into the build folder, by default with the static library."""
+    output = build / "testsuite" / Path(source).stem
+    output.parent.mkdir(parents=True, exist_ok=True)
+    linked = [build / "lib" / "libpapirts.a", "-ljansson", "-ldl"] if library else []
+    run("cc", "-std=gnu11", "-D_GNU_SOURCE", "-O2", "-g", f"-I{ROOT}/include", f"-I{ROOT}/rts",
+        PROGRAMS / source, "-o", output, *options, *linked, "-pthread")
+    return output
+
+
+def has_hardware_counters():
+    """Whether the kernel shows a core PMU."""
+    devices = Path("/sys/bus/event_source/devices")
+    return (devices / "cpu").exists() or any(devices.glob("*/cpus"))
+
+
+without_hardware = pytest.mark.skipif(has_hardware_counters(), reason="this machine has hardware counters")
