@@ -1,0 +1,23 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/* The data caches and the data TLB. */
+#ifndef SIM_CACHES_H
+#define SIM_CACHES_H
+
+#include "pub_tool_basics.h"
+
+/* An access is one word: the address, with the size less one in the top byte. */
+enum { ACCESS_SIZE_SHIFT = 56, LARGEST_ACCESS = 256 };
+
+static inline ULong access_size_bits(Int size) {
+  return (ULong)(size - 1) << ACCESS_SIZE_SHIFT;
+}
+
+void caches_init(void);
+
+/* Plays accesses through the models, and counts their misses. */
+void caches_replay(const ULong *accesses, SizeT count);
+
+/* Consecutive accesses within this many bytes touch at most two lines, in different sets. */
+Long caches_merge_span(void);
+
+#endif

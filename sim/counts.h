@@ -1,0 +1,25 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/* The counts of each living thread and of the process. */
+#ifndef SIM_COUNTS_H
+#define SIM_COUNTS_H
+
+#include "pub_tool_basics.h"
+
+#include "papi/sim_protocol.h"
+
+void counts_init(void);
+
+/* Every event of every model is counted here, for the thread that ran last. */
+void counts_add(enum sim_counter counter, ULong events);
+
+void counts_thread_runs(ThreadId thread);
+
+/* Gives the thread that `parent` has just cloned, if any, its kernel id. */
+void counts_name_child(ThreadId parent, Long kernel_id);
+
+/* SIM_COUNTERS counts, or NULL if there is no such thread. `who` is as in SIM_REQUEST_READ. */
+const ULong *counts_of(ThreadId asking, Long who);
+
+void counts_print_totals(void);
+
+#endif

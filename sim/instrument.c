@@ -1,0 +1,97 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/* Walks a block, counting its instructions and recording its branches. Code that runs only when an
+ * exit is taken cannot be written in IR, so before each exit the block records what is true if it
+ * leaves there, and corrects that if it goes on. */
+#include "instrument.h"
+
+#include "accesses.h"
+#include "opcodes.h"
+#include "options.h"
+#include "predictors.h"
+#include "recorder.h"
+
+struct walk {
+  struct recorder recorder;
+  struct access_finder accesses;
+  /* The current instruction. */
+  Addr address, following;
+  enum branch_kind kind;
+  Bool branch_recorded;
+};
+
+static enum branch_kind kind_of(const IRStmt *mark) {
+  return modelling(SIM_MODEL_BRANCHES) ? branch_kind_at(mark->Ist.IMark.addr, mark->Ist.IMark.len)
+                                       : NOT_A_BRANCH;
+}
+
+static void make_room(struct walk *walk, const IRSB *original) {
+  Bool used[TRACES] = {False};
+  for (Int index = 0; index < original->stmts_used; index++) {
+    const IRStmt *statement = original->stmts[index];
+    enum branch_kind kind = statement->tag == Ist_IMark ? kind_of(statement) : NOT_A_BRANCH;
+    used[TRACE_ACCESSES] |= modelling(SIM_MODEL_L1 | SIM_MODEL_TLB) && accesses_memory(statement);
+    used[TRACE_CONDITIONAL] |= kind == CONDITIONAL_BRANCH;
+    used[TRACE_INDIRECT] |= kind == INDIRECT_BRANCH;
+  }
+  for (enum trace trace = 0; trace < TRACES; trace++)
+    if (used[trace])
+      recorder_make_room(&walk->recorder, trace);
+}
+
+/* Records that the current instruction, if it is a branch, goes to `target`. */
+static void record_branch(struct walk *walk, IRExpr *target) {
+  void (*record)(struct recorder *, enum trace, IRExpr *) =
+      walk->branch_recorded ? recorder_replace_last : recorder_append;
+  if (walk->kind == CONDITIONAL_BRANCH) {
+    Bool taken = !eqIRAtom(target, constant(walk->following));
+    record(&walk->recorder, TRACE_CONDITIONAL, constant(conditional_branch(walk->address, taken)));
+  } else if (walk->kind == INDIRECT_BRANCH) {
+    record(&walk->recorder, TRACE_INDIRECT,
+           recorder_sum(&walk->recorder, indirect_site_bits(walk->address), target));
+  }
+  walk->branch_recorded = True;
+}
+
+static void begin_instruction(struct walk *walk, const IRStmt *mark) {
+  record_branch(walk, constant(mark->Ist.IMark.addr));
+  walk->address = mark->Ist.IMark.addr;
+  walk->following = walk->address + mark->Ist.IMark.len;
+  walk->kind = kind_of(mark);
+  walk->branch_recorded = False;
+  walk->recorder.added.instructions++;
+  walk->recorder.added.other_branches += walk->kind == OTHER_BRANCH;
+}
+
+static void prepare_to_leave(struct walk *walk, IRExpr *target) {
+  accesses_end_run(&walk->accesses);
+  record_branch(walk, target);
+  recorder_commit(&walk->recorder);
+}
+
+IRSB *instrument(VgCallbackClosure *closure, IRSB *original, const VexGuestLayout *layout,
+                 const VexGuestExtents *extents, const VexArchInfo *host, IRType guest_word,
+                 IRType host_word) {
+  (void)closure, (void)extents, (void)host, (void)guest_word, (void)host_word;
+  IRSB *block = deepCopyIRSBExceptStmts(original);
+  struct walk walk = {.recorder = {.block = block, .shadow_offset = layout->total_sizeB}};
+  accesses_begin(&walk.accesses, &walk.recorder);
+
+  /* What precedes the first instruction is Valgrind's, not the program's. */
+  Int index = 0;
+  for (; index < original->stmts_used && original->stmts[index]->tag != Ist_IMark; index++)
+    addStmtToIRSB(block, original->stmts[index]);
+
+  make_room(&walk, original);
+  for (; index < original->stmts_used; index++) {
+    IRStmt *statement = original->stmts[index];
+    if (statement->tag == Ist_IMark)
+      begin_instruction(&walk, statement);
+    if (modelling(SIM_MODEL_L1 | SIM_MODEL_TLB))
+      accesses_visit(&walk.accesses, statement);
+    if (statement->tag == Ist_Exit)
+      prepare_to_leave(&walk, IRExpr_Const(statement->Ist.Exit.dst));
+    addStmtToIRSB(block, statement);
+  }
+  prepare_to_leave(&walk, original->next);
+  return block;
+}

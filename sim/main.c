@@ -1,0 +1,121 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/* The Valgrind tool that simulates caches, a TLB and branch predictors for papirts: its start-up,
+ * its client requests, and what it asks of Valgrind's core. */
+#include "pub_tool_basics.h"
+
+#include "pub_tool_aspacemgr.h"
+#include "pub_tool_libcbase.h"
+#include "pub_tool_options.h"
+#include "pub_tool_tooliface.h"
+#include "pub_tool_vki.h"
+#include "pub_tool_vkiscnums.h"
+
+#include "caches.h"
+#include "counts.h"
+#include "instrument.h"
+#include "options.h"
+#include "trace.h"
+
+/* In the core, but not in its headers for tools, whose variant works only in a client request. It
+ * is as safe in a system call, where the core itself uses it for munmap. */
+extern void VG_(discard_translations)(Addr start, ULong length, const HChar *who);
+
+/* The link puts this in place of the core's reader of symbols and debugging information. No symbol
+ * is needed, and reading them is most of Valgrind's start-up time. */
+ULong skip_debug_information(Addr address, Bool allow_own,
+                             Int descriptor) __asm__("__wrap_vgPlain_di_notify_mmap");
+ULong skip_debug_information(Addr address, Bool allow_own, Int descriptor) {
+  (void)address, (void)allow_own, (void)descriptor;
+  return 0;
+}
+
+static void *client_memory(Addr address, SizeT size, UInt access) {
+  /* NOLINTNEXTLINE(performance-no-int-to-ptr) */
+  return VG_(am_is_valid_for_client)(address, size, access) ? (void *)address : NULL;
+}
+
+static Bool copy_to_client(Addr address, const void *data, SizeT size) {
+  void *destination = client_memory(address, size, VKI_PROT_WRITE);
+  if (destination)
+    VG_(memcpy)(destination, data, size);
+  return destination != NULL;
+}
+
+static Bool handle_request(ThreadId thread, UWord *arguments, UWord *result) {
+  switch (arguments[0]) {
+  case SIM_REQUEST_SETUP:
+    *result = copy_to_client(arguments[1], &setup, sizeof setup) ? SIM_PROTOCOL_VERSION : 0;
+    return True;
+  case SIM_REQUEST_READ: {
+    const ULong *counts = counts_of(thread, (Long)arguments[1]);
+    *result = counts && copy_to_client(arguments[2], counts, SIM_COUNTERS * sizeof *counts);
+    return True;
+  }
+  default:
+    return False;
+  }
+}
+
+/* Only a program that handles faults can see its registers in the middle of a block, or resume
+ * there. From the moment it installs such a handler they are kept up to date, which is slower. */
+static void watch_fault_handlers(UWord signal, Addr action_address) {
+  VexRegisterUpdates needed =
+      signal == VKI_SIGFPE ? VexRegUpdAllregsAtEachInsn : VexRegUpdAllregsAtMemAccess;
+  if ((signal != VKI_SIGSEGV && signal != VKI_SIGBUS && signal != VKI_SIGFPE) ||
+      VG_(clo_px_file_backed) >= needed)
+    return;
+  const vki_sigaction_toK_t *action = client_memory(action_address, sizeof *action, VKI_PROT_READ);
+  if (!action || action->ksa_handler == VKI_SIG_DFL || action->ksa_handler == VKI_SIG_IGN)
+    return;
+  VG_(clo_px_file_backed) = needed;
+  VG_(discard_translations)(VKI_PAGE_SIZE, 1ULL << 56, "papirts");
+}
+
+/* NOLINTNEXTLINE(readability-non-const-parameter): Valgrind fixes the type. */
+static void before_system_call(ThreadId thread, UInt number, UWord *arguments, UInt count) {
+  (void)thread, (void)count;
+  if (number == __NR_rt_sigaction)
+    watch_fault_handlers(arguments[0], arguments[1]);
+}
+
+/* NOLINTNEXTLINE(readability-non-const-parameter) */
+static void after_system_call(ThreadId thread, UInt number, UWord *arguments, UInt count,
+                              SysRes result) {
+  (void)arguments, (void)count;
+  /* The parent may ask for a new thread's counts before that thread has run. */
+  if (number == __NR_clone)
+    counts_name_child(thread, sr_isError(result) ? 0 : (Long)sr_Res(result));
+}
+
+static void start(void) {
+  options_check();
+  /* Chasing merges conditional branches, and runs instructions that the program skips. */
+  VG_(clo_vex_control).guest_chase = False;
+  counts_init();
+  caches_init();
+  trace_init();
+}
+
+static void finish(Int status) {
+  (void)status;
+  if (print_totals)
+    counts_print_totals();
+}
+
+static void describe(void) {
+  VG_(details_name)("papirts");
+  VG_(details_version)(PAPIRTS_VERSION);
+  VG_(details_description)("a cache, TLB and branch simulator");
+  VG_(details_copyright_author)("Part of papirts; GPL-2.0-or-later.");
+  VG_(details_bug_reports_to)("the papirts project");
+  VG_(details_avg_translation_sizeB)(300);
+  VG_(basic_tool_funcs)(start, instrument, finish);
+  VG_(needs_client_requests)(handle_request);
+  VG_(needs_syscall_wrapper)(before_system_call, after_system_call);
+  options_register();
+  /* The first is for code made at run time, and cannot be changed later. */
+  VG_(clo_vex_control).iropt_register_updates_default = VexRegUpdAllregsAtMemAccess;
+  VG_(clo_px_file_backed) = VexRegUpdSpAtMemAccess;
+}
+
+VG_DETERMINE_INTERFACE_VERSION(describe)

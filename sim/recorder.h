@@ -1,0 +1,46 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/* Writes the IR by which one block appends to the trace and adds to its counts. */
+#ifndef SIM_RECORDER_H
+#define SIM_RECORDER_H
+
+#include "pub_tool_basics.h"
+#include "pub_tool_tooliface.h"
+
+#include "trace.h"
+
+enum { TRACE_REGISTERS = sizeof(struct trace_registers) / sizeof(ULong) };
+
+struct recorder {
+  IRSB *block;
+  Int shadow_offset;
+  /* What the block has added so far, and how much of that it has written back. */
+  union {
+    struct trace_registers added;
+    ULong added_words[TRACE_REGISTERS];
+  };
+  ULong committed[TRACE_REGISTERS];
+  IRExpr *at_entry[TRACE_REGISTERS];
+};
+
+static inline IRExpr *constant(ULong value) {
+  return IRExpr_Const(IRConst_U64(value));
+}
+
+/* Gives an expression a temporary, since instrumented IR must be flat. */
+IRExpr *recorder_bind(struct recorder *recorder, IRExpr *expression);
+
+IRExpr *recorder_sum(struct recorder *recorder, ULong addend, IRExpr *atom);
+
+/* Flushes the trace if this buffer is full. Comes before all else that the block records. */
+void recorder_make_room(struct recorder *recorder, enum trace trace);
+
+void recorder_append(struct recorder *recorder, enum trace trace, IRExpr *word);
+void recorder_replace_last(struct recorder *recorder, enum trace trace, IRExpr *word);
+
+/* Appends and counts an access only if the guard holds. */
+void recorder_append_access_if(struct recorder *recorder, IRExpr *guard, IRExpr *word);
+
+/* Makes what has been recorded count. Comes before each way out of the block. */
+void recorder_commit(struct recorder *recorder);
+
+#endif

@@ -1,0 +1,59 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/* Hands what generated code has recorded to the models. A thread stops running before any client
+ * request, system call, signal or switch of threads, so the counts are exact at each of these. */
+#include "trace.h"
+
+#include "pub_tool_machine.h"
+#include "pub_tool_threadstate.h"
+#include "pub_tool_tooliface.h"
+
+#include "caches.h"
+#include "counts.h"
+#include "options.h"
+#include "predictors.h"
+
+enum { FIRST_SHADOW = 1 };
+
+ULong trace_buffers[TRACES][TRACE_WORDS];
+
+static void (*const replay[TRACES])(const ULong *, SizeT) = {
+    [TRACE_ACCESSES] = caches_replay,
+    [TRACE_CONDITIONAL] = predictors_replay_conditional,
+    [TRACE_INDIRECT] = predictors_replay_indirect,
+};
+
+static void clear_registers(ThreadId thread) {
+  static const struct trace_registers zero;
+  VG_(set_shadow_regs_area)(thread, FIRST_SHADOW, 0, sizeof zero, (const UChar *)&zero);
+}
+
+static void flush_thread(ThreadId thread) {
+  struct trace_registers registers;
+  VG_(get_shadow_regs_area)(thread, (UChar *)&registers, FIRST_SHADOW, 0, sizeof registers);
+  clear_registers(thread);
+  counts_add(SIM_INSTRUCTIONS, registers.instructions);
+  counts_add(SIM_L1_ACCESSES, modelling(SIM_MODEL_L1) ? registers.accesses : 0);
+  counts_add(SIM_OTHER_BRANCHES, registers.other_branches);
+  for (Int trace = 0; trace < TRACES; trace++)
+    replay[trace](trace_buffers[trace], registers.bytes_used[trace] / sizeof(ULong));
+}
+
+void trace_flush(void) {
+  flush_thread(VG_(get_running_tid)());
+}
+
+static void thread_runs(ThreadId thread, ULong blocks_done) {
+  (void)blocks_done;
+  counts_thread_runs(thread);
+  clear_registers(thread);
+}
+
+static void thread_stops(ThreadId thread, ULong blocks_done) {
+  (void)blocks_done;
+  flush_thread(thread);
+}
+
+void trace_init(void) {
+  VG_(track_start_client_code)(thread_runs);
+  VG_(track_stop_client_code)(thread_stops);
+}
