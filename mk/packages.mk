@@ -1,0 +1,23 @@
+# System packages, from the table in mk/packages.txt. Only the packages-* targets install any. Make
+# asks pkg-config while it reads these files, so whatever follows one must run in a sub-make.
+
+# NO: neither look for packages nor install them.
+CheckPackages ?= YES
+
+with_papi = $(if $(filter YES,$(GhcRtsWithPapi)),$1)
+PACKAGE_GROUPS_build = build $(call with_papi,papi)
+PACKAGE_GROUPS_demo = $(PACKAGE_GROUPS_build) demo
+PACKAGE_GROUPS_test = $(PACKAGE_GROUPS_demo) test $(call with_papi,papi-test)
+PACKAGE_GROUPS_lint = $(PACKAGE_GROUPS_test) lint
+
+PACKAGES = $(if $(filter NO,$(CheckPackages)),:,CC='$(CC)' PKG_CONFIG='$(PKG_CONFIG)' sh mk/packages.sh)
+PACKAGE_TARGETS := packages-build packages-demo packages-test packages-lint
+
+.PHONY: $(PACKAGE_TARGETS) have-packages
+$(PACKAGE_TARGETS): packages-%:
+	@$(PACKAGES) install $(PACKAGE_GROUPS_$*)
+
+# Every object waits for the settings, so a missing package is named before the compiler trips on it.
+$(SETTINGS): | have-packages
+have-packages:
+	@$(PACKAGES) check $(PACKAGE_GROUPS_build)

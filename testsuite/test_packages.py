@@ -1,0 +1,116 @@
+"""Installing missing packages, on a pretend machine: its PATH holds fakes, and no real apt-get or sudo."""
+
+import re
+import shutil
+
+import pytest
+
+from support import ROOT, run
+
+TABLE = """\
+# group package probe
+build  present  has_program sh
+build  first    has_program first
+demo   second   has_program second
+lint   third    has_program third
+"""
+
+FAKES = {
+    "id": 'echo "$FAKE_UID"',
+    "sudo": 'echo "ran: sudo" >&2; exec "$@"',
+    "apt-get": """
+        words=
+        for word; do case $word in -* | *=*) ;; *) words="$words $word" ;; esac; done
+        echo "ran: apt-get$words" >&2
+        set -- $words
+        [ "$1" != "$FAKE_FAILURE" ] || exit 100
+        shift
+        [ "$FAKE_FAILURE" != useless ] || exit 0
+        for package; do ln -s sh "$PATH/$package"; done
+    """,
+}
+
+
+class Machine:
+    def __init__(self, folder):
+        self.path = folder / "bin"
+        self.path.mkdir()
+        for name in ("sh", "env", "dirname", "ln", "make"):
+            (self.path / name).symlink_to(shutil.which(name))
+        for name, text in FAKES.items():
+            (self.path / name).write_text(f"#!/bin/sh\n{text}\n")
+            (self.path / name).chmod(0o755)
+        self.script = shutil.copy(ROOT / "mk/packages.sh", folder)
+        (folder / "packages.txt").write_text(TABLE)
+
+    def run(self, *command, uid=0, failure="", **options):
+        """Returns stderr, and the fake commands that ran."""
+        env = {"PATH": self.path, "FAKE_UID": uid, "FAKE_FAILURE": failure, "CheckPackages": "YES"}
+        stderr = run(*command, env=env, **options).stderr
+        return stderr, re.findall(r"^ran: (.*)", stderr, re.M)
+
+    def packages(self, arguments, **options):
+        return self.run("sh", self.script, *arguments.split(), **options)
+
+
+@pytest.fixture
+def machine(tmp_path):
+    return Machine(tmp_path)
+
+
+def test_root_is_told_first_and_gets_only_what_the_groups_lack(machine):
+    stderr, ran = machine.packages("install build demo")
+    assert re.match(r"papirts: installing .*: first second\n", stderr)
+    assert ran == ["apt-get update", "apt-get install first second"]
+
+
+def test_a_second_run_does_nothing(machine):
+    machine.packages("install build demo")
+    assert machine.packages("install build demo") == ("", [])
+
+
+def test_another_user_goes_through_sudo(machine):
+    assert machine.packages("install build", uid=1000)[1] == ["sudo", "apt-get update", "sudo", "apt-get install first"]
+
+
+@pytest.mark.parametrize("action, absent, advice", [
+    ("check", None, "apt-get install first second"),
+    ("install", "sudo", "no sudo. As root, run: apt-get install first second"),
+    ("install", "apt-get", "equivalents of these Debian packages: first second"),
+])
+def test_what_cannot_or_must_not_be_installed_is_listed(machine, action, absent, advice):
+    if absent:
+        (machine.path / absent).unlink()
+    stderr, ran = machine.packages(f"{action} build demo", uid=1000, status=1)
+    assert advice in stderr
+    assert ran == []
+
+
+def test_a_failed_update_does_not_stop_the_installation(machine):
+    assert machine.packages("install build", failure="update")[1][-1] == "apt-get install first"
+
+
+@pytest.mark.parametrize("failure, message", [
+    ("install", "could not install: first"),
+    ("useless", "not found through PATH or pkg-config: first"),
+])
+def test_a_failed_installation_stops_the_build(machine, failure, message):
+    assert message in machine.packages("install build", failure=failure, status=1)[0]
+
+
+@pytest.mark.parametrize("arguments, wanted, unwanted", [
+    ("demo", {"gcc", "pkg-config", "libjansson-dev", "libpapi-dev", "ghc", "valgrind"}, {"cabal-install"}),
+    ("test", {"ghc", "ghc-prof", "libpapi-dev", "libpfm4-dev", "libcmocka-dev", "libgc-dev"}, {"clang-tidy"}),
+    ("test GhcRtsWithPapi=NO", {"libjansson-dev", "python3-pytest"}, {"libpapi-dev", "libpfm4-dev"}),
+])
+def test_a_goal_asks_a_bare_machine_for_its_own_packages(machine, tmp_path, arguments, wanted, unwanted):
+    _, ran = machine.run("make", *arguments.split(), f"BUILD={tmp_path}/build", cwd=ROOT, failure="install", status=2)
+    asked = set(ran[-1].split())
+    assert wanted <= asked
+    assert not unwanted & asked
+
+
+def test_plain_make_on_a_bare_machine_installs_nothing(machine, tmp_path):
+    stderr, ran = machine.run("make", f"BUILD={tmp_path}/build", cwd=ROOT, status=2)
+    assert "libjansson-dev" in stderr
+    assert ran == []
