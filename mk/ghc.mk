@@ -1,0 +1,21 @@
+# papirts-ghc, the GHC host and the demo. The host is copied as source: papirts-ghc compiles it at each
+# link, against the GHC then in use, so building papirts needs no GHC.
+
+GHC_HOST := $(patsubst rts/hosts/%,$(LIBEXEC)/%,$(wildcard rts/hosts/ghc/*))
+
+$(LIBEXEC)/ghc/%: rts/hosts/ghc/%
+	install -D -m $(if $(filter %.sh,$@),755,644) $< $@
+
+$(BUILD)/bin/papirts-ghc: tools/papirts-ghc
+	install -D -m 755 $< $@
+
+.PHONY: ghc-host demo
+ghc-host: library $(BUILD)/bin/papirts-ghc $(GHC_HOST)
+all: ghc-host
+
+# A second make, because what can be built is settled when make starts, before the packages are there.
+demo: packages-demo
+	$(MAKE) all
+	@mkdir -p $(BUILD)/demo
+	$(BUILD)/bin/papirts-ghc -O2 -outputdir $(BUILD)/demo examples/haskell/Main.hs -o $(BUILD)/demo/program
+	cd $(BUILD)/demo && ./program +RTS -sstderr -a1 -RTS

@@ -1,0 +1,65 @@
+/* Shares the flags in -with-rtsopts and GHCRTS between papirts and GHC, which would stop at one
+ * that it does not know. */
+#include "host.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#define BLANKS " \t\n\v\f\r"
+#define ENTRY_PREFIX "GHCRTS="
+
+static char *original_entry;
+static char *masked_entry;
+
+static char *join(const char *first, const char *second) {
+  char *joined = NULL;
+  if (asprintf(&joined, "%s %s", first, second) < 0) {
+    fputs("papirts: out of memory while reading the RTS flags\n", stderr);
+    exit(2);
+  }
+  return joined;
+}
+
+char *papirts_ghc_gather_flags(const char *linked, bool with_environment) {
+  const char *variable = with_environment ? secure_getenv("GHCRTS") : NULL;
+  char *flags = join(linked ? linked : "", variable ? variable : "");
+  for (char *blank = strpbrk(flags, BLANKS); blank; blank = strpbrk(blank + 1, BLANKS))
+    *blank = ' ';
+  return flags;
+}
+
+static void blank_our_flags(char *word) {
+  while (*(word += strspn(word, BLANKS))) {
+    size_t length = strcspn(word, BLANKS);
+    char after = word[length];
+    word[length] = '\0';
+    if (papirts_owns_flag(word))
+      memset(word, ' ', length);
+    word[length] = after;
+    word += length;
+  }
+}
+
+char *papirts_ghc_without_our_flags(const char *flags) {
+  char *copy = join(flags, "");
+  copy[strlen(flags)] = '\0';
+  blank_our_flags(copy);
+  return copy;
+}
+
+/* putenv swaps one pointer of environ, so the program gets back the very string that it had. */
+void papirts_ghc_mask_environment(void) {
+  char *value = getenv("GHCRTS");
+  if (!value)
+    return;
+  original_entry = value - strlen(ENTRY_PREFIX);
+  masked_entry = join(ENTRY_PREFIX, value);
+  blank_our_flags(masked_entry + strlen(ENTRY_PREFIX));
+  putenv(masked_entry);
+}
+
+void papirts_ghc_unmask_environment(void) {
+  /* The program's defaultsHook may have set the variable since, and then that stands. */
+  if (masked_entry && getenv("GHCRTS") == masked_entry + strlen(ENTRY_PREFIX))
+    putenv(original_entry);
+}
