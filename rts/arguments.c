@@ -1,0 +1,86 @@
+/* Finds the flags, with GHC's rules for +RTS, -RTS, --RTS and --. */
+#include "arguments.h"
+
+#include "flags.h"
+#include "message.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#define WHITE_SPACE " \t\n\r\f\v"
+
+/* A flag where the runtime reads flags too: we take ours, and only take note of -s and help. */
+static bool apply_shared(struct options *options, const char *word, char *error) {
+  if (starts_with(word, "-s")) {
+    options->summary = options->summary_on_host_stream = true;
+    options->files[OUTPUT_SUMMARY][0] = '\0';
+    return true;
+  }
+  if (flag_is_ours_alone(word) || strcmp(word, "-h") == 0 || strcmp(word, "-?") == 0)
+    return flag_apply(options, word, error);
+  return true;
+}
+
+static bool read_words(struct options *options, const char *words, bool shared, char *error) {
+  while (*(words += strspn(words, WHITE_SPACE))) {
+    char word[PATH_MAX + 64];
+    size_t length = 0;
+    for (; *words && !strchr(WHITE_SPACE, *words); words++) {
+      if (!shared && words[0] == '\\' && words[1] && strchr("\\" WHITE_SPACE, words[1]))
+        words++;
+      if (length < sizeof word - 1) /* what is cut short is still too long for any flag */
+        word[length++] = *words;
+    }
+    word[length] = '\0';
+    if (!(shared ? apply_shared : flag_apply)(options, word, error))
+      return false;
+  }
+  return true;
+}
+
+bool arguments_read_words(struct options *options, const char *words, char *error) {
+  return read_words(options, words, false, error);
+}
+
+static bool read_argv(struct options *options, const papirts_config *config, int argc,
+                      char *const *argv, char **kept, char *error) {
+  bool shared = config->options & PAPIRTS_SHARE_FLAGS;
+  bool searching = !(config->options & PAPIRTS_IGNORE_ARGUMENTS), inside = false;
+  for (int i = 0; i < argc; i++) {
+    const char *word = argv[i];
+    bool keep = true;
+    if (i == 0 || !searching) {
+      /* the program's */
+    } else if (strcmp(word, "--") == 0) {
+      searching = false;
+    } else if (strcmp(word, "--RTS") == 0) {
+      searching = false;
+      keep = shared;
+    } else if (strcmp(word, "+RTS") == 0 || strcmp(word, "-RTS") == 0) {
+      inside = word[0] == '+';
+      keep = shared;
+    } else if (inside) {
+      if (!(shared ? apply_shared : flag_apply)(options, word, error))
+        return false;
+      keep = shared && !flag_is_ours_alone(word);
+    }
+    if (keep && kept)
+      *kept++ = argv[i];
+  }
+  if (kept)
+    *kept = NULL;
+  return true;
+}
+
+bool arguments_read(struct options *options, const papirts_config *config, int argc,
+                    char *const *argv, char **kept, char *error) {
+  if (config->flags &&
+      !read_words(options, config->flags, config->options & PAPIRTS_SHARE_FLAGS, error))
+    return false;
+  const char *variable =
+      config->options & PAPIRTS_IGNORE_ENVIRONMENT ? NULL : secure_getenv("PAPIRTS");
+  char cause[REASON_SIZE];
+  if (variable && !arguments_read_words(options, variable, cause))
+    return FAIL(error, "in PAPIRTS: %s", cause);
+  return read_argv(options, config, argc, argv, kept, error);
+}

@@ -1,0 +1,87 @@
+/* The ledger: the plan, and for each thread its last reading and its accounts. It has a fixed size,
+ * and only the pages in use are ever touched. A record keeps its accounts when its thread ends and
+ * goes on to the next thread, so memory follows the most threads alive at once. */
+#ifndef PAPIRTS_LEDGER_H
+#define PAPIRTS_LEDGER_H
+
+#include "papi/source.h"
+#include "papirts.h"
+#include "report/report.h"
+
+#include <stdatomic.h>
+
+enum { MAX_THREADS = 4096 };
+
+/* An account for each papirts_phase, then one for each kind of collection. That of PAPIRTS_PHASE_GC
+ * holds collector work whose kind nobody told us. */
+enum { FIRST_KIND_ACCOUNT = PAPIRTS_PHASE_EXIT + 1, ACCOUNTS = FIRST_KIND_ACCOUNT + MAX_KINDS };
+
+enum record_use { RECORD_FREE, RECORD_OWNED, RECORD_ADOPTED };
+
+struct thread_record {
+  /* Held during a switch. Whoever finds it held gives up, so nobody ever waits for a stopped
+   * thread. papirts_finish takes it for good. */
+  atomic_bool busy;
+  enum record_use use;
+  unsigned working; /* a bit for each source that is open and has not failed */
+
+  papirts_phase phase;      /* outside collections */
+  papirts_phase after_sync; /* where the next collection returns to, while in sync */
+  unsigned depth;           /* of open gc and worker brackets */
+  bool leads;               /* the outermost is a gc bracket */
+
+  uint64_t cpu_time_at_start;
+  uint64_t bytes_allocated, bytes_copied[MAX_KINDS];
+  uint64_t entries[ACCOUNTS];
+  uint64_t switches[ACCOUNTS]; /* how often it was charged */
+
+  uint64_t last[MAX_SLOTS];
+  struct thread_counters counters;
+  uint64_t cells[ACCOUNTS * MAX_SLOTS]; /* a row of plan.slot_count for each account */
+};
+
+/* Why a source's counts are incomplete. */
+struct losses {
+  atomic_uint unopened; /* threads */
+  atomic_int open_error;
+  atomic_uint unreadable; /* threads */
+};
+
+struct ledger {
+  struct plan plan;
+
+  atomic_uint collections_open;
+  atomic_uint last_kind;
+  /* The work of workers that ended before their leader named the kind. */
+  atomic_bool has_pending;
+  _Atomic uint64_t pending[MAX_SLOTS];
+
+  atomic_uint unmatched_calls;
+  struct losses losses[SOURCE_COUNT];
+  uint64_t threads_counted, threads_refused;
+
+  /* For sources that see the whole process: its reading at the end. */
+  unsigned process_sources;
+  uint64_t process[MAX_SLOTS];
+  /* For the others: how much of the process's CPU time was on threads that they counted. */
+  uint64_t process_cpu_time, counted_cpu_time;
+
+  size_t record_count; /* ever used */
+  struct thread_record records[MAX_THREADS];
+};
+
+/* NULL if there is no memory. */
+struct ledger *ledger_create(void);
+
+static inline uint64_t *ledger_account(const struct ledger *ledger, struct thread_record *record,
+                                       unsigned account) {
+  return &record->cells[(size_t)account * ledger->plan.slot_count];
+}
+
+/* Reads the thread's counters, and adds what they have counted since the last time to `row`. */
+void ledger_charge(struct ledger *ledger, struct thread_record *record, uint64_t *row);
+
+/* The same from outside the thread, or at its end, into the account that it is in. */
+void ledger_settle(struct ledger *ledger, struct thread_record *record, bool own_thread);
+
+#endif

@@ -1,0 +1,163 @@
+/* papirts_init and papirts_finish: from the flags to open counters, and from those to reports. */
+#include "arguments.h"
+#include "flags.h"
+#include "identity.h"
+#include "papi/listing.h"
+#include "papi/planner.h"
+#include "report/output.h"
+#include "tally.h"
+#include "threads.h"
+
+#include <errno.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/auxv.h>
+#include <sys/param.h>
+
+enum { BAD_USAGE_STATUS = 2 };
+
+static struct options options;
+static struct report report;
+static struct outputs outputs;
+
+/* A caller built against an older header has a shorter struct. */
+static papirts_config complete_config(const papirts_config *given) {
+  papirts_config config = {0};
+  if (given)
+    memcpy(&config, given, MIN(given->size, sizeof config));
+  return config;
+}
+
+static bool check_file_policy(const papirts_config *config, char *error) {
+  for (int kind = 0; kind < OUTPUT_KINDS; kind++) {
+    const char *file = options.files[kind];
+    if (file[0] && getauxval(AT_SECURE))
+      return FAIL(error, "%s: a setuid program writes no file; use -s", file);
+    if (file[0] && config->options & PAPIRTS_NO_FILES)
+      return FAIL(error, "%s: this program does not let flags write files%s", file,
+                  config->options & PAPIRTS_SHARE_FLAGS ? "; link it with -rtsopts" : "");
+  }
+  return true;
+}
+
+/* Everything that can be found wrong before a restart. */
+static bool prepare_report(const papirts_config *config, char *const *argv, char *error) {
+  identify_program(&report, argv);
+  identify_host(&report, config);
+  identify_machine(&report);
+  outputs.host_stream = config->summary_stream;
+  return check_file_policy(config, error) && outputs_prepare(&outputs, &options, &report, error);
+}
+
+static bool start_counting(const papirts_config *config, char *const *argv, char *error) {
+  if (!prepare_report(config, argv, error))
+    return false;
+  struct ledger *ledger = ledger_create();
+  if (!ledger)
+    return FAIL(error, "there is no memory for the counts (%s)", strerror(errno));
+  if (!planner_make(&ledger->plan, &options, config->options & PAPIRTS_MAY_RESTART, error))
+    return false;
+  (void)atexit(papirts_finish);
+  threads_start(ledger);
+  if (!(config->options & PAPIRTS_STAY_IN_INIT))
+    papirts_phase_set(PAPIRTS_PHASE_MUTATOR);
+  return true;
+}
+
+/* Gives the program its arguments without our flags. The array that it had is left as it was, for
+ * the restart. */
+static void replace_arguments(int *argc, char ***argv, char **kept) {
+  int count = 0;
+  while (kept[count])
+    count++;
+  if (count < *argc) {
+    *argc = count;
+    *argv = kept;
+  }
+}
+
+static int initialize(int *argc, char ***argv, const papirts_config *config, char *error) {
+  static char **kept;
+  int count = argc && argv && *argv ? MAX(*argc, 0) : 0;
+  kept = calloc((size_t)count + 1, sizeof *kept);
+  if (!kept) {
+    text_set(error, REASON_SIZE, "there is no memory for the arguments");
+    return PAPIRTS_ERROR;
+  }
+  options_init(&options);
+  if (!arguments_read(&options, config, count, count ? *argv : NULL, kept, error))
+    return PAPIRTS_ERROR;
+  if (count)
+    replace_arguments(argc, argv, kept);
+
+  if (options.help && config->options & PAPIRTS_SHARE_FLAGS)
+    return PAPIRTS_HELP_WANTED;
+  if (options.help || options.list) {
+    if (options.help)
+      papirts_help(stdout);
+    else
+      listing_print(stdout, options.list_filter);
+    return PAPIRTS_ANSWERED;
+  }
+  return !options_complete(&options) || start_counting(config, kept, error) ? PAPIRTS_OK
+                                                                            : PAPIRTS_ERROR;
+}
+
+int papirts_init(int *argc, char ***argv, const papirts_config *given) {
+  static atomic_flag called = ATOMIC_FLAG_INIT;
+  if (atomic_flag_test_and_set(&called))
+    return PAPIRTS_OK;
+  int program_errno = errno;
+  papirts_config config = complete_config(given);
+  char error[REASON_SIZE];
+  int result = initialize(argc, argv, &config, error);
+  if (result == PAPIRTS_ERROR)
+    message("%s", error);
+  if (config.options & PAPIRTS_MAY_EXIT && (result == PAPIRTS_ERROR || result == PAPIRTS_ANSWERED))
+    exit(result == PAPIRTS_ERROR ? BAD_USAGE_STATUS : 0);
+  errno = program_errno;
+  return result;
+}
+
+/* Errors and help are left for papirts_init, which the program may never call. */
+void papirts_prepare(int argc, char **argv, const papirts_config *given) {
+  static struct options early;
+  papirts_config config = complete_config(given);
+  char error[REASON_SIZE];
+  int program_errno = errno;
+  options_init(&early);
+  if (arguments_read(&early, &config, argv ? argc : 0, argv, NULL, error) && !early.help &&
+      !early.list && options_complete(&early))
+    planner_restart_if_needed(&early);
+  errno = program_errno;
+}
+
+void papirts_finish(void) {
+  int program_errno = errno;
+  struct ledger *ledger = threads_stop();
+  if (ledger) {
+    locale_t program_locale = use_plain_numbers();
+    tally(ledger, &report);
+    outputs_write(&outputs, &report);
+    restore_locale(program_locale);
+  }
+  errno = program_errno;
+}
+
+int papirts_counting(void) {
+  return active_ledger != NULL;
+}
+
+int papirts_owns_flag(const char *flag) {
+  return flag && flag_is_ours_alone(flag);
+}
+
+void papirts_help(FILE *stream) {
+  if (!stream)
+    return;
+  (void)fputs(
+      "papirts counts CPU events for the mutator and the garbage collector apart. Give its\n"
+      "flags between +RTS and -RTS, or in the PAPIRTS variable. The -a flags combine.\n\n",
+      stream);
+  flags_print_help(stream);
+}

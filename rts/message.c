@@ -1,0 +1,54 @@
+/* Messages to the user, and text in fixed buffers. */
+#include "message.h"
+
+#include "quiet_write.h"
+
+#include <fcntl.h>
+#include <stdarg.h>
+#include <stdio.h>
+#include <string.h>
+#include <unistd.h>
+
+void message(const char *format, ...) {
+  char line[2048] = "papirts: ";
+  size_t length = strlen(line);
+  va_list arguments;
+  va_start(arguments, format);
+  (void)vsnprintf(line + length, sizeof line - length - 1, format, arguments);
+  va_end(arguments);
+  length = strlen(line);
+  line[length++] = '\n';
+  (void)quiet_write(STDERR_FILENO, line, length);
+}
+
+void text_set(char *buffer, size_t size, const char *format, ...) {
+  va_list arguments;
+  va_start(arguments, format);
+  (void)vsnprintf(buffer, size, format, arguments);
+  va_end(arguments);
+}
+
+void text_append(char *buffer, size_t size, const char *format, ...) {
+  size_t length = strlen(buffer);
+  va_list arguments;
+  va_start(arguments, format);
+  (void)vsnprintf(buffer + length, size - length, format, arguments);
+  va_end(arguments);
+}
+
+bool starts_with(const char *text, const char *prefix) {
+  return strncmp(text, prefix, strlen(prefix)) == 0;
+}
+
+bool read_small_file(const char *path, char *buffer, size_t size) {
+  buffer[0] = '\0';
+  int descriptor = open(path, O_RDONLY | O_CLOEXEC);
+  if (descriptor < 0)
+    return false;
+  ssize_t length = read(descriptor, buffer, size - 1);
+  close(descriptor);
+  if (length <= 0)
+    return false;
+  buffer[buffer[length - 1] == '\n' ? length - 1 : length] = '\0';
+  return true;
+}

@@ -1,0 +1,30 @@
+/* Messages to the user, and text in fixed buffers. */
+#ifndef PAPIRTS_MESSAGE_H
+#define PAPIRTS_MESSAGE_H
+
+#include <stdbool.h>
+#include <stddef.h>
+
+#define PRINTF_LIKE(format_index) __attribute__((format(printf, format_index, (format_index) + 1)))
+#define COUNT_OF(array) (sizeof(array) / sizeof((array)[0]))
+
+enum { REASON_SIZE = 512 };
+
+/* Prints "papirts: ...\n" on stderr. A closed or broken stderr does not harm the program. */
+PRINTF_LIKE(1) void message(const char *format, ...);
+
+/* Like snprintf, for text that may be cut short. */
+PRINTF_LIKE(3) void text_set(char *buffer, size_t size, const char *format, ...);
+PRINTF_LIKE(3) void text_append(char *buffer, size_t size, const char *format, ...);
+#define TEXT_SET(array, ...) text_set(array, sizeof(array), __VA_ARGS__)
+#define TEXT_APPEND(array, ...) text_append(array, sizeof(array), __VA_ARGS__)
+
+/* Puts the cause in a buffer of REASON_SIZE, and is false: `return FAIL(reason, "...")`. */
+#define FAIL(reason, ...) (text_set(reason, REASON_SIZE, __VA_ARGS__), false)
+
+bool starts_with(const char *text, const char *prefix);
+
+/* Reads a small file, such as one in /proc, without allocating and without its last newline. */
+bool read_small_file(const char *path, char *buffer, size_t size);
+
+#endif

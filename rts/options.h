@@ -1,0 +1,53 @@
+/* What the flags asked for. */
+#ifndef PAPIRTS_OPTIONS_H
+#define PAPIRTS_OPTIONS_H
+
+#include "papi/sim_protocol.h"
+
+#include <limits.h>
+#include <stdbool.h>
+#include <stddef.h>
+
+enum { MAX_EVENTS = 32, EVENT_NAME_SIZE = 128 };
+
+enum source_choice {
+  CHOICE_AUTO,
+  CHOICE_HARDWARE,
+  CHOICE_PAPI,
+  CHOICE_PERF,
+  CHOICE_OS,
+  CHOICE_SIM,
+  CHOICE_COUNT
+};
+
+/* Why an event is counted; a stronger demand replaces a weaker one. */
+enum demand {
+  DEMAND_IF_MEASURED,  /* dropped from the report unless hardware counts it */
+  DEMAND_IF_COUNTABLE, /* dropped unless some source counts it */
+  DEMAND_ASKED
+};
+
+struct requested_event {
+  char name[EVENT_NAME_SIZE]; /* a code from -a#HEX keeps its '#' */
+  enum demand demand;
+};
+
+enum output_kind { OUTPUT_SUMMARY, OUTPUT_JSON, OUTPUT_KINDS };
+
+struct options {
+  struct requested_event events[MAX_EVENTS];
+  size_t event_count;
+  enum source_choice source;
+  bool count_kernel;
+  struct sim_cache caches[SIM_CACHE_LEVELS];
+
+  bool summary;
+  bool summary_on_host_stream;
+  char files[OUTPUT_KINDS][PATH_MAX]; /* as typed; empty for none, or for a summary on stderr */
+
+  bool help;
+  bool list;
+  char list_filter[EVENT_NAME_SIZE];
+};
+
+#endif

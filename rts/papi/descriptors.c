@@ -1,0 +1,127 @@
+/* Opens, finds and closes perf_event descriptors. Callers hold the thread table's lock. */
+#include "papi/descriptors.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <sys/mman.h>
+#include <sys/param.h>
+#include <sys/resource.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+
+/* We take at most a quarter of the descriptor limit, and nothing of a limit below this. */
+enum { SMALLEST_SHARED_LIMIT = 64, HIGH_NUMBERS = 768 };
+
+static size_t held;
+
+static size_t descriptor_limit(void) {
+  struct rlimit limit;
+  return getrlimit(RLIMIT_NOFILE, &limit) == 0 ? MIN(limit.rlim_cur, 1U << 30) : 0;
+}
+
+bool descriptors_affordable(size_t count) {
+  size_t limit = descriptor_limit();
+  if (limit >= SMALLEST_SHARED_LIMIT && held + count <= limit / 4)
+    return true;
+  errno = EMFILE;
+  return false;
+}
+
+int perf_open(struct perf_event_attr *attributes, int tid, int group) {
+  attributes->size = sizeof *attributes;
+  return (int)syscall(SYS_perf_event_open, attributes, tid, -1, group, PERF_FLAG_FD_CLOEXEC);
+}
+
+bool descriptors_open(struct descriptor_set *set, struct perf_event_attr *attributes, int tid,
+                      int group) {
+  if (set->count == MAX_DESCRIPTORS || !descriptors_affordable(1))
+    return false;
+  int low = perf_open(attributes, tid, group);
+  if (low < 0)
+    return false;
+  struct descriptor moved = {
+      .number = fcntl(low, F_DUPFD_CLOEXEC, MIN(descriptor_limit() / 4 * 3, HIGH_NUMBERS))};
+  int error = errno;
+  ioctl(low, PERF_EVENT_IOC_ID, &moved.id);
+  close(low);
+  errno = error;
+  if (moved.number < 0)
+    return false;
+  set->all[set->count++] = moved;
+  held++;
+  return true;
+}
+
+/* The lowest free number, and an id above that of every event so far. */
+static struct descriptor take_marker(void) {
+  struct perf_event_attr attributes = {.type = PERF_TYPE_SOFTWARE,
+                                       .config = PERF_COUNT_SW_DUMMY,
+                                       .disabled = 1,
+                                       .exclude_kernel = 1};
+  struct descriptor marker = {.number = perf_open(&attributes, 0, -1)};
+  if (marker.number >= 0) {
+    ioctl(marker.number, PERF_EVENT_IOC_ID, &marker.id);
+    close(marker.number);
+  }
+  return marker;
+}
+
+void descriptors_watch(struct descriptor_watch *watch) {
+  *watch = (struct descriptor_watch){0};
+  for (int stream = 0; stream < 3; stream++) {
+    if (fcntl(stream, F_GETFD) >= 0)
+      continue;
+    int plug = open("/dev/null", O_PATH | O_CLOEXEC); /* reads and writes fail as if closed */
+    if (plug > 2)
+      close(plug);
+    else if (plug >= 0)
+      watch->plugged[plug] = true;
+  }
+  watch->first_id = take_marker().id;
+}
+
+static void insert_by_id(struct descriptor_set *set, struct descriptor found) {
+  size_t at = set->count++;
+  for (; at > 0 && set->all[at - 1].id > found.id; at--)
+    set->all[at] = set->all[at - 1];
+  set->all[at] = found;
+  held++;
+}
+
+void descriptors_collect(struct descriptor_watch *watch, struct descriptor_set *set) {
+  /* Look a little further than the first free number: another thread may have closed a file. */
+  enum { SLACK = 16 };
+  struct descriptor last = take_marker();
+  for (int number = 0; number < last.number + SLACK && set->count < MAX_DESCRIPTORS; number++) {
+    struct descriptor found = {.number = number};
+    if (ioctl(number, PERF_EVENT_IOC_ID, &found.id) == 0 && found.id > watch->first_id &&
+        found.id < last.id) {
+      fcntl(number, F_SETFD, FD_CLOEXEC);
+      insert_by_id(set, found);
+    }
+  }
+  for (int stream = 0; stream < 3; stream++)
+    if (watch->plugged[stream])
+      close(stream);
+}
+
+bool descriptors_all_ours(const struct descriptor_set *set) {
+  for (size_t i = 0; i < set->count; i++)
+    if (!descriptor_is_ours(&set->all[i]))
+      return false;
+  return true;
+}
+
+void descriptors_close(const struct descriptor_set *set) {
+  for (size_t i = set->count; i-- > 0;)
+    if (descriptor_is_ours(&set->all[i]))
+      close(set->all[i].number);
+}
+
+void descriptors_forget(struct descriptor_set *set) {
+  for (size_t i = 0; i < set->count; i++)
+    if (set->all[i].page)
+      munmap(set->all[i].page, (size_t)getpagesize());
+  held -= set->count;
+  set->count = 0;
+}

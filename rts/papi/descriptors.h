@@ -1,0 +1,58 @@
+/* Our perf_event descriptors, in a table that belongs to the program. It may close them and reuse
+ * their numbers at any time, so each is known by the kernel's id for its event. */
+#ifndef PAPIRTS_DESCRIPTORS_H
+#define PAPIRTS_DESCRIPTORS_H
+
+#include <linux/perf_event.h>
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+#include <sys/ioctl.h>
+
+enum { MAX_DESCRIPTORS = 96 };
+
+struct descriptor {
+  int number;
+  uint64_t id;
+  struct perf_event_mmap_page *page; /* for user-space reads, or NULL */
+};
+
+struct descriptor_set {
+  size_t count;
+  struct descriptor all[MAX_DESCRIPTORS];
+};
+
+/* No other kind of file answers this ioctl, and it changes nothing. */
+static inline bool descriptor_is_ours(const struct descriptor *descriptor) {
+  uint64_t id = 0;
+  return ioctl(descriptor->number, PERF_EVENT_IOC_ID, &id) == 0 && id == descriptor->id;
+}
+
+/* perf_event_open for one thread (0: this one) on any CPU, close-on-exec. */
+int perf_open(struct perf_event_attr *attributes, int tid, int group);
+
+/* Whether `count` more descriptors stay within our share of the program's limit. */
+bool descriptors_affordable(size_t count);
+
+/* Opens an event, moves it out of the way of the program's own numbers, and adds it to the set. */
+bool descriptors_open(struct descriptor_set *set, struct perf_event_attr *attributes, int tid,
+                      int group);
+
+/* Finds the descriptors that a library opens between these two calls, in the order of opening, and
+ * makes them close-on-exec. In between, none can take the number of a closed standard stream. */
+struct descriptor_watch {
+  uint64_t first_id;
+  bool plugged[3];
+};
+void descriptors_watch(struct descriptor_watch *watch);
+void descriptors_collect(struct descriptor_watch *watch, struct descriptor_set *set);
+
+bool descriptors_all_ours(const struct descriptor_set *set);
+
+/* Closes those that are still ours. It does not write to the set, so a forked child may call it. */
+void descriptors_close(const struct descriptor_set *set);
+
+/* Empties a set whose descriptors have been closed, by us or by anyone. */
+void descriptors_forget(struct descriptor_set *set);
+
+#endif

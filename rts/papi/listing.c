@@ -1,0 +1,86 @@
+/* Prints the catalogue with the source of each event here, then PAPI's own events. */
+#include "papi/listing.h"
+
+#include "papi/diagnosis.h"
+#include "papi/papi_support.h"
+#include "papi/planner.h"
+#include "papi/simulator.h"
+#include "papi/source.h"
+#include "report/paragraph.h"
+
+#include <string.h>
+
+enum { TEXT_COLUMN = 39 };
+
+struct listing {
+  struct papi_listing papi; /* first, so that the callbacks can find the rest */
+  FILE *stream;
+  const char *filter;
+  const char *heading; /* to print before the next row */
+  size_t rows;
+};
+
+static bool wanted(const struct papi_listing *papi, const char *name, const char *description) {
+  const struct listing *listing = (const struct listing *)papi;
+  return strcasestr(name, listing->filter) || strcasestr(description, listing->filter);
+}
+
+static void print_row(struct listing *listing, const char *name, const char *source,
+                      const char *text) {
+  if (listing->heading)
+    (void)fprintf(listing->stream, "%s%s\n", listing->rows ? "\n" : "", listing->heading);
+  listing->heading = NULL;
+  listing->rows++;
+  int column = fprintf(listing->stream, "  %-24s %-11s ", name, source);
+  paragraph_print(listing->stream, column, TEXT_COLUMN, text);
+}
+
+static void show_papi_event(struct papi_listing *papi, const char *name, const char *description) {
+  const char *mask = strstr(description, "masks:"); /* what tells a unit mask from its event */
+  print_row((struct listing *)papi, name, "papi", mask ? mask + strlen("masks:") : description);
+}
+
+static void show_catalogue_event(struct listing *listing, const struct catalogue_event *known) {
+  static struct plan plan = {.simulation.models = ~0ULL};
+  struct planned_event event = {.source = SOURCE_NONE};
+  char text[2 * REASON_SIZE];
+  TEXT_SET(event.name, "%s", known->name);
+  TEXT_SET(text, "%s", known->description);
+  if (planner_measure(&plan, &event, CHOICE_AUTO)) {
+    TEXT_APPEND(text, " (%s%s%s%s)", event.native, event.caveat[0] ? "; " : "", event.caveat,
+                strcmp(event.unit, "slots") ? "" : "; in slots");
+    print_row(listing, known->name, sources[event.source]->name, text);
+  } else if (diagnose()->hardware_works || !known->needs_hardware) {
+    TEXT_APPEND(text, ": %s", event.reason);
+    print_row(listing, known->name, "unavailable", text);
+  } else {
+    bool simulated = !simulator_problem() && sim_source.offer(&plan, &event);
+    print_row(listing, known->name, simulated ? "simulated" : "unavailable", text);
+  }
+}
+
+static void print_remark(FILE *stream, const char *topic, const char *cause, const char *remedy) {
+  char text[2 * REASON_SIZE];
+  TEXT_SET(text, "%s: %s%s%s.", topic, cause, remedy[0] ? "; " : "", remedy);
+  (void)fputc('\n', stream);
+  paragraph_print(stream, 0, 2, text);
+}
+
+void listing_print(FILE *stream, const char *filter) {
+  struct listing listing = {{wanted, show_papi_event}, stream, filter, "Events, for -a+NAME:", 0};
+  for (const struct catalogue_event *known = catalogue_events; known->name; known++)
+    if (wanted(&listing.papi, known->name, known->description))
+      show_catalogue_event(&listing, known);
+  listing.heading = "PAPI's presets and native events that open here:";
+  papi_list(&listing.papi);
+  if (listing.rows == 0)
+    (void)fprintf(stream, "No event here has \"%s\" in its name or description.\n", filter);
+
+  if (!diagnose()->hardware_works) {
+    print_remark(stream, "Hardware", diagnose()->cause, diagnose()->remedy);
+    if (simulator_problem())
+      print_remark(stream, "Simulation", simulator_problem(), "");
+  }
+  if (diagnose()->perf_works && papi_cpu_problem())
+    print_remark(stream, "PAPI", papi_cpu_problem(), "");
+}

@@ -1,0 +1,11 @@
+/* The list of events that this machine can count. */
+#ifndef PAPIRTS_LISTING_H
+#define PAPIRTS_LISTING_H
+
+#include <stdio.h>
+
+/* Lists those whose name or description holds `filter`, in any case. Each is tried by opening it.
+ */
+void listing_print(FILE *stream, const char *filter);
+
+#endif

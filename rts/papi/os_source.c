@@ -1,0 +1,122 @@
+/* The os source: the kernel's own accounting, which needs no privilege and no descriptor. */
+#include "papi/source.h"
+
+#include <stdlib.h>
+#include <string.h>
+#include <sys/resource.h>
+#include <time.h>
+
+/* Each costs a system call in every switch, so it is made only if an event needs it. */
+static bool needs_clock, needs_usage;
+
+static uint64_t read_clock(clockid_t clock) {
+  struct timespec time;
+  if (clock_gettime(clock, &time) != 0)
+    return 0;
+  return (uint64_t)time.tv_sec * 1000000000U + (uint64_t)time.tv_nsec;
+}
+
+uint64_t thread_cpu_time(int tid) {
+  /* The kernel's encoding of a thread's scheduler clock; pthread_getcpuclockid needs a pthread_t.
+   */
+  return read_clock((clockid_t)(~(unsigned)tid << 3 | 6));
+}
+
+uint64_t process_cpu_time(void) {
+  return read_clock(CLOCK_PROCESS_CPUTIME_ID);
+}
+
+static const struct way *find_way(const struct planned_event *event) {
+  const struct catalogue_event *known = catalogue_find(event->name);
+  return known ? catalogue_next_way(known, 1U << WAY_OS, ~0U, NULL) : NULL;
+}
+
+static bool os_offer(const struct plan *plan, struct planned_event *event) {
+  (void)plan;
+  const struct way *way = find_way(event);
+  if (!way)
+    return event_refuse(event, "the os source counts only CPU time, page faults and context "
+                               "switches; leave out --papi-source=os");
+  event_assign(event, SOURCE_OS, way);
+  event->in_kernel = true;
+  return true;
+}
+
+static void os_lay_out(struct plan *plan) {
+  unsigned first = plan_add_slots(plan, SOURCE_OS, OS_COUNTERS);
+  for (struct planned_event *event = plan->events; event < plan->events + plan->event_count;
+       event++) {
+    if (event->source != SOURCE_OS)
+      continue;
+    const struct way *way = find_way(event);
+    for (size_t part = 0; part < way_part_count(way); part++)
+      event_add_term(event, way, part, first + (unsigned)way->parts[part].code);
+    *(way->parts[0].code == OS_CPU_TIME ? &needs_clock : &needs_usage) = true;
+  }
+}
+
+static inline bool read_accounting(int who, clockid_t clock, uint64_t *slots) {
+  struct rusage usage;
+  slots[OS_CPU_TIME] = needs_clock ? read_clock(clock) : 0;
+  if (!needs_usage) {
+    slots[OS_MINOR_FAULTS] = slots[OS_MAJOR_FAULTS] = slots[OS_CONTEXT_SWITCHES] = 0;
+    return true;
+  }
+  if (getrusage(who, &usage) != 0)
+    return false;
+  slots[OS_MINOR_FAULTS] = (uint64_t)usage.ru_minflt;
+  slots[OS_MAJOR_FAULTS] = (uint64_t)usage.ru_majflt;
+  slots[OS_CONTEXT_SWITCHES] = (uint64_t)(usage.ru_nvcsw + usage.ru_nivcsw);
+  return true;
+}
+
+static bool os_read(struct thread_counters *counters, uint64_t *slots) {
+  (void)counters;
+  return read_accounting(RUSAGE_THREAD, CLOCK_THREAD_CPUTIME_ID, slots);
+}
+
+static bool os_read_process(uint64_t *slots) {
+  return read_accounting(RUSAGE_SELF, CLOCK_PROCESS_CPUTIME_ID, slots);
+}
+
+/* Field `index` of /proc/PID/stat, counted from 1. The name, field 2, may hold any character. */
+static uint64_t stat_field(const char *text, int index) {
+  const char *at = strrchr(text, ')');
+  for (int field = 2; at && field < index; field++)
+    at = strchr(at + 1, ' ');
+  return at ? strtoull(at, NULL, 10) : 0;
+}
+
+static uint64_t status_field(const char *text, const char *key) {
+  const char *at = strstr(text, key);
+  return at ? strtoull(at + strlen(key), NULL, 10) : 0;
+}
+
+/* getrusage cannot name another thread, but /proc shows the same figures. */
+static bool os_read_other(struct thread_counters *counters, uint64_t *slots) {
+  memset(slots, 0, OS_COUNTERS * sizeof *slots);
+  if (needs_usage) {
+    char path[64], text[8192];
+    TEXT_SET(path, "/proc/self/task/%d/stat", counters->tid);
+    if (!read_small_file(path, text, sizeof text))
+      return false;
+    slots[OS_MINOR_FAULTS] = stat_field(text, 10);
+    slots[OS_MAJOR_FAULTS] = stat_field(text, 12);
+    TEXT_APPEND(path, "us");
+    if (!read_small_file(path, text, sizeof text) || !strstr(text, "\nnonvoluntary_ctxt"))
+      return false;
+    slots[OS_CONTEXT_SWITCHES] = status_field(text, "\nvoluntary_ctxt_switches:") +
+                                 status_field(text, "\nnonvoluntary_ctxt_switches:");
+  }
+  if (needs_clock)
+    slots[OS_CPU_TIME] = thread_cpu_time(counters->tid);
+  return !needs_clock || slots[OS_CPU_TIME] != 0;
+}
+
+const struct source os_source = {.name = "os",
+                                 .counts_from_birth = true,
+                                 .offer = os_offer,
+                                 .lay_out = os_lay_out,
+                                 .read = os_read,
+                                 .read_other = os_read_other,
+                                 .read_process = os_read_process};

@@ -1,0 +1,33 @@
+/* What the rest of papirts asks of PAPI, besides counting. papi_absent.c answers for a build
+ * without it. */
+#ifndef PAPIRTS_PAPI_SUPPORT_H
+#define PAPIRTS_PAPI_SUPPORT_H
+
+#include "papi/plan.h"
+#include "suggestion.h"
+
+/* Loads and starts libpapi on the first call. NULL if that worked, or else why not. */
+const char *papi_problem(void);
+
+/* NULL if PAPI's CPU component works too, or else why not, with the remedy. */
+const char *papi_cpu_problem(void);
+
+/* Whether the program had libpapi loaded before we did, and so may use it itself. */
+bool papi_used_by_program(void);
+
+/* Whether a name, or a #code, is one of PAPI's events, countable here or not. */
+bool papi_knows(const char *name);
+
+void papi_suggest(struct suggestion *suggestion);
+
+/* Whether the events that PAPI has taken fit on the counters together. */
+bool papi_events_fit(const struct plan *plan);
+
+/* Calls `show` for each preset and native event that passes `wanted` and can be opened. */
+struct papi_listing {
+  bool (*wanted)(const struct papi_listing *listing, const char *name, const char *description);
+  void (*show)(struct papi_listing *listing, const char *name, const char *description);
+};
+void papi_list(struct papi_listing *listing);
+
+#endif

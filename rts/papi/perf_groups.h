@@ -1,0 +1,38 @@
+/* The perf source's planning: which kernel events stand for each event, and in which groups. */
+#ifndef PAPIRTS_PERF_GROUPS_H
+#define PAPIRTS_PERF_GROUPS_H
+
+#include "papi/descriptors.h"
+#include "papi/plan.h"
+
+enum { MAX_GROUP_SIZE = 16, MAX_GROUPS = 48 };
+
+/* A group read gives the number of members, the time enabled, the time running, then the values.
+ * The group's slots are laid out the same, so it is read in place. */
+enum { GROUP_ENABLED = 1, GROUP_RUNNING = 2, GROUP_VALUES = 3 };
+
+/* Kernel events that are on the counters at the same times. */
+struct perf_group {
+  size_t size;
+  struct perf_member {
+    uint32_t type;
+    uint64_t config;
+    bool in_kernel;
+  } members[MAX_GROUP_SIZE];
+};
+
+struct perf_layout {
+  size_t group_count;
+  struct perf_group groups[MAX_GROUPS];
+};
+
+bool perf_offer(const struct plan *plan, struct planned_event *event);
+void perf_lay_out(struct plan *plan, struct perf_layout *layout);
+
+/* Opens and starts a group for a thread. On failure, what was opened stays in the set. */
+bool perf_group_open(const struct perf_group *group, int tid, struct descriptor_set *set);
+
+/* Whether the name is a raw code: rHEX, or #HEX. */
+bool perf_raw_code(const char *name, uint64_t *code);
+
+#endif

@@ -1,0 +1,67 @@
+/* The event plan: which source counts each event, and how its count follows from a reading. A
+ * reading is a row of slots, each a running 64-bit total. */
+#ifndef PAPIRTS_PLAN_H
+#define PAPIRTS_PLAN_H
+
+#include "message.h"
+#include "options.h"
+#include "papi/catalogue.h"
+#include "papi/cpu.h"
+
+enum source_id { SOURCE_NONE = -1, SOURCE_OS, SOURCE_PAPI, SOURCE_PERF, SOURCE_SIM, SOURCE_COUNT };
+
+enum { MAX_SLOTS = 192, MAX_TERMS = MAX_PARTS * MAX_CORE_TYPES };
+
+/* Holds no pointer, so that another process can read it. */
+struct planned_event {
+  char name[EVENT_NAME_SIZE];
+  enum demand demand;
+  enum source_id source;
+  char reason[REASON_SIZE]; /* why no source counts it */
+
+  char native[256]; /* what is really counted */
+  char caveat[128];
+  char unit[16];
+  bool on_hardware;
+  bool in_kernel;          /* the kernel's work for the thread is included */
+  bool misses_a_core_type; /* of a hybrid CPU */
+  bool first_thread_only;  /* a PAPI component that does not tell threads apart */
+
+  /* The count is the sum of its terms. */
+  size_t term_count;
+  struct term {
+    unsigned slot;
+    bool negative;
+  } terms[MAX_TERMS];
+
+  /* For each core type, the slot with the time enabled; the time running is in the next. */
+  size_t clock_count;
+  unsigned clocks[MAX_CORE_TYPES];
+};
+
+struct plan {
+  size_t event_count;
+  struct planned_event events[MAX_EVENTS];
+  bool count_kernel; /* asked for */
+  bool simulated;
+  struct sim_setup simulation;
+
+  unsigned slot_count;
+  struct slot_range {
+    unsigned first, count;
+  } ranges[SOURCE_COUNT];
+};
+
+/* Gives an event to a source, which will count it in this way. */
+void event_assign(struct planned_event *event, enum source_id source, const struct way *way);
+
+/* Takes an event from its source. Always false. */
+PRINTF_LIKE(2) bool event_refuse(struct planned_event *event, const char *format, ...);
+
+/* Adds part number `part` of a way, which a reading holds in `slot`. */
+void event_add_term(struct planned_event *event, const struct way *way, size_t part, unsigned slot);
+
+/* Appends slots to a source's range, and returns the first. Sources take turns. */
+unsigned plan_add_slots(struct plan *plan, enum source_id source, unsigned count);
+
+#endif

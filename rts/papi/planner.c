@@ -1,0 +1,210 @@
+/* The policy for choosing sources: PAPI first, then perf, and simulation only where the machine has
+ * no counters. A plan is either all simulated or all measured. */
+#include "papi/planner.h"
+
+#include "flags.h"
+#include "papi/diagnosis.h"
+#include "papi/papi_support.h"
+#include "papi/perf_groups.h"
+#include "papi/simulator.h"
+#include "papi/source.h"
+
+#include <errno.h>
+#include <string.h>
+
+const struct source *const sources[SOURCE_COUNT] = {[SOURCE_OS] = &os_source,
+                                                    [SOURCE_PAPI] = &papi_source,
+                                                    [SOURCE_PERF] = &perf_source,
+                                                    [SOURCE_SIM] = &sim_source};
+
+static bool is_raw_code(const char *name, enum source_choice choice) {
+  uint64_t code = 0;
+  return perf_raw_code(name, &code) && (name[0] == 'r' || choice == CHOICE_PERF);
+}
+
+static bool check_name(const char *name, enum source_choice choice, char *error) {
+  if (catalogue_find(name) || is_raw_code(name, choice) || papi_knows(name))
+    return true;
+  if (name[0] == '#')
+    return FAIL(error, "-a%s: %s", name,
+                papi_cpu_problem() ? papi_cpu_problem()
+                                   : "PAPI has no event with this code; give its name as -a+NAME, "
+                                     "or a raw code as -a+rHEX");
+  struct suggestion nearest = {.typed = name};
+  for (const struct catalogue_event *event = catalogue_events; event->name; event++)
+    suggestion_consider(&nearest, event->name);
+  papi_suggest(&nearest);
+  const char *problem = papi_cpu_problem();
+  return FAIL(error, "-a+%s: no such event (did you mean %s?)%s%s", name, nearest.best,
+              problem ? "; native events are unknown because " : "", problem ? problem : "");
+}
+
+static bool is_simulable(const char *name) {
+  const struct catalogue_event *known = catalogue_find(name);
+  return known && catalogue_next_way(known, 1U << WAY_SIM, ~0U, NULL);
+}
+
+/* Whether the flags call for the simulator, and with what. */
+static bool wants_simulation(const struct options *options, struct sim_setup *setup) {
+  bool any = false;
+  *setup = (struct sim_setup){0};
+  memcpy(setup->caches, options->caches, sizeof setup->caches);
+  for (size_t i = 0; i < options->event_count; i++) {
+    const struct requested_event *event = &options->events[i];
+    if (event->demand == DEMAND_ASKED && is_simulable(event->name)) {
+      any = true;
+      setup->models |= catalogue_find(event->name)->sim_models;
+    }
+  }
+  return any && (options->source == CHOICE_SIM ||
+                 (options->source == CHOICE_AUTO && !diagnose()->hardware_works));
+}
+
+/* Returns only if the program cannot be restarted, with the reason. */
+static const char *restart(const struct options *options, const struct sim_setup *setup,
+                           bool may_restart) {
+  static char problem[REASON_SIZE];
+  if (simulator_problem())
+    return simulator_problem();
+  if (!may_restart)
+    return "this program does not allow a restart under the simulator; set PAPIRTS_MAY_RESTART in "
+           "its papirts_config";
+  simulator_restart(setup, options->source == CHOICE_SIM ? "--papi-source=sim" : diagnose()->cause);
+  TEXT_SET(problem, "the program cannot be restarted under the simulator (%s)", strerror(errno));
+  return problem;
+}
+
+void planner_restart_if_needed(const struct options *options) {
+  char error[REASON_SIZE];
+  struct sim_setup setup;
+  if (simulator_running(&setup) || !wants_simulation(options, &setup))
+    return;
+  for (size_t i = 0; i < options->event_count; i++)
+    if (!check_name(options->events[i].name, options->source, error))
+      return;
+  restart(options, &setup, true);
+}
+
+/* PAPI counts one core type only, and its state is the program's if that uses it too. */
+static bool papi_is_preferred(void) {
+  return diagnose()->hardware_works && cpu_identify()->core_type_count == 1 &&
+         !papi_used_by_program();
+}
+
+bool planner_measure(const struct plan *plan, struct planned_event *event,
+                     enum source_choice choice) {
+  const struct catalogue_event *known = catalogue_find(event->name);
+  bool from_kernel = known && !known->needs_hardware;
+  if (choice == CHOICE_OS)
+    return os_source.offer(plan, event);
+  if (choice == CHOICE_PAPI || choice == CHOICE_PERF) {
+    if ((choice == CHOICE_PAPI ? &papi_source : &perf_source)->offer(plan, event))
+      return true;
+    /* Context switches are hidden from unprivileged counters, but not from getrusage. */
+    bool source_works = choice == CHOICE_PAPI ? !papi_cpu_problem() : diagnose()->perf_works;
+    return source_works && known && strcmp(known->name, "context-switches") == 0 &&
+           os_source.offer(plan, event);
+  }
+  if (from_kernel)
+    return os_source.offer(plan, event) || perf_source.offer(plan, event);
+  if (is_raw_code(event->name, choice))
+    return perf_source.offer(plan, event);
+  if (!known)
+    return papi_source.offer(plan, event);
+  return (papi_is_preferred() && papi_source.offer(plan, event)) || perf_source.offer(plan, event);
+}
+
+/* PAPI pins its events to the counters, where they would starve perf's groups. So when perf must
+ * count some hardware events, or they need multiplexing, it takes all that it can. */
+static void keep_hardware_together(struct plan *plan) {
+  bool by_papi = false, by_perf = false;
+  for (size_t i = 0; i < plan->event_count; i++) {
+    by_papi = by_papi || plan->events[i].source == SOURCE_PAPI;
+    by_perf = by_perf || (plan->events[i].source == SOURCE_PERF && plan->events[i].on_hardware);
+  }
+  if (!by_papi || (!by_perf && papi_events_fit(plan)))
+    return;
+  for (size_t i = 0; i < plan->event_count; i++) {
+    struct planned_event moved = plan->events[i];
+    if (moved.source == SOURCE_PAPI && moved.name[0] != '#' && perf_source.offer(plan, &moved))
+      plan->events[i] = moved;
+  }
+}
+
+static void choose_sources(struct plan *plan, const struct options *options,
+                           const char *not_simulated) {
+  for (struct planned_event *event = plan->events; event < plan->events + plan->event_count;
+       event++) {
+    if (plan->simulated || (options->source == CHOICE_SIM && !not_simulated)) {
+      sim_source.offer(plan, event);
+    } else if (options->source == CHOICE_SIM) {
+      event_refuse(event, "%s", not_simulated);
+    } else if (!planner_measure(plan, event, options->source) && not_simulated &&
+               is_simulable(event->name)) {
+      event_refuse(event, "%s, and %s", diagnose()->cause, not_simulated);
+    }
+  }
+  if (options->source == CHOICE_AUTO || options->source == CHOICE_HARDWARE)
+    keep_hardware_together(plan);
+}
+
+static void lay_out(struct plan *plan) {
+  for (int source = 0; source < SOURCE_COUNT; source++)
+    for (size_t i = 0; i < plan->event_count; i++)
+      if ((int)plan->events[i].source == source) {
+        sources[source]->lay_out(plan);
+        break;
+      }
+  size_t kept = 0;
+  for (size_t i = 0; i < plan->event_count; i++)
+    if (plan->events[i].source != SOURCE_NONE || plan->events[i].demand == DEMAND_ASKED)
+      plan->events[kept++] = plan->events[i];
+  plan->event_count = kept;
+}
+
+/* A source that was asked for by name must count something of what was asked for: one of the
+ * events that need hardware, if there are any. */
+static bool check_named_source(const struct plan *plan, enum source_choice choice, char *error) {
+  const struct planned_event *refused[2] = {NULL, NULL};
+  bool counted[2] = {false, false};
+  for (size_t i = plan->event_count; choice != CHOICE_AUTO && i-- > 0;) {
+    const struct planned_event *event = &plan->events[i];
+    const struct catalogue_event *known = catalogue_find(event->name);
+    bool needs_hardware = !known || known->needs_hardware;
+    if (event->source == SOURCE_NONE)
+      refused[needs_hardware] = event;
+    else if (event->demand == DEMAND_ASKED)
+      counted[needs_hardware] = true;
+  }
+  const struct planned_event *culprit = refused[true] ? refused[true] : refused[false];
+  if (!culprit || counted[true] || (!refused[true] && counted[false]))
+    return true;
+  return FAIL(error, "--papi-source=%s cannot count %s: %s", source_choice_names[choice],
+              culprit->name, culprit->reason);
+}
+
+bool planner_make(struct plan *plan, const struct options *options, bool may_restart, char *error) {
+  plan->count_kernel = options->count_kernel;
+  plan->event_count = options->event_count;
+  plan->simulated = simulator_running(&plan->simulation);
+  for (size_t i = 0; i < options->event_count; i++) {
+    struct planned_event *event = &plan->events[i];
+    TEXT_SET(event->name, "%s", options->events[i].name);
+    event->demand = options->events[i].demand;
+    event->source = SOURCE_NONE;
+    /* Names were checked before the restart, where PAPI saw the real CPU. */
+    if (!plan->simulated && !check_name(event->name, options->source, error))
+      return false;
+  }
+  if (plan->simulated && options->source != CHOICE_AUTO && options->source != CHOICE_SIM)
+    return FAIL(error, "--papi-source=%s cannot count under the simulator",
+                source_choice_names[options->source]);
+
+  const char *not_simulated = NULL;
+  struct sim_setup setup;
+  if (!plan->simulated && wants_simulation(options, &setup))
+    not_simulated = restart(options, &setup, may_restart);
+  choose_sources(plan, options, not_simulated);
+  lay_out(plan);
+  return check_named_source(plan, options->source, error);
+}

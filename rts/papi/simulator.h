@@ -1,0 +1,22 @@
+/* Getting the program under the simulator, and knowing when it is there. */
+#ifndef PAPIRTS_SIMULATOR_H
+#define PAPIRTS_SIMULATOR_H
+
+#include "papi/sim_protocol.h"
+
+#include <stdbool.h>
+
+/* Whether this process runs under the simulator; if so, with which models and caches. */
+bool simulator_running(struct sim_setup *setup);
+
+/* Whether this process runs under any Valgrind tool. */
+bool under_valgrind(void);
+
+/* NULL if the simulator is installed and can run this program, or else why not, with the remedy. */
+const char *simulator_problem(void);
+
+/* Starts the program again under the simulator, after a line on stderr that begins with `why`.
+ * Returns only on failure, with errno set. */
+void simulator_restart(const struct sim_setup *setup, const char *why);
+
+#endif

@@ -1,0 +1,43 @@
+/* The one interface of the four counter sources. */
+#ifndef PAPIRTS_SOURCE_H
+#define PAPIRTS_SOURCE_H
+
+#include "papi/descriptors.h"
+#include "papi/plan.h"
+
+enum { MAX_PAPI_SETS = 4 };
+
+/* What the sources hold open for one thread. */
+struct thread_counters {
+  int tid;
+  bool first; /* the thread that called papirts_init */
+  int papi_sets[MAX_PAPI_SETS];
+  struct descriptor_set papi_descriptors, perf_descriptors;
+};
+
+struct source {
+  const char *name;
+  bool counts_from_birth; /* a reading covers the thread's whole life, not only since `open` */
+
+  /* Planning. `offer` takes an event if it can be counted alone, or else says why not. `lay_out`
+   * gives slots to all the events taken, and may still refuse those that do not fit. */
+  bool (*offer)(const struct plan *plan, struct planned_event *event);
+  void (*lay_out)(struct plan *plan);
+
+  /* Counting. `slots` is the source's own range. `open` sets errno on failure; it, `close` and
+   * `read_process` may be NULL. `read` is for the thread itself, and runs in every phase switch. */
+  bool (*open)(struct thread_counters *counters);
+  bool (*read)(struct thread_counters *counters, uint64_t *slots);
+  bool (*read_other)(struct thread_counters *counters, uint64_t *slots);
+  bool (*read_process)(uint64_t *slots);
+  void (*close)(struct thread_counters *counters);
+};
+
+extern const struct source os_source, papi_source, perf_source, sim_source;
+extern const struct source *const sources[SOURCE_COUNT];
+
+/* A thread's CPU time so far (0: this thread's), or 0 if it has ended. */
+uint64_t thread_cpu_time(int tid);
+uint64_t process_cpu_time(void);
+
+#endif

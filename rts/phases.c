@@ -1,0 +1,134 @@
+/* Phase switches: the hot path. Nothing here allocates, prints or waits. */
+#include "threads.h"
+
+#include <stddef.h>
+#include <string.h>
+#include <sys/param.h>
+
+/* The calling thread's record, held; NULL if there is nothing to do. */
+static inline struct thread_record *hold_record(const struct ledger *ledger) {
+  if (!ledger)
+    return NULL;
+  struct thread_record *record = own_record ? own_record : threads_attach();
+  if (!record || atomic_exchange_explicit(&record->busy, true, memory_order_acquire))
+    return NULL;
+  return record;
+}
+
+static inline void release_record(struct thread_record *record) {
+  atomic_store_explicit(&record->busy, false, memory_order_release);
+}
+
+static inline void charge_account(struct ledger *ledger, struct thread_record *record,
+                                  unsigned account) {
+  record->switches[account]++;
+  ledger_charge(ledger, record, ledger_account(ledger, record, account));
+}
+
+static void take_pending(struct ledger *ledger, struct thread_record *record, unsigned kind) {
+  if (!ledger->has_pending || !atomic_exchange(&ledger->has_pending, false))
+    return;
+  uint64_t *row = ledger_account(ledger, record, FIRST_KIND_ACCOUNT + kind);
+  for (unsigned slot = 0; slot < ledger->plan.slot_count; slot++)
+    row[slot] += atomic_exchange(&ledger->pending[slot], 0);
+}
+
+static void end_as_leader(struct ledger *ledger, struct thread_record *record,
+                          const papirts_gc_info *info) {
+  if (info && info->size < offsetof(papirts_gc_info, bytes_copied) + sizeof info->bytes_copied)
+    info = NULL;
+  unsigned kind = info ? MIN(info->kind, MAX_KINDS - 1) : 0;
+  record->entries[FIRST_KIND_ACCOUNT + kind]++;
+  if (info) {
+    record->bytes_allocated += info->bytes_allocated;
+    record->bytes_copied[kind] += info->bytes_copied;
+  }
+  atomic_store_explicit(&ledger->last_kind, kind, memory_order_relaxed);
+  ledger->collections_open--;
+  take_pending(ledger, record, kind);
+  charge_account(ledger, record, FIRST_KIND_ACCOUNT + kind);
+}
+
+static void end_as_worker(struct ledger *ledger, struct thread_record *record) {
+  if (ledger->collections_open == 0) {
+    charge_account(ledger, record, FIRST_KIND_ACCOUNT + ledger->last_kind);
+    return;
+  }
+  uint64_t share[MAX_SLOTS];
+  memset(share, 0, ledger->plan.slot_count * sizeof *share);
+  record->switches[PAPIRTS_PHASE_GC]++;
+  ledger_charge(ledger, record, share);
+  for (unsigned slot = 0; slot < ledger->plan.slot_count; slot++)
+    ledger->pending[slot] += share[slot];
+  ledger->has_pending = true;
+  if (ledger->collections_open == 0) /* the leader has come and gone meanwhile */
+    take_pending(ledger, record, ledger->last_kind);
+}
+
+static inline void begin_bracket(bool leads) {
+  struct ledger *ledger = active_ledger;
+  struct thread_record *record = hold_record(ledger);
+  if (!record)
+    return;
+  if (record->depth++ == 0) {
+    charge_account(ledger, record, record->phase);
+    record->leads = leads;
+    if (leads)
+      ledger->collections_open++;
+  }
+  release_record(record);
+}
+
+static inline void end_bracket(const papirts_gc_info *info) {
+  struct ledger *ledger = active_ledger;
+  struct thread_record *record = hold_record(ledger);
+  if (!record)
+    return;
+  if (record->depth == 0) {
+    ledger->unmatched_calls++;
+  } else if (--record->depth == 0) {
+    if (record->phase == PAPIRTS_PHASE_SYNC)
+      record->phase = record->after_sync;
+    record->entries[record->phase]++;
+    if (record->leads)
+      end_as_leader(ledger, record, info);
+    else
+      end_as_worker(ledger, record);
+  }
+  release_record(record);
+}
+
+void papirts_gc_begin(void) {
+  begin_bracket(true);
+}
+
+void papirts_gc_end(const papirts_gc_info *info) {
+  end_bracket(info);
+}
+
+void papirts_worker_begin(void) {
+  begin_bracket(false);
+}
+
+void papirts_worker_end(void) {
+  end_bracket(NULL);
+}
+
+papirts_phase papirts_phase_set(papirts_phase phase) {
+  struct ledger *ledger = active_ledger;
+  struct thread_record *record = hold_record(ledger);
+  if (!record)
+    return PAPIRTS_PHASE_MUTATOR;
+  papirts_phase previous = record->phase;
+  if (phase != previous && phase != PAPIRTS_PHASE_GC && (unsigned)phase <= PAPIRTS_PHASE_EXIT) {
+    if (record->depth == 0) {
+      charge_account(ledger, record, previous);
+      record->entries[phase]++;
+    }
+    if (phase == PAPIRTS_PHASE_SYNC)
+      record->after_sync = previous;
+    record->phase = phase;
+  }
+  release_record(record);
+  return previous;
+}

@@ -1,0 +1,89 @@
+/* Writes beside the file, then renames. */
+#include "report/file.h"
+
+#include "message.h"
+#include "quiet_write.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <limits.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+static bool is_a_stream(const char *path) {
+  struct stat status;
+  return starts_with(path, "/dev/std") || starts_with(path, "/dev/fd/") ||
+         starts_with(path, "/proc/") ||
+         (stat(path, &status) == 0 && !S_ISREG(status.st_mode) && !S_ISDIR(status.st_mode));
+}
+
+struct replacement {
+  char target[PATH_MAX]; /* with links followed, so that a link stays a link */
+  char temporary[PATH_MAX + 64];
+};
+
+static int open_replacement(const char *path, struct replacement *replacement) {
+  struct stat status;
+  bool exists = stat(path, &status) == 0;
+  if (exists && S_ISDIR(status.st_mode))
+    errno = EISDIR;
+  if (exists ? S_ISDIR(status.st_mode) || access(path, W_OK) != 0 : errno != ENOENT)
+    return -1;
+  if (!realpath(path, replacement->target))
+    TEXT_SET(replacement->target, "%s", path);
+  int folder_length = (int)(basename(replacement->target) - replacement->target);
+
+  /* Processes on other machines may share the folder and our pid. */
+  int descriptor = -1;
+  errno = EEXIST;
+  for (int attempt = 0; descriptor < 0 && errno == EEXIST && attempt < 1000; attempt++) {
+    TEXT_SET(replacement->temporary, "%.*s.papirts-%d-%d.tmp", folder_length, replacement->target,
+             getpid(), attempt);
+    descriptor = open(replacement->temporary, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
+  }
+  if (descriptor >= 0 && exists)
+    fchmod(descriptor, status.st_mode & 0777);
+  return descriptor;
+}
+
+bool file_check_writable(const char *path) {
+  if (is_a_stream(path))
+    return access(path, W_OK) == 0;
+  struct replacement replacement;
+  int descriptor = open_replacement(path, &replacement);
+  if (descriptor < 0)
+    return false;
+  close(descriptor);
+  unlink(replacement.temporary);
+  return true;
+}
+
+static bool write_and_close(int descriptor, const char *bytes, size_t length) {
+  if (quiet_write(descriptor, bytes, length))
+    return close(descriptor) == 0;
+  int error = errno;
+  close(descriptor);
+  errno = error;
+  return false;
+}
+
+bool file_replace(const char *path, const char *bytes, size_t length) {
+  if (is_a_stream(path)) {
+    /* Non-blocking, or a pipe without a reader would keep the program from ending. */
+    int descriptor = open(path, O_WRONLY | O_APPEND | O_NONBLOCK | O_NOCTTY | O_CLOEXEC);
+    return descriptor >= 0 && write_and_close(descriptor, bytes, length);
+  }
+  struct replacement replacement;
+  int descriptor = open_replacement(path, &replacement);
+  if (descriptor < 0)
+    return false;
+  if (write_and_close(descriptor, bytes, length) &&
+      rename(replacement.temporary, replacement.target) == 0)
+    return true;
+  int error = errno;
+  unlink(replacement.temporary);
+  errno = error;
+  return false;
+}

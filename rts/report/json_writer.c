@@ -1,0 +1,107 @@
+/* The JSON report. docs/json.md describes it. */
+#include "geometry.h"
+#include "report/json_text.h"
+#include "report/writers.h"
+
+static json_t *number(uint64_t value) {
+  return json_integer(value > INT64_MAX ? INT64_MAX : (json_int_t)value);
+}
+
+static json_t *program_json(const struct report *report) {
+  json_t *argv = json_array();
+  for (const char *const *word = report->program.argv; word && *word; word++)
+    json_array_append_new(argv, json_text(*word));
+  return json_pack("{so so so}", "name", json_text(report->program.name), "argv", argv, "pid",
+                   json_integer(report->program.pid));
+}
+
+static json_t *host_json(const struct report *report) {
+  return json_pack("{so so* so* so*}", "name", json_text(report->host.name), "version",
+                   json_text(report->host.version), "note", json_text(report->host.note),
+                   "kind-label", json_text(report->host.kind_label));
+}
+
+static json_t *machine_json(const struct report *report) {
+  json_t *caches = json_object();
+  for (int level = 0; level < SIM_CACHE_LEVELS; level++)
+    if (report->machine.cache_bytes[level] > 0)
+      json_put(caches, cache_level_names[level], number(report->machine.cache_bytes[level]));
+  return json_pack("{so* so* so* so* so so}", "hostname", json_text(report->machine.hostname),
+                   "kernel", json_text(report->machine.kernel), "architecture",
+                   json_text(report->machine.architecture), "cpu", json_text(report->machine.cpu),
+                   "cpus", json_integer(report->machine.cpus), "cache-bytes", caches);
+}
+
+static json_t *simulation_json(const struct report *report) {
+  json_t *caches = json_object();
+  for (int level = 0; level < SIM_CACHE_LEVELS; level++) {
+    const struct sim_cache *cache = &report->simulated_caches[level];
+    json_put(caches, cache_level_names[level],
+             json_pack("{so so so}", "bytes", number(cache->bytes), "ways", number(cache->ways),
+                       "line-bytes", number(cache->line_bytes)));
+  }
+  return json_pack("{so}", "caches", caches);
+}
+
+static json_t *event_json(const struct report_event *event) {
+  json_t *object = json_pack("{ss so* ss* so* ss* ss* ss*}", "status", status_names[event->status],
+                             "reason", json_text(event->reason[0] ? event->reason : NULL), "source",
+                             event->source, "native", json_text(event->native), "caveat",
+                             event->caveat, "unit", event->unit, "domain", event->domain);
+  if ((event->status == STATUS_SCALED || event->status == STATUS_PARTIAL) && event->coverage > 0)
+    json_put(object, "coverage", json_real(event->coverage));
+  return object;
+}
+
+static json_t *account_json(const struct report *report, const struct report_account *account) {
+  json_t *object = json_object(), *counts = json_object(), *coverage = json_object();
+  for (size_t i = 0; i < report->event_count; i++) {
+    const struct count *count = &account->counts[i];
+    json_put(counts, report->events[i].name, count->known ? number(count->value) : json_null());
+    if (count->known && count->coverage < 1)
+      json_put(coverage, report->events[i].name, json_real(count->coverage));
+  }
+  if (account != &report->total)
+    json_put(object, "entries", number(account->entries));
+  if (account->bytes_copied > 0)
+    json_put(object, "bytes-copied", number(account->bytes_copied));
+  json_put(object, "counts", counts);
+  if (json_object_size(coverage) > 0)
+    json_object_set(object, "coverage", coverage);
+  json_decref(coverage);
+  return object;
+}
+
+static json_t *phases_json(const struct report *report) {
+  json_t *phases = json_object(), *kinds = json_object();
+  for (size_t phase = 0; phase < PHASE_COUNT; phase++)
+    json_put(phases, phase_names[phase], account_json(report, &report->phases[phase]));
+  for (size_t kind = 0; kind < MAX_KINDS; kind++)
+    if (report->kinds[kind].entries > 0)
+      json_put(kinds, report->kind_names[kind], account_json(report, &report->kinds[kind]));
+  json_put(json_object_get(phases, phase_names[PHASE_GC]), "kinds", kinds);
+  return phases;
+}
+
+bool report_write_json(const struct report *report, FILE *stream) {
+  json_t *events = json_object(), *warnings = json_array(),
+         *total = account_json(report, &report->total);
+  for (size_t i = 0; i < report->event_count; i++)
+    json_put(events, report->events[i].name, event_json(&report->events[i]));
+  for (size_t i = 0; i < report->warning_count; i++)
+    json_array_append_new(warnings, json_text(report->warnings[i]));
+  json_put(total, "threads", number(report->threads));
+  if (report->bytes_allocated > 0)
+    json_put(total, "bytes-allocated", number(report->bytes_allocated));
+
+  json_t *root =
+      json_pack("{ss si ss so so so so* so so so so}", "format", "papirts-report", "version",
+                REPORT_VERSION, "writer", "papirts " PAPIRTS_VERSION, "program",
+                program_json(report), "host", host_json(report), "machine", machine_json(report),
+                "simulation", report->simulated ? simulation_json(report) : NULL, "events", events,
+                "phases", phases_json(report), "total", total, "warnings", warnings);
+  bool written = root && json_dumpf(root, stream, JSON_INDENT(2) | JSON_REAL_PRECISION(6)) == 0 &&
+                 fputc('\n', stream) != EOF;
+  json_decref(root);
+  return written;
+}

@@ -1,0 +1,91 @@
+/* The paragraphs under the summary: what was really counted, and what is missing and why. */
+#include "report/paragraph.h"
+#include "report/table.h"
+#include "report/writers.h"
+
+#include <string.h>
+
+enum { NOTE_SIZE = 8192 };
+
+static void print_note(FILE *stream, const char *text) {
+  (void)fputs("  ", stream);
+  paragraph_print(stream, 2, 4, text);
+}
+
+static void note_simulation(const struct report *report, FILE *stream) {
+  static const char *const levels[SIM_CACHE_LEVELS] = {"L1", "L2", "last level"};
+  char note[NOTE_SIZE] = "Simulated, not measured:";
+  for (int level = 0; level < SIM_CACHE_LEVELS; level++) {
+    const struct sim_cache *cache = &report->simulated_caches[level];
+    TEXT_APPEND(note, " %s %g KiB %llu-way,", levels[level], (double)cache->bytes / 1024,
+                cache->ways);
+  }
+  TEXT_APPEND(note, " %llu-byte lines, no prefetcher. %s slowed by the simulator.",
+              report->simulated_caches[0].line_bytes,
+              strcmp(report->host.name, "ghc") == 0 ? "GHC's times above are"
+                                                    : "Any times that the program printed are");
+  print_note(stream, note);
+}
+
+static void note_natives(const struct report *report, const char *domain, FILE *stream) {
+  char list[NOTE_SIZE] = "", note[NOTE_SIZE];
+  for (const struct report_event *event = report->events;
+       event < report->events + report->event_count; event++) {
+    if (event->status == STATUS_UNAVAILABLE || event->status == STATUS_SIMULATED ||
+        !event->domain || !event->native || !event->source || strcmp(event->source, "os") == 0 ||
+        strcmp(event->domain, domain) != 0)
+      continue;
+    TEXT_APPEND(list, "%s %s", list[0] ? ";" : "", event->name);
+    if (strcmp(event->name, event->native) != 0)
+      TEXT_APPEND(list, " as %s", event->native);
+    if (event->caveat)
+      TEXT_APPEND(list, " (%s)", event->caveat);
+  }
+  TEXT_SET(note, "Counted in the %s domain:%s.", domain, list);
+  if (list[0])
+    print_note(stream, note);
+}
+
+static bool same_trouble(const struct report_event *a, const struct report_event *b) {
+  return a->status == b->status && a->coverage == b->coverage && !strcmp(a->reason, b->reason);
+}
+
+/* One note for all the events that have the trouble of event `index`, unless it was printed. */
+static void note_trouble(const struct report *report, size_t index, FILE *stream) {
+  const struct report_event *event = &report->events[index];
+  char note[NOTE_SIZE] = "";
+  for (size_t i = 0; i < report->event_count; i++) {
+    if (!same_trouble(&report->events[i], event))
+      continue;
+    if (i < index)
+      return;
+    TEXT_APPEND(note, "%s%s", i > index ? ", " : "", report->events[i].name);
+  }
+  TEXT_APPEND(note, ": %s", status_names[event->status]);
+  if (event->coverage > 0 && event->status != STATUS_UNAVAILABLE) {
+    struct count mutator = report->phases[PHASE_MUTATOR].counts[index];
+    struct count gc = report->phases[PHASE_GC].counts[index];
+    TEXT_APPEND(note, ", coverage %.1f%%", 100 * event->coverage);
+    if (event->status == STATUS_SCALED && report->phases[PHASE_GC].entries > 0)
+      TEXT_APPEND(note, " (mutator %.1f%%, GC %.1f%%)", 100 * mutator.coverage, 100 * gc.coverage);
+  }
+  TEXT_APPEND(note, ": %s.", event->reason);
+  print_note(stream, note);
+}
+
+void report_write_notes(const struct report *report, FILE *stream) {
+  char note[NOTE_SIZE];
+  if (report->simulated)
+    note_simulation(report, stream);
+  note_natives(report, "user", stream);
+  note_natives(report, "user+kernel", stream);
+  for (size_t i = 0; i < report->event_count; i++)
+    if (report->events[i].reason[0])
+      note_trouble(report, i, stream);
+  if (report->host.note)
+    print_note(stream, report->host.note);
+  for (size_t i = 0; i < report->warning_count; i++) {
+    TEXT_SET(note, "Warning: %s.", report->warnings[i]);
+    print_note(stream, note);
+  }
+}

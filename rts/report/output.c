@@ -1,0 +1,101 @@
+/* Expands file names, and sends each format to its place in one write. */
+#include "report/output.h"
+
+#include "quiet_write.h"
+#include "report/file.h"
+#include "report/writers.h"
+
+#include <errno.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+static bool (*const writers[OUTPUT_KINDS])(const struct report *, FILE *) = {
+    [OUTPUT_SUMMARY] = report_write_summary, [OUTPUT_JSON] = report_write_json};
+
+static bool expand(char *path, const char *pattern, const struct report *report, char *error) {
+  path[0] = '\0';
+  if (pattern[0] != '/') {
+    if (!getcwd(path, PATH_MAX))
+      return FAIL(error, "%s: the current folder is gone (%s)", pattern, strerror(errno));
+    text_append(path, PATH_MAX, "/");
+  }
+  for (const char *at = pattern; *at; at++) {
+    if (*at != '%' || *++at == '%')
+      text_append(path, PATH_MAX, "%c", *at);
+    else if (*at == 'n' || *at == 'h')
+      text_append(path, PATH_MAX, "%s",
+                  *at == 'n' ? report->program.name : report->machine.hostname);
+    else if (*at == 'p')
+      text_append(path, PATH_MAX, "%ld", report->program.pid);
+    else
+      return FAIL(error,
+                  "%s: a file's name may hold %%n, %%p and %%h; write %%%% for a percent sign",
+                  pattern);
+  }
+  return strlen(path) < PATH_MAX - 1 || FAIL(error, "%.200s: the path is too long", pattern);
+}
+
+bool outputs_prepare(struct outputs *outputs, const struct options *options,
+                     const struct report *report, char *error) {
+  outputs->summary = options->summary;
+  outputs->summary_on_host_stream = options->summary_on_host_stream;
+  fstat(STDERR_FILENO, &outputs->standard_error);
+  for (int kind = 0; kind < OUTPUT_KINDS; kind++) {
+    char *path = outputs->paths[kind];
+    if (!options->files[kind][0])
+      continue;
+    if (!expand(path, options->files[kind], report, error))
+      return false;
+    if (!file_check_writable(path))
+      return FAIL(error, "cannot write %.400s: %s", path, strerror(errno));
+    for (int earlier = 0; earlier < kind; earlier++)
+      if (strcmp(outputs->paths[earlier], path) == 0 && !starts_with(path, "/dev/"))
+        return FAIL(error, "%.400s is named for two outputs; give each its own file", path);
+  }
+  return true;
+}
+
+/* A program that closes stderr may get that number for a file of its own, which is no place for our
+ * text. */
+static bool still_has_stderr(const struct outputs *outputs) {
+  struct stat now;
+  return fstat(STDERR_FILENO, &now) == 0 && now.st_ino == outputs->standard_error.st_ino &&
+         now.st_dev == outputs->standard_error.st_dev;
+}
+
+static bool write_to_stream(const struct outputs *outputs, const char *text, size_t length) {
+  FILE *stream =
+      outputs->summary_on_host_stream && outputs->host_stream ? outputs->host_stream() : NULL;
+  if (stream)
+    return quiet_write_stream(stream, text, length);
+  return !still_has_stderr(outputs) || quiet_write_stream(stderr, text, length);
+}
+
+static void write_one(const struct outputs *outputs, int kind, const struct report *report) {
+  const char *path = outputs->paths[kind];
+  char *text = NULL;
+  size_t length = 0;
+  FILE *memory = open_memstream(&text, &length);
+  bool written = memory && writers[kind](report, memory);
+  written = memory && fclose(memory) == 0 && written &&
+            (path[0] ? file_replace(path, text, length) : write_to_stream(outputs, text, length));
+  int error = errno;
+  if (!written && still_has_stderr(outputs))
+    message("cannot write %s: %s", path[0] ? path : "the summary", strerror(error));
+  free(text);
+}
+
+void outputs_write(const struct outputs *outputs, const struct report *report) {
+  for (int kind = 0; kind < OUTPUT_KINDS; kind++)
+    if (outputs->paths[kind][0] || (kind == OUTPUT_SUMMARY && outputs->summary))
+      write_one(outputs, kind, report);
+}
+
+locale_t use_plain_numbers(void) {
+  return uselocale(newlocale(LC_ALL_MASK, "C", (locale_t)0));
+}
+
+void restore_locale(locale_t previous) {
+  freelocale(uselocale(previous));
+}

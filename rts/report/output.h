@@ -1,0 +1,29 @@
+/* Where the reports go: checked at the start, written at the end. */
+#ifndef PAPIRTS_OUTPUT_H
+#define PAPIRTS_OUTPUT_H
+
+#include "report/report.h"
+
+#include <locale.h>
+#include <stdio.h>
+#include <sys/stat.h>
+
+struct outputs {
+  FILE *(*host_stream)(void); /* set by the caller; may be NULL */
+  bool summary, summary_on_host_stream;
+  char paths[OUTPUT_KINDS][PATH_MAX]; /* absolute, since the program may change its folder */
+  struct stat standard_error;         /* as it was at the start */
+};
+
+/* Expands the names of the files, and makes sure that they can be written, changing none. */
+bool outputs_prepare(struct outputs *outputs, const struct options *options,
+                     const struct report *report, char *error);
+
+/* A failure is told on stderr. */
+void outputs_write(const struct outputs *outputs, const struct report *report);
+
+/* Makes this thread print numbers with a decimal point, whatever locale the program chose. */
+locale_t use_plain_numbers(void);
+void restore_locale(locale_t previous);
+
+#endif

@@ -1,0 +1,22 @@
+/* Folds text at spaces. */
+#include "report/paragraph.h"
+
+#include <stdbool.h>
+#include <string.h>
+
+void paragraph_print(FILE *stream, int column, int indent, const char *text) {
+  bool line_is_empty = true;
+  while (*(text += strspn(text, " \n"))) {
+    int length = (int)strcspn(text, " \n");
+    if (column > indent && column + !line_is_empty + length > PAGE_WIDTH) {
+      column = fprintf(stream, "\n%*s", indent, "") - 1;
+      line_is_empty = true;
+    }
+    if (length > PAGE_WIDTH - column && column < PAGE_WIDTH)
+      length = PAGE_WIDTH - column;
+    column += fprintf(stream, "%s%.*s", line_is_empty ? "" : " ", length, text);
+    line_is_empty = false;
+    text += length;
+  }
+  (void)fputc('\n', stream);
+}

@@ -1,0 +1,27 @@
+/* The names in a report, and small questions about one. */
+#include "report/report.h"
+
+#include <stdarg.h>
+#include <stdio.h>
+#include <string.h>
+
+const char *const phase_names[PHASE_COUNT] = {"init",          "mutator", "sync", "gc",
+                                              "concurrent-gc", "exit",    "other"};
+const char *const status_names[STATUS_COUNT] = {"exact", "scaled", "partial", "simulated",
+                                                "unavailable"};
+
+int report_find_event(const struct report *report, const char *name) {
+  for (size_t i = 0; name && i < report->event_count; i++)
+    if (strcmp(report->events[i].name, name) == 0)
+      return (int)i;
+  return -1;
+}
+
+void report_warn(struct report *report, const char *format, ...) {
+  if (report->warning_count == MAX_WARNINGS)
+    return;
+  va_list arguments;
+  va_start(arguments, format);
+  (void)vsnprintf(report->warnings[report->warning_count++], REASON_SIZE, format, arguments);
+  va_end(arguments);
+}

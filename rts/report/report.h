@@ -1,0 +1,93 @@
+/* A report, as a plain value. The writers know nothing else. It does not own the strings that it
+ * points to; one that may be missing is then NULL. */
+#ifndef PAPIRTS_REPORT_H
+#define PAPIRTS_REPORT_H
+
+#include "message.h"
+#include "options.h"
+
+#include <stdint.h>
+
+enum { REPORT_VERSION = 1, MAX_KINDS = 8, MAX_WARNINGS = 8 };
+
+/* The first six are those of papirts_phase. */
+enum report_phase {
+  PHASE_INIT,
+  PHASE_MUTATOR,
+  PHASE_SYNC,
+  PHASE_GC,
+  PHASE_CONCURRENT_GC,
+  PHASE_EXIT,
+  PHASE_OTHER,
+  PHASE_COUNT
+};
+
+enum event_status {
+  STATUS_EXACT,
+  STATUS_SCALED,
+  STATUS_PARTIAL,
+  STATUS_SIMULATED,
+  STATUS_UNAVAILABLE,
+  STATUS_COUNT
+};
+
+extern const char *const phase_names[PHASE_COUNT];
+extern const char *const status_names[STATUS_COUNT];
+
+struct count {
+  bool known;
+  uint64_t value;  /* 0 if not known */
+  double coverage; /* the share of the time for which it was on a counter */
+};
+
+struct report_event {
+  const char *name;
+  enum event_status status;
+  char reason[REASON_SIZE]; /* for scaled, partial and unavailable */
+  double coverage;          /* the share of the run that was counted; 0 if that is not known */
+  const char *source, *native, *caveat, *unit, *domain;
+  const char *per, *rate_name; /* the event that it is a rate of, and what that rate is called */
+};
+
+struct report_account {
+  uint64_t entries, switches;
+  uint64_t bytes_copied; /* in gc and its kinds */
+  struct count counts[MAX_EVENTS];
+};
+
+struct report {
+  struct {
+    const char *name;
+    const char *const *argv; /* ends with NULL */
+    long pid;
+  } program;
+  struct {
+    const char *name, *version, *note, *kind_label;
+  } host;
+  struct {
+    const char *hostname, *kernel, *architecture, *cpu;
+    long cpus;
+    uint64_t cache_bytes[SIM_CACHE_LEVELS]; /* 0 if not known */
+  } machine;
+
+  bool simulated;
+  struct sim_cache simulated_caches[SIM_CACHE_LEVELS];
+
+  size_t event_count;
+  struct report_event events[MAX_EVENTS];
+
+  /* The phases add up to the total. A kind without entries was not seen. */
+  struct report_account phases[PHASE_COUNT], kinds[MAX_KINDS], total;
+  const char *kind_names[MAX_KINDS];
+  uint64_t bytes_allocated, threads;
+
+  size_t warning_count;
+  char warnings[MAX_WARNINGS][REASON_SIZE];
+};
+
+/* The index of an event, or -1. */
+int report_find_event(const struct report *report, const char *name);
+
+PRINTF_LIKE(2) void report_warn(struct report *report, const char *format, ...);
+
+#endif

@@ -1,0 +1,214 @@
+/* The summary's tables: the mutator beside the collector, with derived figures, then the rest. */
+#include "report/table.h"
+#include "report/writers.h"
+
+#include <string.h>
+
+struct columns {
+  size_t count;
+  struct column {
+    char heading[48];
+    const struct report_account *account;
+  } all[PHASE_COUNT + MAX_KINDS];
+};
+
+static void add_column(struct columns *columns, const char *label, const char *name,
+                       const struct report_account *account) {
+  struct column *column = &columns->all[columns->count++];
+  TEXT_SET(column->heading, "%s%s%s", label ? label : "", label ? " " : "", name);
+  column->account = account;
+}
+
+static bool has_counts(const struct report *report, const struct report_account *account) {
+  for (size_t i = 0; i < report->event_count; i++)
+    if (account->counts[i].value > 0)
+      return true;
+  return false;
+}
+
+static struct columns main_columns(const struct report *report) {
+  struct columns columns = {0};
+  add_column(&columns, NULL, "Mutator", &report->phases[PHASE_MUTATOR]);
+  add_column(&columns, NULL, "GC", &report->phases[PHASE_GC]);
+  for (size_t kind = 0; kind < MAX_KINDS; kind++)
+    if (report->kinds[kind].entries > 0)
+      add_column(&columns, report->host.kind_label, report->kind_names[kind], &report->kinds[kind]);
+  if (columns.count == 3 && !report->host.kind_label && report->kinds[0].entries > 0)
+    columns.count--; /* a collector with one kind of collection */
+  if (report->phases[PHASE_CONCURRENT_GC].entries > 0)
+    add_column(&columns, NULL, "Concurrent GC", &report->phases[PHASE_CONCURRENT_GC]);
+  return columns;
+}
+
+static struct columns other_columns(const struct report *report) {
+  static const char *const headings[PHASE_COUNT] = {
+      [PHASE_INIT] = "Init", [PHASE_SYNC] = "Sync", [PHASE_EXIT] = "Exit", [PHASE_OTHER] = "Other"};
+  struct columns columns = {0};
+  for (size_t phase = 0; phase < PHASE_COUNT; phase++)
+    if (headings[phase] && has_counts(report, &report->phases[phase]))
+      add_column(&columns, NULL, headings[phase], &report->phases[phase]);
+  add_column(&columns, NULL, "Total", &report->total);
+  return columns;
+}
+
+/* "CPU counters (papi, exact)". Where events differ in status, their rows say so. */
+static void add_heading(struct table *table, const struct report *report,
+                        const struct columns *columns) {
+  char label[64] = "";
+  bool exact = true;
+  for (size_t i = 0; i < report->event_count; i++) {
+    const struct report_event *event = &report->events[i];
+    if (event->status == STATUS_UNAVAILABLE)
+      continue;
+    if (event->source && !strstr(label, event->source))
+      TEXT_APPEND(label, "%s%s", label[0] ? ", " : "", event->source);
+    exact = exact && event->status == STATUS_EXACT;
+  }
+  if (report->simulated || !label[0])
+    TEXT_SET(label, "%s", report->simulated ? "simulated" : "none counted");
+  else if (exact)
+    TEXT_APPEND(label, ", exact");
+  table_row(table, "  CPU counters (%s)", label);
+  for (size_t i = 0; i < columns->count; i++)
+    table_cell(table, "%s", columns->all[i].heading);
+}
+
+static bool is_in(const struct report_event *event, const char *unit) {
+  return event->unit && strcmp(event->unit, unit) == 0;
+}
+
+static void add_counts(struct table *table, const struct report *report, size_t index,
+                       const struct columns *columns) {
+  const struct report_event *event = &report->events[index];
+  bool marked = event->status == STATUS_SCALED || event->status == STATUS_PARTIAL;
+  table_row(table, "    %s%s%s%s%s", event->name, is_in(event, "slots") ? ", in slots" : "",
+            marked ? " (" : "", marked ? status_names[event->status] : "", marked ? ")" : "");
+  if (event->status == STATUS_UNAVAILABLE) {
+    table_cell(table, "unavailable");
+    return;
+  }
+  for (size_t i = 0; i < columns->count; i++) {
+    struct count count = columns->all[i].account->counts[index];
+    table_cell(table, "%s", count.known ? with_commas(count.value).text : "-");
+  }
+}
+
+struct ratio {
+  double factor;
+  int decimals;
+  const char *suffix;
+};
+static const struct ratio percent = {100, 1, "%"}, per_thousand = {1000, 2, ""}, plain = {1, 2, ""},
+                          per_kibibyte = {1024, 2, ""};
+
+static void add_ratio(struct table *table, struct count above, uint64_t below, struct ratio ratio) {
+  if (above.known && below > 0)
+    table_cell(table, "%.*f%s", ratio.decimals, ratio.factor * (double)above.value / (double)below,
+               ratio.suffix);
+  else
+    table_cell(table, "-");
+}
+
+static void add_rate_row(struct table *table, const struct report *report, size_t index,
+                         const char *divisor_name, const char *name, struct ratio ratio,
+                         const struct columns *columns) {
+  int divisor = report_find_event(report, divisor_name);
+  /* A count with gaps can be divided only by one with the same gaps. */
+  if (divisor < 0 || report->events[divisor].status == STATUS_UNAVAILABLE ||
+      ((report->events[index].status == STATUS_PARTIAL ||
+        report->events[divisor].status == STATUS_PARTIAL) &&
+       strcmp(report->events[index].reason, report->events[divisor].reason) != 0))
+    return;
+  table_row(table, "      %s", name);
+  for (size_t i = 0; i < columns->count; i++) {
+    const struct count *counts = columns->all[i].account->counts;
+    add_ratio(table, counts[index], counts[divisor].value, ratio);
+  }
+}
+
+static bool is_a_divisor(const struct report *report, const struct report_event *event) {
+  for (size_t i = 0; i < report->event_count; i++)
+    if (report->events[i].per && strcmp(report->events[i].per, event->name) == 0)
+      return true;
+  return false;
+}
+
+static void add_derived_rows(struct table *table, const struct report *report, size_t index,
+                             const struct columns *columns) {
+  const struct report_event *event = &report->events[index];
+  bool is_instructions = strcmp(event->name, "instructions") == 0;
+  if (is_a_divisor(report, event) ||
+      (event->source && strcmp(event->source, "os") == 0 && !is_in(event, "ns")))
+    return;
+  if (is_instructions)
+    add_rate_row(table, report, index, event->per, "per cycle (IPC)", plain, columns);
+  else if (is_in(event, "slots"))
+    add_rate_row(table, report, index, event->per, "slots per cycle", plain, columns);
+  else if (event->rate_name)
+    add_rate_row(table, report, index, event->per, event->rate_name, percent, columns);
+  if (!is_instructions && !is_in(event, "ns"))
+    add_rate_row(table, report, index, "instructions", "per 1000 instructions", per_thousand,
+                 columns);
+  if (report->phases[PHASE_GC].bytes_copied == 0)
+    return;
+  table_row(table, "      per KiB copied");
+  for (size_t i = 0; i < columns->count; i++) {
+    const struct report_account *account = columns->all[i].account;
+    if (account->bytes_copied > 0)
+      add_ratio(table, account->counts[index], account->bytes_copied, per_kibibyte);
+    else
+      table_cell(table, "%s", "");
+  }
+}
+
+static void add_gc_share(struct table *table, const struct report *report, size_t index) {
+  struct count collector = report->phases[PHASE_GC].counts[index];
+  collector.value += report->phases[PHASE_CONCURRENT_GC].counts[index].value;
+  collector.known = collector.known && report->phases[PHASE_MUTATOR].counts[index].known;
+  add_ratio(table, collector, report->total.counts[index].value, percent);
+}
+
+static void add_collections(struct table *table, const struct report *report,
+                            const struct columns *columns) {
+  table_row(table, "    collections");
+  for (size_t i = 0; i < columns->count; i++) {
+    const struct report_account *account = columns->all[i].account;
+    bool collects = account != &report->phases[PHASE_MUTATOR] &&
+                    account != &report->phases[PHASE_CONCURRENT_GC];
+    table_cell(table, "%s", collects ? with_commas(account->entries).text : "");
+  }
+}
+
+static void print_and_free(struct table *table, FILE *stream) {
+  table_print(table, stream);
+  (void)fputc('\n', stream);
+  table_free(table);
+}
+
+bool report_write_summary(const struct report *report, FILE *stream) {
+  struct columns columns = main_columns(report);
+  struct table table = {.columns = columns.count + 2};
+  add_heading(&table, report, &columns);
+  table_cell(&table, "GC share");
+  add_collections(&table, report, &columns);
+  for (size_t i = 0; i < report->event_count; i++) {
+    add_counts(&table, report, i, &columns);
+    if (report->events[i].status == STATUS_UNAVAILABLE)
+      continue;
+    add_gc_share(&table, report, i);
+    add_derived_rows(&table, report, i, &columns);
+  }
+  print_and_free(&table, stream);
+
+  if (has_counts(report, &report->total)) {
+    columns = other_columns(report);
+    table.columns = columns.count + 1;
+    add_heading(&table, report, &columns);
+    for (size_t i = 0; i < report->event_count; i++)
+      if (report->events[i].status != STATUS_UNAVAILABLE)
+        add_counts(&table, report, i, &columns);
+    print_and_free(&table, stream);
+  }
+  report_write_notes(report, stream);
+  return !ferror(stream);
+}

@@ -1,0 +1,16 @@
+/* The formats in which a report is written. */
+#ifndef PAPIRTS_WRITERS_H
+#define PAPIRTS_WRITERS_H
+
+#include "report/report.h"
+
+#include <stdio.h>
+
+/* Each returns false if it ran out of memory. */
+bool report_write_summary(const struct report *report, FILE *stream);
+bool report_write_json(const struct report *report, FILE *stream);
+
+/* The paragraphs under the summary's tables. */
+void report_write_notes(const struct report *report, FILE *stream);
+
+#endif
