@@ -1,0 +1,79 @@
+# make install and make uninstall, and the pkg-config files. Most files are copied from $(BUILD).
+# Those that know where they are get made again for $(PREFIX), in the folder $(STAGE).
+
+STAGE := $(BUILD)/stage
+STAGED_OBJECTS := $(patsubst $(BUILD)/obj/rts/paths.o,$(STAGE)/paths.o,$(LIBRARY_OBJECTS))
+
+# $(call relink,FILE,RECIPE,OTHER OBJECTS): FILE holds the library's objects, and RECIPE links it.
+define relink
+STAGED += $1
+install-staged: $(STAGE)/$1
+$(STAGE)/$1: $3 $(STAGED_OBJECTS)
+	$$($2)
+endef
+
+# ---- What is installed: one line each. A part that the build left out is passed over. ----
+
+COPIED += bin/papirts-ghc
+COPIED += include/papirts.h include/papirts_boehm.h
+COPIED += lib/libpapirts.so
+COPIED += lib/libpapirts-boehm.a lib/libpapirts-boehm.so lib/$(BOEHM_SONAME)
+COPIED += libexec/papirts
+COPIED += share/doc/papirts
+STAGED += lib/pkgconfig/papirts.pc lib/pkgconfig/papirts-boehm.pc
+$(eval $(call relink,lib/libpapirts.a,archive_library))
+$(eval $(call relink,lib/$(SONAME),link_shared_library))
+
+# ---- pkg-config files and licences ----
+
+PKG_CONFIG_FILES := lib/pkgconfig/papirts.pc $(if $(filter YES,$(WithBoehm)),lib/pkgconfig/papirts-boehm.pc)
+SPACE := $(subst ,, )
+RPATH := -Wl,-rpath,$${libdir}
+
+# $(call write_pkg_config,PREFIX). Outside /usr the run path spares the user ldconfig and LD_LIBRARY_PATH.
+define write_pkg_config
+	@mkdir -p $(@D)
+	sed -e 's|@PREFIX@|$(subst $(SPACE),\\ ,$1)|' -e 's|@RPATH@|$(if $(filter /usr /usr/,$1),,$(RPATH))|' \
+	  -e 's|@VERSION@|$(VERSION)|' -e 's|@LIBS@|$(LIBRARY_LIBS)|' $< >$@
+endef
+
+$(BUILD)/lib/pkgconfig/%.pc: mk/%.pc.in $(SETTINGS)
+	$(call write_pkg_config,$(abspath $(BUILD)))
+
+$(STAGE)/lib/pkgconfig/%.pc: mk/%.pc.in
+	$(call write_pkg_config,$(PREFIX))
+
+LICENCES := $(BUILD)/share/doc/papirts/LICENSE $(BUILD)/share/doc/papirts/COPYING.simulator
+$(BUILD)/share/doc/papirts/LICENSE: LICENSE
+$(BUILD)/share/doc/papirts/COPYING.simulator: sim/COPYING
+$(LICENCES):
+	install -D -m 644 $< $@
+
+all: $(PKG_CONFIG_FILES:%=$(BUILD)/%) $(LICENCES)
+
+# ---- Installing ----
+
+# The prefix ends up in a C string, a pkg-config file and a run path, each with its own special characters.
+COMMA := ,
+PREFIX_FAULTS = $(strip $(foreach character,' " \ $$ & | : $(COMMA) \#,$(findstring $(character),$(PREFIX))))
+DESTINATION = '$(subst ','\'',$(DESTDIR))$(PREFIX)'
+
+.PHONY: install install-staged uninstall have-prefix
+have-prefix:
+	$(if $(filter /%,$(firstword $(PREFIX))),,$(error PREFIX is "$(PREFIX)"; give an absolute path))
+	$(if $(PREFIX_FAULTS),$(error PREFIX cannot hold $(PREFIX_FAULTS) (letters, digits and spaces are safe)))
+
+# The stage is temporary, so that `sudo make install` leaves nothing of root's in the build folder.
+install: have-prefix all
+	@stage=$$(mktemp -d $(BUILD)/stage.XXXXXX) && trap 'rm -rf "$$stage"' EXIT && \
+	  $(MAKE) --no-print-directory STAGE="$$stage" install-staged
+
+$(STAGE)/paths.o: rts/paths.c
+	$(COMPILE) -DPAPIRTS_LIBEXEC='"$(PREFIX)/libexec/papirts"' -c $< -o $@
+
+install-staged: $(PKG_CONFIG_FILES:%=$(STAGE)/%)
+	sh mk/install.sh $(BUILD) $(DESTINATION) $(COPIED)
+	sh mk/install.sh $(STAGE) $(DESTINATION) $(STAGED)
+
+uninstall: have-prefix
+	rm -rf $(foreach path,$(COPIED) $(STAGED),$(DESTINATION)/$(path))
