@@ -95,7 +95,7 @@ static Bool extend_run(struct access_finder *finder, struct access access) {
 
 static void note(struct access_finder *finder, const IRExpr *address, Int size) {
   struct access access = locate(finder, address, size);
-  finder->recorder->added.accesses++;
+  finder->recorder->pending[SIM_L1_ACCESSES] += modelling(SIM_MODEL_L1);
   finder->read_address = NULL;
   if (extend_run(finder, access))
     return;
@@ -123,8 +123,11 @@ static void note_guarded(struct access_finder *finder, const IRExpr *address, In
                          IRExpr *guard) {
   accesses_end_run(finder);
   finder->read_address = NULL;
-  recorder_append_access_if(finder->recorder, guard,
-                            trace_word(finder, locate(finder, address, size)));
+  IRExpr *word =
+      IRExpr_ITE(guard, trace_word(finder, locate(finder, address, size)), constant(NO_ACCESS));
+  recorder_append(finder->recorder, TRACE_ACCESSES, recorder_bind(finder->recorder, word));
+  if (modelling(SIM_MODEL_L1))
+    recorder_count_access_if(finder->recorder, guard);
 }
 
 static Int size_of(const struct access_finder *finder, const IRExpr *data) {

@@ -5,11 +5,12 @@
 
 #include "pub_tool_basics.h"
 
-/* An access is one word: the address, with the size less one in the top byte. */
-enum { ACCESS_SIZE_SHIFT = 56, LARGEST_ACCESS = 256 };
+/* An access is one word: the address, with the size less 8 in the signed top byte. So the commonest
+ * access is its bare address. NO_ACCESS stands for a lane that a mask left out. */
+enum { ACCESS_SIZE_SHIFT = 56, USUAL_ACCESS = 8, LARGEST_ACCESS = 128, NO_ACCESS = 0 };
 
 static inline ULong access_size_bits(Int size) {
-  return (ULong)(size - 1) << ACCESS_SIZE_SHIFT;
+  return (ULong)(size - USUAL_ACCESS) << ACCESS_SIZE_SHIFT;
 }
 
 void caches_init(void);

@@ -5,6 +5,7 @@
 #include "instrument.h"
 
 #include "accesses.h"
+#include "dead_writes.h"
 #include "opcodes.h"
 #include "options.h"
 #include "predictors.h"
@@ -58,8 +59,8 @@ static void begin_instruction(struct walk *walk, const IRStmt *mark) {
   walk->following = walk->address + mark->Ist.IMark.len;
   walk->kind = kind_of(mark);
   walk->branch_recorded = False;
-  walk->recorder.added.instructions++;
-  walk->recorder.added.other_branches += walk->kind == OTHER_BRANCH;
+  walk->recorder.pending[SIM_INSTRUCTIONS]++;
+  walk->recorder.pending[SIM_OTHER_BRANCHES] += walk->kind == OTHER_BRANCH;
 }
 
 static void prepare_to_leave(struct walk *walk, IRExpr *target) {
@@ -71,7 +72,8 @@ static void prepare_to_leave(struct walk *walk, IRExpr *target) {
 IRSB *instrument(VgCallbackClosure *closure, IRSB *original, const VexGuestLayout *layout,
                  const VexGuestExtents *extents, const VexArchInfo *host, IRType guest_word,
                  IRType host_word) {
-  (void)closure, (void)extents, (void)host, (void)guest_word, (void)host_word;
+  (void)closure, (void)host, (void)guest_word, (void)host_word;
+  drop_dead_writes(original, extents->base[0]);
   IRSB *block = deepCopyIRSBExceptStmts(original);
   struct walk walk = {.recorder = {.block = block, .shadow_offset = layout->total_sizeB}};
   accesses_begin(&walk.accesses, &walk.recorder);

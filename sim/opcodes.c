@@ -1,7 +1,12 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
-/* Classifies branches by their opcodes. VEX's IR cannot tell: it has exits for rep prefixes, failed
- * atomics and alignment checks, and none for a branch whose outcome it has worked out. */
+/* Recognises branches, and common instructions by what they do to the condition flags. */
 #include "opcodes.h"
+
+#include "pub_tool_libcbase.h"
+
+static const UChar *code_at(Addr address) {
+  return (const UChar *)address; /* NOLINT(performance-no-int-to-ptr) */
+}
 
 /* Legacy prefixes, and REX. */
 static Bool is_prefix(UChar byte) {
@@ -12,7 +17,9 @@ static Bool is_prefix(UChar byte) {
   return (byte & 0xF0) == 0x40;
 }
 
-/* Patterns of the two bytes after the prefixes. */
+/* Patterns of the two bytes after the prefixes. VEX's IR cannot tell what is a branch: it has exits
+ * for rep prefixes, failed atomics and alignment checks, and none for an outcome it has worked out.
+ */
 static const struct {
   UShort mask, value;
   enum branch_kind kind;
@@ -28,7 +35,7 @@ static const struct {
 };
 
 enum branch_kind branch_kind_at(Addr address, UInt length) {
-  const UChar *byte = (const UChar *)address; /* NOLINT(performance-no-int-to-ptr) */
+  const UChar *byte = code_at(address);
   const UChar *end = byte + length;
   while (byte < end && is_prefix(*byte))
     byte++;
@@ -39,4 +46,78 @@ enum branch_kind branch_kind_at(Addr address, UInt length) {
     if ((opcode & branches[index].mask) == branches[index].value)
       return branches[index].kind;
   return NOT_A_BRANCH;
+}
+
+enum flag_effect { SETS_FLAGS, KEEPS_FLAGS, JUMPS };
+
+/* Patterns of the two bytes after REX. The first match holds; any other instruction may read flags.
+ */
+static const struct form {
+  UShort mask, value;
+  enum flag_effect effect;
+  UChar opcode_bytes, has_operand, immediate_bytes;
+} forms[] = {
+    {0xF600, 0x0000, SETS_FLAGS, 0, 0, 0},  /* add, or */
+    {0xF600, 0x0200, SETS_FLAGS, 0, 0, 0},  /* the same, reversed */
+    {0xF600, 0x0400, SETS_FLAGS, 0, 0, 0},  /* the same, to rax */
+    {0xE400, 0x2000, SETS_FLAGS, 0, 0, 0},  /* and, sub, xor, cmp */
+    {0xE600, 0x2400, SETS_FLAGS, 0, 0, 0},  /* the same, to rax */
+    {0xFC30, 0x8000, SETS_FLAGS, 0, 0, 0},  /* add, or: immediate */
+    {0xFC20, 0x8020, SETS_FLAGS, 0, 0, 0},  /* and, sub, xor, cmp: immediate */
+    {0xFE00, 0x8400, SETS_FLAGS, 0, 0, 0},  /* test */
+    {0xFE00, 0xA800, SETS_FLAGS, 0, 0, 0},  /* test rax */
+    {0xFE38, 0xF600, SETS_FLAGS, 0, 0, 0},  /* test immediate */
+    {0xF000, 0x5000, KEEPS_FLAGS, 1, 0, 0}, /* push, pop */
+    {0xFF00, 0x6300, KEEPS_FLAGS, 1, 1, 0}, /* movsxd */
+    {0xFC00, 0x8800, KEEPS_FLAGS, 1, 1, 0}, /* mov */
+    {0xFF00, 0x8D00, KEEPS_FLAGS, 1, 1, 0}, /* lea */
+    {0xFF00, 0x9000, KEEPS_FLAGS, 1, 0, 0}, /* nop */
+    {0xF800, 0xB800, KEEPS_FLAGS, 1, 0, 4}, /* mov immediate; 8 bytes with REX.W */
+    {0xFF38, 0xC700, KEEPS_FLAGS, 1, 1, 4}, /* mov immediate to memory */
+    {0xFFFF, 0x0F1F, KEEPS_FLAGS, 2, 1, 0}, /* long nop */
+    {0xFFF6, 0x0FB6, KEEPS_FLAGS, 2, 1, 0}, /* movzx, movsx */
+    {0xFE00, 0xE800, JUMPS, 1, 0, 4},       /* call, jmp near */
+    {0xFF00, 0xEB00, JUMPS, 1, 0, 1},       /* jmp, short */
+};
+
+static const struct form *form_of(const UChar *opcode) {
+  for (SizeT index = 0; index < sizeof forms / sizeof *forms; index++)
+    if (((opcode[0] << 8 | opcode[1]) & forms[index].mask) == forms[index].value)
+      return &forms[index];
+  return NULL;
+}
+
+/* The length of a ModRM byte with its SIB byte and displacement. */
+static UInt operand_bytes(const UChar *operand) {
+  static const UChar displacement_bytes[] = {0, 1, 4, 0};
+  Int mode = operand[0] >> 6;
+  Bool has_sib = mode != 3 && (operand[0] & 7) == 4;
+  Bool has_no_base = mode == 0 && (operand[has_sib] & 7) == 5;
+  return 1U + has_sib + (has_no_base ? 4U : displacement_bytes[mode]);
+}
+
+static Long displacement_at(const UChar *bytes, UInt length) {
+  Int wide = 0;
+  VG_(memcpy)(&wide, bytes, length);
+  return length == 1 ? (Char)wide : wide;
+}
+
+Bool overwrites_flags(Addr address, Addr start, Addr end) {
+  enum { LOOK_AHEAD = 24, LONGEST_INSTRUCTION = 15 };
+  for (Int step = 0; step < LOOK_AHEAD; step++) {
+    if (address < start || address > end - LONGEST_INSTRUCTION)
+      return False;
+    const UChar *byte = code_at(address);
+    Bool wide_immediate = (byte[0] & 0xF8) == 0x48 && (byte[1] & 0xF8) == 0xB8;
+    byte += (*byte & 0xF0) == 0x40;
+    const struct form *form = form_of(byte);
+    if (!form || form->effect == SETS_FLAGS)
+      return form != NULL;
+    byte += form->opcode_bytes;
+    byte += form->has_operand ? operand_bytes(byte) : 0;
+    address = (Addr)byte + (wide_immediate ? 8 : form->immediate_bytes);
+    if (form->effect == JUMPS)
+      address += (Addr)displacement_at(byte, form->immediate_bytes);
+  }
+  return False;
 }

@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
-/* A block reads each trace register once, appends at constant offsets from it, and writes it back
- * once per exit. */
+/* A block reads each cursor once, appends at constant offsets from it, and writes it back once per
+ * exit. */
 #include "recorder.h"
 
 #include "pub_tool_libcassert.h"
@@ -17,26 +17,35 @@ IRExpr *recorder_sum(struct recorder *recorder, ULong addend, IRExpr *atom) {
   return recorder_bind(recorder, IRExpr_Binop(Iop_Add64, atom, constant(addend)));
 }
 
-static Int offset_of(const struct recorder *recorder, UInt word) {
-  return recorder->shadow_offset + (Int)(word * sizeof(ULong));
+static IRExpr *unary(struct recorder *recorder, IROp operation, IRExpr *atom) {
+  return recorder_bind(recorder, IRExpr_Unop(operation, atom));
 }
 
-static IRExpr *get(struct recorder *recorder, UInt word) {
-  return recorder_bind(recorder, IRExpr_Get(offset_of(recorder, word), Ity_I64));
+static IRExpr *get(struct recorder *recorder, SizeT offset) {
+  return recorder_bind(recorder, IRExpr_Get(recorder->shadow_offset + (Int)offset, Ity_I64));
 }
 
-static IRExpr *value_at_entry(struct recorder *recorder, UInt word) {
-  if (!recorder->at_entry[word])
-    recorder->at_entry[word] = get(recorder, word);
-  return recorder->at_entry[word];
+static void put(struct recorder *recorder, SizeT offset, IRExpr *atom) {
+  addStmtToIRSB(recorder->block, IRStmt_Put(recorder->shadow_offset + (Int)offset, atom));
+}
+
+static void increase(struct recorder *recorder, SizeT offset, IRExpr *amount) {
+  if (!eqIRAtom(amount, constant(0)))
+    put(recorder, offset,
+        recorder_bind(recorder, IRExpr_Binop(Iop_Add64, get(recorder, offset), amount)));
+}
+
+static SizeT cursor_offset(enum trace trace) {
+  return offsetof(struct trace_registers, cursors) + trace * sizeof(ULong);
 }
 
 void recorder_make_room(struct recorder *recorder, enum trace trace) {
+  IRExpr *next = unary(recorder, Iop_64to32, get(recorder, cursor_offset(trace)));
+  IRExpr *room = IRExpr_Const(IRConst_U32((UInt)(Addr)&trace_buffers[trace][TRACE_FULL]));
+  IRExpr *fits = recorder_bind(recorder, IRExpr_Binop(Iop_CmpLE32U, next, room));
   IRDirty *flush =
       unsafeIRDirty_0_N(0, "trace_flush", VG_(fnptr_to_fnentry)(trace_flush), mkIRExprVec_0());
-  flush->guard =
-      recorder_bind(recorder, IRExpr_Binop(Iop_CmpLT64U, constant(TRACE_FULL * sizeof(ULong)),
-                                           get(recorder, trace)));
+  flush->guard = unary(recorder, Iop_Not1, fits);
   flush->nFxState = 1;
   flush->fxState[0].fx = Ifx_Modify;
   flush->fxState[0].offset = (UShort)recorder->shadow_offset;
@@ -47,37 +56,51 @@ void recorder_make_room(struct recorder *recorder, enum trace trace) {
 }
 
 void recorder_replace_last(struct recorder *recorder, enum trace trace, IRExpr *word) {
-  ULong place = (Addr)trace_buffers[trace] + recorder->added.bytes_used[trace] - sizeof(ULong);
-  IRExpr *address = recorder_sum(recorder, place, value_at_entry(recorder, trace));
+  const struct cursor *cursor = &recorder->cursors[trace];
+  IRExpr *address = recorder_sum(recorder, (cursor->words - 1) * sizeof(ULong), cursor->first_word);
   addStmtToIRSB(recorder->block, IRStmt_Store(Iend_LE, address, word));
 }
 
 void recorder_append(struct recorder *recorder, enum trace trace, IRExpr *word) {
-  recorder->added.bytes_used[trace] += sizeof(ULong);
-  tl_assert(recorder->added.bytes_used[trace] <= TRACE_BLOCK_MOST * sizeof(ULong));
+  struct cursor *cursor = &recorder->cursors[trace];
+  if (cursor->words++ == 0) {
+    cursor->value = get(recorder, cursor_offset(trace));
+    cursor->first_word = unary(recorder, Iop_32Uto64, unary(recorder, Iop_64to32, cursor->value));
+  }
+  tl_assert(cursor->words <= TRACE_BLOCK_MOST);
   recorder_replace_last(recorder, trace, word);
 }
 
+void recorder_count_access_if(struct recorder *recorder, IRExpr *guard) {
+  increase(recorder, offsetof(struct trace_registers, accesses),
+           unary(recorder, Iop_1Uto64, guard));
+}
+
+static ULong take_pending(struct recorder *recorder, enum sim_counter counter, ULong most) {
+  ULong taken = VG_MIN(recorder->pending[counter], most);
+  recorder->pending[counter] -= taken;
+  return taken;
+}
+
+static void advance(struct recorder *recorder, enum trace trace) {
+  struct cursor *cursor = &recorder->cursors[trace];
+  ULong words = cursor->words - cursor->committed_words, seats = words * RIDERS_PER_WORD;
+  if (words == 0)
+    return;
+  ULong step = words * sizeof(ULong) +
+               (take_pending(recorder, SIM_INSTRUCTIONS, seats) << INSTRUCTIONS_SHIFT) +
+               (take_pending(recorder, trace_rider(trace), seats) << RIDER_SHIFT);
+  cursor->value = recorder_sum(recorder, step, cursor->value);
+  cursor->committed_words = cursor->words;
+  put(recorder, cursor_offset(trace), cursor->value);
+}
+
 void recorder_commit(struct recorder *recorder) {
-  for (UInt word = 0; word < TRACE_REGISTERS; word++) {
-    ULong added = recorder->added_words[word];
-    if (added == recorder->committed[word])
-      continue;
-    IRExpr *sum = recorder_sum(recorder, added, value_at_entry(recorder, word));
-    addStmtToIRSB(recorder->block, IRStmt_Put(offset_of(recorder, word), sum));
-    recorder->committed[word] = added;
-  }
-}
-
-static void take_back_unless(struct recorder *recorder, IRExpr *guard, UInt word, ULong amount) {
-  IRExpr *kept = value_at_entry(recorder, word);
-  IRExpr *reduced = recorder_sum(recorder, -amount, kept);
-  recorder->at_entry[word] = recorder_bind(recorder, IRExpr_ITE(guard, kept, reduced));
-}
-
-void recorder_append_access_if(struct recorder *recorder, IRExpr *guard, IRExpr *word) {
-  recorder_append(recorder, TRACE_ACCESSES, word);
-  recorder->added.accesses++;
-  take_back_unless(recorder, guard, TRACE_ACCESSES, sizeof(ULong));
-  take_back_unless(recorder, guard, offsetof(struct trace_registers, accesses) / sizeof(ULong), 1);
+  for (enum trace trace = 0; trace < TRACES; trace++)
+    advance(recorder, trace);
+  increase(recorder, offsetof(struct trace_registers, instructions_and_other_branches),
+           constant((take_pending(recorder, SIM_INSTRUCTIONS, ~0ULL) << INSTRUCTIONS_SHIFT) +
+                    take_pending(recorder, SIM_OTHER_BRANCHES, ~0ULL)));
+  increase(recorder, offsetof(struct trace_registers, accesses),
+           constant(take_pending(recorder, SIM_L1_ACCESSES, ~0ULL)));
 }

@@ -8,18 +8,16 @@
 
 #include "trace.h"
 
-enum { TRACE_REGISTERS = sizeof(struct trace_registers) / sizeof(ULong) };
-
 struct recorder {
   IRSB *block;
   Int shadow_offset;
-  /* What the block has added so far, and how much of that it has written back. */
-  union {
-    struct trace_registers added;
-    ULong added_words[TRACE_REGISTERS];
-  };
-  ULong committed[TRACE_REGISTERS];
-  IRExpr *at_entry[TRACE_REGISTERS];
+  /* Instructions, accesses and other branches since the last commit. */
+  ULong pending[SIM_COUNTERS];
+  struct cursor {
+    IRExpr *value;      /* as last committed */
+    IRExpr *first_word; /* its address when the block was entered */
+    ULong words, committed_words;
+  } cursors[TRACES];
 };
 
 static inline IRExpr *constant(ULong value) {
@@ -37,8 +35,8 @@ void recorder_make_room(struct recorder *recorder, enum trace trace);
 void recorder_append(struct recorder *recorder, enum trace trace, IRExpr *word);
 void recorder_replace_last(struct recorder *recorder, enum trace trace, IRExpr *word);
 
-/* Appends and counts an access only if the guard holds. */
-void recorder_append_access_if(struct recorder *recorder, IRExpr *guard, IRExpr *word);
+/* Counts an access at once, if the guard holds. */
+void recorder_count_access_if(struct recorder *recorder, IRExpr *guard);
 
 /* Makes what has been recorded count. Comes before each way out of the block. */
 void recorder_commit(struct recorder *recorder);

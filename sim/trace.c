@@ -9,7 +9,6 @@
 
 #include "caches.h"
 #include "counts.h"
-#include "options.h"
 #include "predictors.h"
 
 enum { FIRST_SHADOW = 1 };
@@ -23,19 +22,25 @@ static void (*const replay[TRACES])(const ULong *, SizeT) = {
 };
 
 static void clear_registers(ThreadId thread) {
-  static const struct trace_registers zero;
-  VG_(set_shadow_regs_area)(thread, FIRST_SHADOW, 0, sizeof zero, (const UChar *)&zero);
+  static const struct trace_registers empty = {
+      .cursors = {(Addr)trace_buffers[0], (Addr)trace_buffers[1], (Addr)trace_buffers[2]}};
+  VG_(set_shadow_regs_area)(thread, FIRST_SHADOW, 0, sizeof empty, (const UChar *)&empty);
 }
 
 static void flush_thread(ThreadId thread) {
   struct trace_registers registers;
   VG_(get_shadow_regs_area)(thread, (UChar *)&registers, FIRST_SHADOW, 0, sizeof registers);
   clear_registers(thread);
-  counts_add(SIM_INSTRUCTIONS, registers.instructions);
-  counts_add(SIM_L1_ACCESSES, modelling(SIM_MODEL_L1) ? registers.accesses : 0);
-  counts_add(SIM_OTHER_BRANCHES, registers.other_branches);
-  for (Int trace = 0; trace < TRACES; trace++)
-    replay[trace](trace_buffers[trace], registers.bytes_used[trace] / sizeof(ULong));
+  counts_add(SIM_INSTRUCTIONS, registers.instructions_and_other_branches >> INSTRUCTIONS_SHIFT);
+  counts_add(SIM_OTHER_BRANCHES, (UInt)registers.instructions_and_other_branches);
+  counts_add(SIM_L1_ACCESSES, registers.accesses);
+  for (enum trace trace = 0; trace < TRACES; trace++) {
+    ULong cursor = registers.cursors[trace];
+    counts_add(SIM_INSTRUCTIONS, (UShort)(cursor >> INSTRUCTIONS_SHIFT));
+    counts_add(trace_rider(trace), cursor >> RIDER_SHIFT);
+    replay[trace](trace_buffers[trace],
+                  ((UInt)cursor - (Addr)trace_buffers[trace]) / sizeof(ULong));
+  }
 }
 
 void trace_flush(void) {

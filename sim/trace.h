@@ -7,18 +7,31 @@
 
 #include "pub_tool_basics.h"
 
+#include "papi/sim_protocol.h"
+
 enum trace { TRACE_ACCESSES, TRACE_CONDITIONAL, TRACE_INDIRECT, TRACES };
 
 /* A block starts with at most TRACE_FULL words in a buffer that it uses. */
 enum { TRACE_FULL = 1024, TRACE_BLOCK_MOST = 3072, TRACE_WORDS = TRACE_FULL + TRACE_BLOCK_MOST };
 
+/* Linked below 4 GiB, like all of the tool. */
 extern ULong trace_buffers[TRACES][TRACE_WORDS];
 
+/* A cursor has the address of its buffer's next word in its low half. Two 16-bit counts ride above
+ * that, so that most blocks update one register only: instructions, and the trace's rider. Each
+ * word appended may add RIDERS_PER_WORD to either, which cannot overflow before the buffer does. */
+enum { INSTRUCTIONS_SHIFT = 32, RIDER_SHIFT = 48, RIDERS_PER_WORD = 0xFFFF / TRACE_WORDS };
+
+static inline enum sim_counter trace_rider(enum trace trace) {
+  return trace == TRACE_ACCESSES ? SIM_L1_ACCESSES : SIM_OTHER_BRANCHES;
+}
+
 /* Lives at the start of the running thread's first shadow register area, where generated code
- * reaches it in one instruction. All is zero when a thread starts to run. */
+ * reaches it in one instruction. */
 struct trace_registers {
-  ULong bytes_used[TRACES];
-  ULong instructions, accesses, other_branches;
+  ULong cursors[TRACES];
+  /* What found no ride. A time slice is far too short to fill half a word. */
+  ULong instructions_and_other_branches, accesses;
 };
 
 void trace_init(void);
