@@ -70,11 +70,18 @@ static Long end_of(struct access access) {
   return (Long)((ULong)access.offset + (ULong)access.size);
 }
 
+static Bool within_known_line(const struct access_finder *finder) {
+  ULong differing_bits = (ULong)finder->lowest.offset ^ ((ULong)end_of(finder->highest) - 1);
+  return finder->first.base == IRTemp_INVALID && differing_bits < setup.caches[0].line_bytes;
+}
+
 void accesses_end_run(struct access_finder *finder) {
   if (!finder->in_run)
     return;
   finder->in_run = False;
   append(finder, finder->first);
+  if (within_known_line(finder))
+    return;
   if (finder->lowest.offset < finder->first.offset)
     append(finder, finder->lowest);
   if (end_of(finder->highest) > end_of(finder->first))

@@ -11,16 +11,23 @@
 #include "counts.h"
 #include "options.h"
 
-enum { HINTS = 4096, USUAL_LINE_SHIFT = 6, PAGE_SHIFT = 12, TLB_ENTRIES = 64, TLB_WAYS = 4 };
+#define ALWAYS_INLINE inline __attribute__((always_inline))
+
+enum { HINTS = 4096, PAGE_SHIFT = 12, TLB_ENTRIES = 64, TLB_WAYS = 4 };
 
 struct way {
   ULong tag, last_used;
 };
 
+struct shape {
+  Int line_shift;
+  ULong ways;
+};
+
 struct cache {
   struct way *sets;
-  ULong set_mask, ways;
-  Int line_shift;
+  ULong set_mask;
+  struct shape shape;
   enum sim_counter misses;
   const struct cache *next;
 };
@@ -34,24 +41,23 @@ struct hierarchy {
 
 static struct hierarchy data, tlb;
 
-static void create(struct cache *cache, const struct sim_cache *shape, enum sim_counter misses) {
-  ULong lines = shape->bytes / shape->line_bytes;
+static void create(struct cache *cache, const struct sim_cache *size, enum sim_counter misses) {
+  ULong lines = size->bytes / size->line_bytes;
   cache->sets = VG_(calloc)("papirts.cache", lines, sizeof *cache->sets);
-  cache->set_mask = lines / shape->ways - 1;
-  cache->ways = shape->ways;
-  cache->line_shift = VG_(log2_64)(shape->line_bytes);
+  cache->set_mask = lines / size->ways - 1;
+  cache->shape = (struct shape){VG_(log2_64)(size->line_bytes), size->ways};
   cache->misses = misses;
 }
 
 void caches_init(void) {
-  static const struct sim_cache tlb_shape = {TLB_ENTRIES << PAGE_SHIFT, TLB_WAYS, 1 << PAGE_SHIFT};
+  static const struct sim_cache tlb_size = {TLB_ENTRIES << PAGE_SHIFT, TLB_WAYS, 1 << PAGE_SHIFT};
   static struct way nowhere;
   for (UInt level = 0; level < SIM_CACHE_LEVELS && modelling(SIM_MODEL_L1 << level); level++) {
     create(&data.levels[level], &setup.caches[level], SIM_L1_MISSES + level);
     if (level > 0)
       data.levels[level - 1].next = &data.levels[level];
   }
-  create(tlb.levels, &tlb_shape, SIM_TLB_MISSES);
+  create(tlb.levels, &tlb_size, SIM_TLB_MISSES);
   for (Int hint = 0; hint < HINTS; hint++)
     data.hints[hint] = tlb.hints[hint] = &nowhere;
 }
@@ -65,79 +71,97 @@ static inline ULong last_byte_of(ULong access) {
   return access + (ULong)((Long)access >> ACCESS_SIZE_SHIFT) + USUAL_ACCESS - 1;
 }
 
-/* The way that holds the line, or else the one to evict. */
-static inline struct way *choose_way(const struct cache *cache, ULong tag) {
-  struct way *way = cache->sets + (tag >> cache->line_shift & cache->set_mask) * cache->ways;
-  struct way *oldest = way;
-  ULong oldest_use = ~0ULL;
-  for (const struct way *end = way + cache->ways; way < end; way++) {
-    if (way->tag == tag)
-      return way;
-    ULong use = way->last_used;
+/* Finds the way that holds the line, or else gives it the least recently used one. */
+static ALWAYS_INLINE Bool misses_in(struct way *set, ULong ways, ULong tag, struct way **holder) {
+#pragma GCC unroll 8
+  for (ULong way = 0; way < ways; way++)
+    if (set[way].tag == tag) {
+      *holder = &set[way];
+      return False;
+    }
+  ULong oldest = 0, oldest_use = set[0].last_used;
+#pragma GCC unroll 8
+  for (ULong way = 1; way < ways; way++) {
+    ULong use = set[way].last_used;
     oldest = use < oldest_use ? way : oldest;
     oldest_use = use < oldest_use ? use : oldest_use;
   }
-  return oldest;
+  set[oldest].tag = tag;
+  *holder = &set[oldest];
+  return True;
 }
 
-/* Every miss happens here. An access that spans lines counts one miss at most in each level. */
-static __attribute__((noinline)) void look_up(struct hierarchy *hierarchy, ULong access,
-                                              ULong now) {
-  if (access == NO_ACCESS)
-    return;
-  const struct cache *uncounted = hierarchy->levels;
-  Int shift = uncounted->line_shift;
-  ULong last = tag_of(last_byte_of(access), shift);
-  for (ULong tag = tag_of(access, shift);; tag += 1ULL << shift, now++) {
-    const struct cache *cache = hierarchy->levels;
-    struct way *way = choose_way(cache, tag);
-    hierarchy->hints[(tag >> shift) % HINTS] = way;
-    for (; way->tag != tag; way = choose_way(cache, tag)) {
-      *way = (struct way){tag, now};
-      if (cache == uncounted) {
-        counts_add(cache->misses, 1);
-        uncounted = cache->next;
-      }
-      cache = cache->next;
-      if (!cache)
-        break;
-    }
+static ALWAYS_INLINE struct way *set_of(const struct cache *cache, struct shape shape, ULong tag) {
+  return cache->sets + (tag >> shape.line_shift & cache->set_mask) * shape.ways;
+}
+
+/* Returns the number of levels that miss, from this one down. */
+static UInt misses_from(const struct cache *cache, ULong tag, ULong now) {
+  UInt depth = 0;
+  for (; cache; cache = cache->next, depth++) {
+    struct way *way;
+    Bool missed = misses_in(set_of(cache, cache->shape, tag), cache->shape.ways, tag, &way);
     way->last_used = now;
+    if (!missed)
+      break;
+  }
+  return depth;
+}
+
+/* Returns the number of levels that an access misses in, for any of the lines that it spans. */
+static ALWAYS_INLINE UInt look_up(struct hierarchy *hierarchy, struct shape shape, ULong access,
+                                  ULong now) {
+  const struct cache *top = hierarchy->levels;
+  ULong last = tag_of(last_byte_of(access), shape.line_shift);
+  UInt deepest = 0;
+  for (ULong tag = tag_of(access, shape.line_shift);; tag += 1ULL << shape.line_shift, now++) {
+    struct way **hint = &hierarchy->hints[(tag >> shape.line_shift) % HINTS];
+    if ((*hint)->tag != tag && misses_in(set_of(top, shape, tag), shape.ways, tag, hint)) {
+      UInt depth = top->next ? 1 + misses_from(top->next, tag, now) : 1;
+      deepest = VG_MAX(deepest, depth);
+    }
+    (*hint)->last_used = now;
     if (tag == last)
-      return;
+      return deepest;
   }
 }
 
-/* A hint leads into the set of an access's first byte. If that is sure to differ from the set of
- * any later line, finding the last byte's tag there also proves that the access spans no lines. */
-static inline __attribute__((always_inline)) void replay(struct hierarchy *hierarchy,
-                                                         const ULong *accesses, SizeT count,
-                                                         Int shift, Bool sets_differ) {
+/* Inlined so that the usual shapes are constants. A hint leads into the set of an access's first
+ * byte; if `sets_differ` for any later line, finding the last byte's tag there also proves that the
+ * access spans no lines. */
+static ALWAYS_INLINE void replay(struct hierarchy *hierarchy, struct shape shape, Bool sets_differ,
+                                 const ULong *accesses, SizeT count) {
   enum { TICKS_PER_ACCESS = 32 }; /* one for each line that it can span */
-  ULong now = hierarchy->clock;
+  ULong now = hierarchy->clock, misses[SIM_CACHE_LEVELS] = {0};
 #pragma GCC unroll 4
-  for (SizeT index = 0; index < count; index++) {
-    ULong access = accesses[index];
-    ULong tag = tag_of(last_byte_of(access), shift);
-    struct way *way = hierarchy->hints[(access >> shift) % HINTS];
+  for (const ULong *end = accesses + count; accesses != end; accesses++) {
+    ULong tag = tag_of(last_byte_of(*accesses), shape.line_shift);
+    struct way *way = hierarchy->hints[(*accesses >> shape.line_shift) % HINTS];
     now += TICKS_PER_ACCESS;
-    if (LIKELY(way->tag == tag && (sets_differ || tag == tag_of(access, shift))))
+    if (LIKELY(way->tag == tag && (sets_differ || tag == tag_of(*accesses, shape.line_shift)))) {
       way->last_used = now;
-    else
-      look_up(hierarchy, access, now);
+    } else if (*accesses != NO_ACCESS) {
+      /* Every miss is counted here. */
+      UInt depth = look_up(hierarchy, shape, *accesses, now);
+      for (UInt level = 0; level < SIM_CACHE_LEVELS; level++)
+        misses[level] += level < depth;
+    }
   }
   hierarchy->clock = now;
+  for (const struct cache *cache = hierarchy->levels; cache; cache = cache->next)
+    counts_add(cache->misses, misses[cache - hierarchy->levels]);
 }
 
 void caches_replay(const ULong *accesses, SizeT count) {
-  const struct cache *first = data.levels;
-  if (first->line_shift == USUAL_LINE_SHIFT &&
-      first->set_mask >= LARGEST_ACCESS >> USUAL_LINE_SHIFT)
-    replay(&data, accesses, count, USUAL_LINE_SHIFT, True);
+  static const struct shape usual = {.line_shift = 6, .ways = 8};
+  const struct cache *top = data.levels;
+  if (top->shape.line_shift == usual.line_shift && top->shape.ways == usual.ways &&
+      top->set_mask >= (ULong)LARGEST_ACCESS >> usual.line_shift)
+    replay(&data, usual, True, accesses, count);
   else if (modelling(SIM_MODEL_L1))
-    replay(&data, accesses, count, first->line_shift, False);
+    replay(&data, top->shape, False, accesses, count);
   if (modelling(SIM_MODEL_TLB))
-    replay(&tlb, accesses, count, PAGE_SHIFT, True);
+    replay(&tlb, (struct shape){PAGE_SHIFT, TLB_WAYS}, True, accesses, count);
 }
 
 Long caches_merge_span(void) {
