@@ -18,7 +18,7 @@ type Town = (Int, Int)
 type Roads = Map Town [(Town, Int)]
 
 side :: Int
-side = 250
+side = 200
 
 -- | From 1 to 100, scattered, and the same in both directions.
 roadLength :: Town -> Town -> Int

@@ -4,8 +4,9 @@
 
 #include <stdlib.h>
 
-/* glibc passes main's arguments to constructors. 101 is the earliest priority open to programs. */
-__attribute__((constructor(101))) static void prepare(int argc, char **argv) {
+/* glibc passes main's arguments to constructors. The library's own has priority 101 and must run
+ * first; the program's come later unless they ask for these priorities too. */
+__attribute__((constructor(102))) static void prepare(int argc, char **argv) {
   char *flags = papirts_ghc_gather_flags(NULL, true);
   /* The policy is not known until hs_init, so errors are left for then. */
   papirts_config config = {.size = sizeof config,
