@@ -3,8 +3,9 @@
 # Usage: packages.sh check|install GROUP...
 set -eu
 
+# CC and PKG_CONFIG are make's, so they may be several words.
 has_program() { command -v "${1%% *}"; }
-has_module() { "${PKG_CONFIG:-pkg-config}" --exists "$1"; }
+has_module() { eval "${PKG_CONFIG:-pkg-config} --exists $1"; }
 has_header() { echo "#include <$1>" | ${CC:-cc} -E -; }
 
 say() { printf 'papirts: %s\n' "$@" >&2; }
