@@ -24,7 +24,7 @@ static bool in_kernel;
 static unsigned live_sets;
 
 static bool wants_kernel(const struct plan *plan) {
-  return plan->count_kernel && diagnose()->kernel_allowed;
+  return plan->count_kernel && diagnose()->kernel_allowed && diagnose()->hardware_works;
 }
 
 /* The place of a code in a set, which it joins if it is new; MAX_CODES if that is full. */
@@ -101,7 +101,7 @@ static int choose(const struct plan *plan, const char *name, struct way *chosen,
 static bool refuse(struct planned_event *event, const struct way *way, int result) {
   if (papi_cpu_problem())
     return event_refuse(event, "%s", papi_cpu_problem());
-  if (way->traits & NEEDS_KERNEL)
+  if (way->traits & NEEDS_KERNEL && diagnose()->hardware_works)
     return event_refuse(event, "it reads 0 in the user domain; give --papi-domain=user+kernel, "
                                "which needs kernel.perf_event_paranoid at most 1");
   if (!diagnose()->hardware_works)
@@ -118,6 +118,9 @@ static bool papi_offer(const struct plan *plan, struct planned_event *event) {
   int result = choose(plan, event->name, &way, &alone);
   if (result != PAPI_OK)
     return refuse(event, &way, result);
+  if (papi_used_by_program() && !diagnose()->hardware_works && papi_counts_threads(alone.component))
+    return event_refuse(event, "the program uses PAPI itself, which here runs one set for each "
+                               "thread; use --papi-source=perf");
   event_assign(event, SOURCE_PAPI, &way);
   char native[PAPI_HUGE_STR_LEN];
   if (event->name[0] == '#' && papi.event_code_to_name(alone.codes[0], native) == PAPI_OK)

@@ -173,7 +173,7 @@ static bool check_named_source(const struct plan *plan, enum source_choice choic
     bool needs_hardware = !known || known->needs_hardware;
     if (event->source == SOURCE_NONE)
       refused[needs_hardware] = event;
-    else if (event->demand == DEMAND_ASKED)
+    else if (event->demand == DEMAND_ASKED && (event->source != SOURCE_OS || choice == CHOICE_OS))
       counted[needs_hardware] = true;
   }
   const struct planned_event *culprit = refused[true] ? refused[true] : refused[false];

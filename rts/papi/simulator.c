@@ -109,7 +109,7 @@ static struct words words_with_room(char *const *others) {
 }
 
 static void words_free(struct words *words) {
-  for (size_t i = 0; i < words->count && !words->failed; i++)
+  for (size_t i = 0; words->all && i < words->count && !words->failed; i++)
     free(words->all[i]);
   free(words->all);
 }
