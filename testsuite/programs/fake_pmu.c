@@ -1,0 +1,113 @@
+/* A preload that stands in for a PMU: every hardware event counts page faults, through the real
+ * kernel, so that the real libpapi and our perf source have known counts to find.
+ *
+ * FAKE_PMU_LOG=FILE     appends "type config exclude_kernel" for each hardware event opened
+ * FAKE_PMU_ZERO=HEX     the event with this config opens and stays at 0
+ * FAKE_PMU_MISSING=HEX  the event with this config does not open
+ * FAKE_PMU_ERRNO=N      every perf_event_open fails with N
+ * FAKE_PMU_COUNTERS=N   a group holds at most N hardware events
+ * FAKE_PMU_ROOT=DIR     files in /proc and /sys that DIR also has are read from there
+ * PMU types 100 and 101 are two core types: they count on FAKE_PMU_CPU0 and FAKE_PMU_CPU1 only. */
+#include <dirent.h>
+#include <dlfcn.h>
+#include <errno.h>
+#include <fcntl.h>
+#include <limits.h>
+#include <linux/perf_event.h>
+#include <stdarg.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+
+#define NEXT(function) ((__typeof__(&(function)))dlsym(RTLD_NEXT, #function))
+
+static long (*real_syscall)(long, ...);
+
+static int is_set_to(const char *variable, unsigned long long config) {
+  const char *value = getenv(variable);
+  return value && strtoull(value, NULL, 16) == config;
+}
+
+static long number_in(const char *variable, long otherwise) {
+  const char *value = getenv(variable);
+  return value ? strtol(value, NULL, 10) : otherwise;
+}
+
+static void log_event(const struct perf_event_attr *attributes) {
+  const char *path = getenv("FAKE_PMU_LOG");
+  FILE *log = path ? fopen(path, "ae") : NULL;
+  if (!log)
+    return;
+  (void)fprintf(log, "%u %llx %d\n", attributes->type, attributes->config,
+                (int)attributes->exclude_kernel);
+  (void)fclose(log);
+}
+
+static long open_event(const struct perf_event_attr *asked, int pid, int cpu, int group,
+                       long flags) {
+  static _Thread_local long group_size;
+  struct perf_event_attr attributes = {0};
+  memcpy(&attributes, asked,
+         asked->size && asked->size < sizeof attributes ? asked->size : PERF_ATTR_SIZE_VER0);
+  attributes.size = sizeof attributes;
+  int error = (int)number_in("FAKE_PMU_ERRNO", 0);
+  if (!error && asked->type != PERF_TYPE_SOFTWARE) {
+    group_size = group < 0 ? 1 : group_size + 1;
+    if (group_size > number_in("FAKE_PMU_COUNTERS", 100))
+      error = EINVAL;
+    if (is_set_to("FAKE_PMU_MISSING", asked->config))
+      error = ENOENT;
+    unsigned long long pmu = asked->type >= 100 ? asked->type : asked->config >> 32;
+    if (pmu == 100 || pmu == 101)
+      cpu = (int)number_in(pmu == 100 ? "FAKE_PMU_CPU0" : "FAKE_PMU_CPU1", -1);
+    attributes.type = PERF_TYPE_SOFTWARE;
+    attributes.config =
+        is_set_to("FAKE_PMU_ZERO", asked->config) ? PERF_COUNT_SW_DUMMY : PERF_COUNT_SW_PAGE_FAULTS;
+    log_event(asked);
+  }
+  if (!error)
+    return real_syscall(SYS_perf_event_open, &attributes, pid, cpu, group, flags);
+  errno = error;
+  return -1;
+}
+
+/* NOLINTBEGIN(readability-inconsistent-declaration-parameter-name): libc's are reserved. */
+long syscall(long number, ...) {
+  va_list list;
+  va_start(list, number);
+  struct perf_event_attr *first = va_arg(list, struct perf_event_attr *);
+  long rest[5];
+  for (int i = 0; i < 5; i++)
+    rest[i] = va_arg(list, long);
+  va_end(list);
+  if (!real_syscall)
+    real_syscall = NEXT(syscall);
+  if (number == SYS_perf_event_open)
+    return open_event(first, (int)rest[0], (int)rest[1], (int)rest[2], rest[3]);
+  return real_syscall(number, first, rest[0], rest[1], rest[2], rest[3], rest[4]);
+}
+
+static const char *redirect(const char *path, char *moved) {
+  const char *root = getenv("FAKE_PMU_ROOT");
+  if (!root || (strncmp(path, "/proc/", 6) != 0 && strncmp(path, "/sys/", 5) != 0))
+    return path;
+  (void)snprintf(moved, PATH_MAX, "%s%s", root, path);
+  return access(moved, F_OK) == 0 ? moved : path;
+}
+
+int open(const char *path, int flags, ...) {
+  char moved[PATH_MAX];
+  va_list list;
+  va_start(list, flags);
+  int mode = flags & O_CREAT ? va_arg(list, int) : 0;
+  va_end(list);
+  return openat(AT_FDCWD, redirect(path, moved), flags, mode);
+}
+
+DIR *opendir(const char *path) {
+  char moved[PATH_MAX];
+  return NEXT(opendir)(redirect(path, moved));
+}
+/* NOLINTEND(readability-inconsistent-declaration-parameter-name) */

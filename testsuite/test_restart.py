@@ -1,0 +1,75 @@
+"""The restart under the simulator: when it happens, and that the program cannot tell."""
+
+import pytest
+
+from pmu_support import fake_pmu, program
+from support import SIMULATOR, count, measure, needs_simulator, run, without_hardware
+
+pytestmark = needs_simulator
+
+
+@pytest.mark.parametrize("variables", [
+    {},
+    {"LD_PRELOAD": "libm.so.6", "VALGRIND_LIB": "/elsewhere", "VALGRIND_OPTS": "--nonsense", "LAST": "a=b\nc"},
+])
+@pytest.mark.parametrize("ending", [0, 7, -15])
+def test_the_program_sees_the_same_start_and_ends_the_same(variables, ending):
+    def start(*flags):
+        return run("a name", "", "two words", "--tool=x", b"\xff", *flags, "last", executable=program("mirror"),
+                   input="line\n", env=variables | {"MIRROR_END": ending}, status=ending)
+    simulated = start("+RTS", "--papi-source=sim", "-a1", "-RTS")
+    assert simulated.stderr.startswith("papirts: --papi-source=sim: simulating")
+    assert simulated.stdout == start().stdout
+
+
+@without_hardware
+def test_without_counters_a_preset_is_simulated_and_says_so():
+    report, result = measure(program("pages"), "-s -a1 -as -ao")
+    first, *rest = result.stderr.splitlines()
+    assert "simulating" in first and "slower" in first
+    assert "CPU counters (simulated)" in rest[0] and max(map(len, rest)) <= 100
+    assert report["events"]["l1d-misses"]["status"] == "simulated"
+    assert count(report, "gc", "l1d-misses") == pytest.approx(6600, abs=100)
+    assert report["simulation"]["caches"]["l1"] == {"bytes": 32768, "ways": 8, "line-bytes": 64}
+    for event in "stalls-frontend", "cpu-time-ns", "page-faults":
+        assert report["events"][event]["status"] == "unavailable" and count(report, "total", event) is None
+    assert "machine with hardware counters" in report["events"]["stalls-backend"]["reason"]
+
+
+@without_hardware
+@pytest.mark.parametrize("flags", ["-s", "-as", "-ao"])
+def test_what_the_simulator_cannot_add_to_is_not_simulated(flags):
+    report, result = measure(program("pages"), flags)
+    assert "simulation" not in report and "simulating" not in result.stderr
+
+
+def test_a_machine_with_counters_is_not_simulated(tmp_path):
+    report, _ = measure(program("pages"), "-a1 -ab", env=fake_pmu(tmp_path, "unknown"))
+    assert report["events"]["l1d-misses"]["source"] == "perf"
+    assert report["events"]["indirect-branch-misses"]["status"] == "unavailable"
+
+
+def test_the_geometry_reaches_the_simulator():
+    def misses(geometry):
+        report, _ = measure(program("mirror"), f"-a1 -a2 -a3 --papi-source=sim --papi-cache={geometry}")
+        assert count(report, "total", "l2-accesses") == count(report, "total", "l1d-misses")
+        return count(report, "total", "l1d-misses"), count(report, "total", "llc-misses")
+    small, large = misses("l1=1k:1"), misses("l1=4m:16")
+    assert small[0] > 3 * large[0] and large[0] == pytest.approx(large[1], rel=0.01)
+
+
+@without_hardware
+def test_without_valgrind_the_row_says_why_and_what_to_do(tmp_path):
+    (tmp_path / SIMULATOR.name).symlink_to(SIMULATOR)
+    environment = {"PAPIRTS_LIBEXEC": tmp_path}
+    report, result = measure(program("pages"), "-s -a1", env=environment)
+    assert count(report, "mutator", "l1d-misses") is None
+    assert "unavailable" in result.stderr and "install valgrind" in report["events"]["l1d-misses"]["reason"]
+    assert "install valgrind" in run(program("pages"), "+RTS", "-a1", "--papi-source=sim", env=environment,
+                                     status=2).stderr
+
+
+@without_hardware
+def test_the_default_config_does_not_allow_a_restart():
+    report, _ = measure(program("mirror"), "-a1", env={"MIRROR_OPTIONS": 0})
+    assert "does not allow a restart" in report["events"]["l1d-misses"]["reason"]
