@@ -13,15 +13,19 @@ SIM_FLAGS := -std=gnu11 -Irts -isystem $(call valgrind_variable,includedir) \
   -fno-builtin -fno-stack-protector -fno-strict-aliasing -fno-pie
 SIM_OBJECTS := $(patsubst %.c,$(BUILD)/obj/%.o,$(wildcard sim/*.c))
 
+# Skylake-family CPUs run a jump slowly if it crosses a 32-byte boundary. clang is its own assembler.
+TO_ASSEMBLER := -Wa,
+ALIGN_JUMPS = $(if $(findstring clang,$(shell $(CC) --version)),,$(TO_ASSEMBLER))-mbranches-within-32B-boundaries
+
 # CFLAGS and LDFLAGS are left out: sanitizers, coverage and hardening all need libc.
-SIM_CFLAGS ?= -O2 -g
+SIM_CFLAGS ?= -O2 -g $(ALIGN_JUMPS)
 
 # valgrind.pc does not say where the core's preload is.
 VALGRIND_PRELOAD ?= $(firstword $(wildcard $(addsuffix /valgrind/vgpreload_core-amd64-linux.so, \
   $(call valgrind_variable,prefix)/libexec $(call valgrind_variable,libdir) \
   $(call valgrind_variable,prefix)/lib)))
 
-# Later versions of the core need this archive, which valgrind.pc does not always name.
+# Helpers of the compiler's that the core may call. valgrind.pc leaves this archive out.
 SIM_LIBS := $(shell $(PKG_CONFIG) --libs valgrind) \
   $(wildcard $(call valgrind_variable,libdir)/valgrind/libgcc-sup-amd64-linux.a)
 

@@ -15,6 +15,8 @@
 
 enum { HINTS = 4096, PAGE_SHIFT = 12, TLB_ENTRIES = 64, TLB_WAYS = 4 };
 
+enum { TICKS = 8 }; /* of the clock, per access: one for each line that it can span */
+
 struct way {
   ULong tag, last_used;
 };
@@ -52,7 +54,8 @@ static void create(struct cache *cache, const struct sim_cache *size, enum sim_c
 void caches_init(void) {
   static const struct sim_cache tlb_size = {TLB_ENTRIES << PAGE_SHIFT, TLB_WAYS, 1 << PAGE_SHIFT};
   static struct way nowhere;
-  for (UInt level = 0; level < SIM_CACHE_LEVELS && modelling(SIM_MODEL_L1 << level); level++) {
+  for (UInt level = 0; level < SIM_CACHE_LEVELS && modelling((UInt)SIM_MODEL_L1 << level);
+       level++) {
     create(&data.levels[level], &setup.caches[level], SIM_L1_MISSES + level);
     if (level > 0)
       data.levels[level - 1].next = &data.levels[level];
@@ -67,8 +70,9 @@ static inline ULong tag_of(ULong access, Int line_shift) {
   return access | ~0ULL << ACCESS_SIZE_SHIFT | ((1ULL << line_shift) - 1);
 }
 
-static inline ULong last_byte_of(ULong access) {
-  return access + (ULong)((Long)access >> ACCESS_SIZE_SHIFT) + USUAL_ACCESS - 1;
+/* Loading the top byte by itself is cheaper than shifting it down. */
+static inline ULong last_byte_of(const ULong *access) {
+  return *access + (ULong)((const Char *)access)[ACCESS_SIZE_SHIFT / 8] + USUAL_ACCESS - 1;
 }
 
 /* Finds the way that holds the line, or else gives it the least recently used one. */
@@ -109,12 +113,12 @@ static UInt misses_from(const struct cache *cache, ULong tag, ULong now) {
 }
 
 /* Returns the number of levels that an access misses in, for any of the lines that it spans. */
-static ALWAYS_INLINE UInt look_up(struct hierarchy *hierarchy, struct shape shape, ULong access,
-                                  ULong now) {
+static ALWAYS_INLINE UInt look_up(struct hierarchy *hierarchy, struct shape shape,
+                                  const ULong *access, ULong now) {
   const struct cache *top = hierarchy->levels;
   ULong last = tag_of(last_byte_of(access), shape.line_shift);
   UInt deepest = 0;
-  for (ULong tag = tag_of(access, shape.line_shift);; tag += 1ULL << shape.line_shift, now++) {
+  for (ULong tag = tag_of(*access, shape.line_shift);; tag += 1ULL << shape.line_shift, now++) {
     struct way **hint = &hierarchy->hints[(tag >> shape.line_shift) % HINTS];
     if ((*hint)->tag != tag && misses_in(set_of(top, shape, tag), shape.ways, tag, hint)) {
       UInt depth = top->next ? 1 + misses_from(top->next, tag, now) : 1;
@@ -126,35 +130,51 @@ static ALWAYS_INLINE UInt look_up(struct hierarchy *hierarchy, struct shape shap
   }
 }
 
-/* Inlined so that the usual shapes are constants. A hint leads into the set of an access's first
- * byte; if `sets_differ` for any later line, finding the last byte's tag there also proves that the
- * access spans no lines. */
-static ALWAYS_INLINE void replay(struct hierarchy *hierarchy, struct shape shape, Bool sets_differ,
-                                 const ULong *accesses, SizeT count) {
-  enum { TICKS_PER_ACCESS = 32 }; /* one for each line that it can span */
-  ULong now = hierarchy->clock, misses[SIM_CACHE_LEVELS] = {0};
-#pragma GCC unroll 4
-  for (const ULong *end = accesses + count; accesses != end; accesses++) {
-    ULong tag = tag_of(last_byte_of(*accesses), shape.line_shift);
-    struct way *way = hierarchy->hints[(*accesses >> shape.line_shift) % HINTS];
-    now += TICKS_PER_ACCESS;
-    if (LIKELY(way->tag == tag && (sets_differ || tag == tag_of(*accesses, shape.line_shift)))) {
-      way->last_used = now;
-    } else if (*accesses != NO_ACCESS) {
-      /* Every miss is counted here. */
-      UInt depth = look_up(hierarchy, shape, *accesses, now);
-      for (UInt level = 0; level < SIM_CACHE_LEVELS; level++)
-        misses[level] += level < depth;
-    }
-  }
-  hierarchy->clock = now;
-  for (const struct cache *cache = hierarchy->levels; cache; cache = cache->next)
-    counts_add(cache->misses, misses[cache - hierarchy->levels]);
+/* A hint leads into the set of an access's first byte. If `sets_differ` for any later line, finding
+ * the last byte's tag there also proves that the access spans no lines. */
+static ALWAYS_INLINE Bool hits_by_hint(struct hierarchy *hierarchy, Int shift, Bool sets_differ,
+                                       const ULong *access, ULong now) {
+  ULong tag = tag_of(last_byte_of(access), shift);
+  struct way *way = hierarchy->hints[((UInt)*access >> shift) % HINTS];
+  if (UNLIKELY(way->tag != tag || (!sets_differ && tag != tag_of(*access, shift))))
+    return False;
+  way->last_used = now;
+  return True;
 }
 
-void caches_replay(const ULong *accesses, SizeT count) {
+/* Plays accesses up to the first that is not a plain hit. Only a counted loop gets unrolled. */
+static ALWAYS_INLINE void play_hits(struct hierarchy *hierarchy, Int shift, Bool sets_differ,
+                                    const ULong **access, ULong *now) {
+  for (;;) {
+#pragma GCC unroll 8
+    for (Int step = 0; step < 8; step++, ++*access, *now += TICKS)
+      if (!hits_by_hint(hierarchy, shift, sets_differ, *access, *now))
+        return;
+  }
+}
+
+/* Inlined so that the usual shapes are constants. */
+static ALWAYS_INLINE void replay(struct hierarchy *hierarchy, struct shape shape, Bool sets_differ,
+                                 const ULong *accesses, SizeT count) {
+  ULong now = hierarchy->clock + TICKS, by_depth[SIM_CACHE_LEVELS + 1] = {0};
+  for (const ULong *access = accesses;; access++, now += TICKS) {
+    play_hits(hierarchy, shape.line_shift, sets_differ, &access, &now);
+    if (access == accesses + count)
+      break;
+    /* Every miss is counted here. */
+    if (*access != NO_ACCESS)
+      by_depth[look_up(hierarchy, shape, access, now)]++;
+  }
+  hierarchy->clock = now;
+  for (UInt depth = 1; depth <= SIM_CACHE_LEVELS; depth++)
+    for (UInt level = 0; by_depth[depth] > 0 && level < depth; level++)
+      counts_add(hierarchy->levels[level].misses, by_depth[depth]);
+}
+
+void caches_replay(ULong *accesses, SizeT count) {
   static const struct shape usual = {.line_shift = 6, .ways = 8};
   const struct cache *top = data.levels;
+  accesses[count] = NO_ACCESS; /* hits nothing, so a run of hits needs no other end */
   if (top->shape.line_shift == usual.line_shift && top->shape.ways == usual.ways &&
       top->set_mask >= (ULong)LARGEST_ACCESS >> usual.line_shift)
     replay(&data, usual, True, accesses, count);

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 /* Before each exit VEX stores the instruction pointer and four words that describe the condition
  * flags, although the exit sets the one and the code it leads to nearly always overwrites the
- * others. These stores are about a third of all that a typical block makes. */
+ * others. */
 #include "dead_writes.h"
 
 #include "libvex_guest_amd64.h"

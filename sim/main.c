@@ -30,7 +30,6 @@ ULong skip_debug_information(Addr address, Bool allow_own, Int descriptor) {
 }
 
 static void *client_memory(Addr address, SizeT size, UInt access) {
-  /* NOLINTNEXTLINE(performance-no-int-to-ptr) */
   return VG_(am_is_valid_for_client)(address, size, access) ? (void *)address : NULL;
 }
 
@@ -71,14 +70,12 @@ static void watch_fault_handlers(UWord signal, Addr action_address) {
   VG_(discard_translations)(VKI_PAGE_SIZE, 1ULL << 56, "papirts");
 }
 
-/* NOLINTNEXTLINE(readability-non-const-parameter): Valgrind fixes the type. */
 static void before_system_call(ThreadId thread, UInt number, UWord *arguments, UInt count) {
   (void)thread, (void)count;
   if (number == __NR_rt_sigaction)
     watch_fault_handlers(arguments[0], arguments[1]);
 }
 
-/* NOLINTNEXTLINE(readability-non-const-parameter) */
 static void after_system_call(ThreadId thread, UInt number, UWord *arguments, UInt count,
                               SysRes result) {
   (void)arguments, (void)count;

@@ -5,7 +5,7 @@
 #include "pub_tool_libcbase.h"
 
 static const UChar *code_at(Addr address) {
-  return (const UChar *)address; /* NOLINT(performance-no-int-to-ptr) */
+  return (const UChar *)address;
 }
 
 /* Legacy prefixes, and REX. */

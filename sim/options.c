@@ -112,7 +112,7 @@ void options_register(void) {
 
 void options_check(void) {
   for (Int level = 1; level < SIM_CACHE_LEVELS; level++)
-    require(!modelling(SIM_MODEL_L1 << level) ||
+    require(!modelling((UInt)SIM_MODEL_L1 << level) ||
                 setup.caches[level].line_bytes == setup.caches[0].line_bytes,
             cache_options[level], "every level must have the line size of --l1");
 }

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 /* Predicts the direction of conditional branches and the target of indirect ones, each from the
- * branch's address and the recent history of its kind. The loops do not branch on what they replay:
- * the host would mispredict wherever the program does. */
+ * branch's address and the recent history of its kind. The loops avoid branching on what they
+ * replay: the host would mispredict wherever the program does. */
 #include "predictors.h"
 
 #include "counts.h"
@@ -23,6 +23,7 @@ void predictors_replay_conditional(const ULong *branches, SizeT count) {
     UChar counter, missed;
   } steps[2][4] = {{{0, 0}, {0, 0}, {1, 1}, {2, 1}}, {{1, 1}, {2, 1}, {3, 0}, {3, 0}}};
   ULong history = outcome_history, misses = 0;
+#pragma GCC unroll 4
   for (SizeT index = 0; index < count; index++) {
     ULong taken = branches[index] & 1;
     ULong slot = (branches[index] >> 1) ^ (history & ((1 << OUTCOMES_REMEMBERED) - 1));

@@ -67,7 +67,7 @@ void recorder_append(struct recorder *recorder, enum trace trace, IRExpr *word) 
     cursor->value = get(recorder, cursor_offset(trace));
     cursor->first_word = unary(recorder, Iop_32Uto64, unary(recorder, Iop_64to32, cursor->value));
   }
-  tl_assert(cursor->words <= TRACE_BLOCK_MOST);
+  tl_assert(cursor->words < TRACE_BLOCK_MOST);
   recorder_replace_last(recorder, trace, word);
 }
 
@@ -95,12 +95,14 @@ static void advance(struct recorder *recorder, enum trace trace) {
   put(recorder, cursor_offset(trace), cursor->value);
 }
 
+static void add_pending(struct recorder *recorder, enum sim_counter counter, SizeT offset) {
+  increase(recorder, offset, constant(take_pending(recorder, counter, ~0ULL)));
+}
+
 void recorder_commit(struct recorder *recorder) {
   for (enum trace trace = 0; trace < TRACES; trace++)
     advance(recorder, trace);
-  increase(recorder, offsetof(struct trace_registers, instructions_and_other_branches),
-           constant((take_pending(recorder, SIM_INSTRUCTIONS, ~0ULL) << INSTRUCTIONS_SHIFT) +
-                    take_pending(recorder, SIM_OTHER_BRANCHES, ~0ULL)));
-  increase(recorder, offsetof(struct trace_registers, accesses),
-           constant(take_pending(recorder, SIM_L1_ACCESSES, ~0ULL)));
+  add_pending(recorder, SIM_INSTRUCTIONS, offsetof(struct trace_registers, instructions));
+  add_pending(recorder, SIM_L1_ACCESSES, offsetof(struct trace_registers, accesses));
+  add_pending(recorder, SIM_OTHER_BRANCHES, offsetof(struct trace_registers, other_branches));
 }

@@ -15,12 +15,6 @@ enum { FIRST_SHADOW = 1 };
 
 ULong trace_buffers[TRACES][TRACE_WORDS];
 
-static void (*const replay[TRACES])(const ULong *, SizeT) = {
-    [TRACE_ACCESSES] = caches_replay,
-    [TRACE_CONDITIONAL] = predictors_replay_conditional,
-    [TRACE_INDIRECT] = predictors_replay_indirect,
-};
-
 static void clear_registers(ThreadId thread) {
   static const struct trace_registers empty = {
       .cursors = {(Addr)trace_buffers[0], (Addr)trace_buffers[1], (Addr)trace_buffers[2]}};
@@ -31,16 +25,19 @@ static void flush_thread(ThreadId thread) {
   struct trace_registers registers;
   VG_(get_shadow_regs_area)(thread, (UChar *)&registers, FIRST_SHADOW, 0, sizeof registers);
   clear_registers(thread);
-  counts_add(SIM_INSTRUCTIONS, registers.instructions_and_other_branches >> INSTRUCTIONS_SHIFT);
-  counts_add(SIM_OTHER_BRANCHES, (UInt)registers.instructions_and_other_branches);
+  counts_add(SIM_INSTRUCTIONS, registers.instructions);
+  counts_add(SIM_OTHER_BRANCHES, registers.other_branches);
   counts_add(SIM_L1_ACCESSES, registers.accesses);
+  SizeT words[TRACES];
   for (enum trace trace = 0; trace < TRACES; trace++) {
     ULong cursor = registers.cursors[trace];
     counts_add(SIM_INSTRUCTIONS, (UShort)(cursor >> INSTRUCTIONS_SHIFT));
     counts_add(trace_rider(trace), cursor >> RIDER_SHIFT);
-    replay[trace](trace_buffers[trace],
-                  ((UInt)cursor - (Addr)trace_buffers[trace]) / sizeof(ULong));
+    words[trace] = ((UInt)cursor - (Addr)trace_buffers[trace]) / sizeof(ULong);
   }
+  caches_replay(trace_buffers[TRACE_ACCESSES], words[TRACE_ACCESSES]);
+  predictors_replay_conditional(trace_buffers[TRACE_CONDITIONAL], words[TRACE_CONDITIONAL]);
+  predictors_replay_indirect(trace_buffers[TRACE_INDIRECT], words[TRACE_INDIRECT]);
 }
 
 void trace_flush(void) {

@@ -30,8 +30,7 @@ static inline enum sim_counter trace_rider(enum trace trace) {
  * reaches it in one instruction. */
 struct trace_registers {
   ULong cursors[TRACES];
-  /* What found no ride. A time slice is far too short to fill half a word. */
-  ULong instructions_and_other_branches, accesses;
+  ULong instructions, accesses, other_branches; /* those that found no ride */
 };
 
 void trace_init(void);
