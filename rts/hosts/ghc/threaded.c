@@ -4,6 +4,7 @@
 
 static _Thread_local papirts_phase phase_before_sync;
 static _Thread_local papirts_phase phase_before_mark;
+static _Thread_local bool is_worker;
 
 WRAP(void, stat_startGCSync, void *gc_thread) {
   phase_before_sync = papirts_phase_set(PAPIRTS_PHASE_SYNC);
@@ -21,11 +22,22 @@ WRAP(bool, yieldCapability, void *capability, void *task, bool may_collect) {
   return REAL(yieldCapability)(capability, task, may_collect);
 }
 
-/* The leader releases its workers only after it has named the generation. */
 WRAP(void, gcWorkerThread, void *capability) {
   papirts_worker_begin();
+  is_worker = true;
   REAL(gcWorkerThread)(capability);
+  is_worker = false;
+  papirts_phase_set(phase_before_sync);
+}
+
+/* A worker that has done its part spins until the leader releases it. On a busy machine that can
+ * take long, and GHC does not count it as collecting. The leader calls this too. */
+WRAP(void, stat_endGCWorker, void *capability, void *gc_thread) {
+  REAL(stat_endGCWorker)(capability, gc_thread);
+  if (!is_worker)
+    return;
   papirts_worker_end();
+  phase_before_sync = papirts_phase_set(PAPIRTS_PHASE_SYNC);
 }
 
 /* This pair also encloses the pause that ends the mark (stat_startNonmovingGcSync). */
