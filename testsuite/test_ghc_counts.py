@@ -70,8 +70,9 @@ def test_concurrent_marking_has_a_phase_of_its_own():
     assert seconds(report, "concurrent-gc") == pytest.approx(statistics["nonmoving_concurrent_cpu_seconds"], rel=0.1)
 
 
-def test_a_thread_that_loses_the_race_to_collect_goes_back_to_the_mutator():
+def test_the_world_is_stopped_before_each_collection_and_then_the_mutator_resumes():
     report, _ = measure(work("-threaded"), "-ao -N2 -qg -A8m", "litter", 5000000)
+    assert report["phases"]["sync"]["entries"] >= report["phases"]["gc"]["entries"]
     assert 0 < seconds(report, "sync") < 0.1 * seconds(report, "mutator")
 
 
