@@ -6,7 +6,7 @@ LIBEXEC := $(BUILD)/libexec/papirts
 
 WARNINGS := -Wall -Wextra -Wshadow -Wconversion -Wstrict-prototypes -Wmissing-prototypes \
   -Wformat=2 -Wundef -Wvla $(if $(filter YES,$(Werror)),-Werror)
-SOURCE_FLAGS := -std=gnu11 -D_GNU_SOURCE -Iinclude -Irts -DPAPIRTS_VERSION='"$(VERSION)"' \
+SOURCE_FLAGS := -std=gnu11 -D_GNU_SOURCE -Iinclude -Irts -Itools -DPAPIRTS_VERSION='"$(VERSION)"' \
   $(shell $(PKG_CONFIG) --silence-errors --cflags jansson)
 LIBRARY_LIBS := -ljansson -lpthread -ldl
 

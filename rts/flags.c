@@ -239,12 +239,10 @@ bool flag_is_ours_alone(const char *word) {
 
 void flags_print_help(FILE *stream) {
   for (const struct flag *flag = flag_table; flag->name; flag++) {
-    char lead[64], text[REASON_SIZE];
-    int length = fprintf(stream, "  %s%s", flag->name, flag->argument ? flag->argument : "");
-    TEXT_SET(lead, "%*s", length < 26 ? 26 - length : 1, "");
-    (void)fputs(lead, stream);
+    char term[64], text[REASON_SIZE];
+    TEXT_SET(term, "%s%s", flag->name, flag->argument ? flag->argument : "");
     TEXT_SET(text, "%s%s%s", flag->help, flag->events ? ": " : "",
              flag->events ? flag->events : "");
-    paragraph_print(stream, 26, 26, text);
+    definition_print(stream, term, text);
   }
 }

@@ -20,3 +20,9 @@ void paragraph_print(FILE *stream, int column, int indent, const char *text) {
   }
   (void)fputc('\n', stream);
 }
+
+void definition_print(FILE *stream, const char *term, const char *text) {
+  enum { TEXT_COLUMN = 26 };
+  int column = fprintf(stream, "  %-*s ", TEXT_COLUMN - 3, term);
+  paragraph_print(stream, column, TEXT_COLUMN, text);
+}

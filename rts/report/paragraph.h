@@ -10,4 +10,7 @@ enum { PAGE_WIDTH = 100 };
  * by `indent`. */
 void paragraph_print(FILE *stream, int column, int indent, const char *text);
 
+/* An entry of a help text: the term, then its explanation in a column of its own. */
+void definition_print(FILE *stream, const char *term, const char *text);
+
 #endif

@@ -1,0 +1,97 @@
+/* Options and help for any subcommand, from its table. */
+#include "command.h"
+
+#include "report/paragraph.h"
+#include "suggestion.h"
+
+#include <getopt.h>
+#include <stdarg.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum { MAX_OPTIONS = 32, FIRST_OPTION_CODE = 256 };
+
+void *need(void *allocated) {
+  if (allocated)
+    return allocated;
+  message("out of memory");
+  exit(EXIT_TROUBLE);
+}
+
+__attribute__((format(printf, 1, 0))) static char *format_list(const char *format,
+                                                               va_list arguments) {
+  char *text = NULL;
+  return need(vasprintf(&text, format, arguments) < 0 ? NULL : text);
+}
+
+char *format_text(const char *format, ...) {
+  va_list arguments;
+  va_start(arguments, format);
+  char *text = format_list(format, arguments);
+  va_end(arguments);
+  return text;
+}
+
+void fatal(const char *format, ...) {
+  va_list arguments;
+  va_start(arguments, format);
+  char *text = format_list(format, arguments);
+  va_end(arguments);
+  (void)fflush(stdout);
+  message("%s", text);
+  exit(EXIT_TROUBLE);
+}
+
+void usage_error(const struct command *command, const char *format, ...) {
+  va_list arguments;
+  va_start(arguments, format);
+  char *text = format_list(format, arguments);
+  va_end(arguments);
+  fatal("%s; see papirts %s --help", text, command->name);
+}
+
+void command_print_help(const struct command *command) {
+  printf("Usage: papirts %s%s%s\n\n%s.\n", command->name, command->usage[0] ? " " : "",
+         command->usage, command->summary);
+  if (command->details)
+    paragraph_print(stdout, 0, 0, command->details);
+  if (command->options)
+    putchar('\n');
+  for (const struct command_option *option = command->options; option && option->name; option++) {
+    char term[64];
+    TEXT_SET(term, "--%s%s%s", option->name, option->argument ? "=" : "",
+             option->argument ? option->argument : "");
+    definition_print(stdout, term, option->help);
+  }
+}
+
+static noreturn void refuse_option(const struct command *command, const struct option *options,
+                                   const char *word) {
+  char name[SUGGESTION_SIZE];
+  const char *letters = word + strspn(word, "-");
+  TEXT_SET(name, "%.*s", (int)strcspn(letters, "="), letters);
+  struct suggestion nearest = {.typed = name};
+  for (; options->name; options++)
+    suggestion_consider(&nearest, options->name);
+  usage_error(command, "%s: no such option (did you mean --%s?)", word, nearest.best);
+}
+
+int command_next_option(const struct command *command, int argc, char **argv) {
+  struct option options[MAX_OPTIONS + 2] = {{"help", no_argument, NULL, 'h'}};
+  for (int i = 0; command->options && i < MAX_OPTIONS && command->options[i].name; i++)
+    options[i + 1] = (struct option){command->options[i].name,
+                                     command->options[i].argument ? required_argument : no_argument,
+                                     NULL, FIRST_OPTION_CODE + i};
+  int code = getopt_long(argc, argv, ":h", options, NULL);
+  if (code == 'h') {
+    command_print_help(command);
+    exit(EXIT_FINE);
+  }
+  if (code == ':')
+    usage_error(command, "%s needs a value", argv[optind - 1]);
+  if (code == '?' && optopt >= FIRST_OPTION_CODE)
+    usage_error(command, "%s takes no value", argv[optind - 1]);
+  if (code == '?')
+    refuse_option(command, options, optopt ? (char[]){'-', (char)optopt, '\0'} : argv[optind - 1]);
+  return code < 0 ? -1 : code - FIRST_OPTION_CODE;
+}

@@ -1,0 +1,44 @@
+/* What the subcommands of papirts share: their table, options, help and exit statuses. */
+#ifndef PAPIRTS_COMMAND_H
+#define PAPIRTS_COMMAND_H
+
+#include "message.h"
+
+#include <stdnoreturn.h>
+
+enum { EXIT_FINE = 0, EXIT_GATE_FAILED = 1, EXIT_TROUBLE = 2 };
+
+struct command_option {
+  const char *name;     /* without its two dashes; NULL ends a table */
+  const char *argument; /* how help shows its value; NULL if it takes none */
+  const char *help;
+};
+
+struct command {
+  const char *name;
+  const char *usage;   /* what follows the name */
+  const char *summary; /* one line */
+  const char *details; /* a paragraph, or NULL */
+  const struct command_option *options;
+  int (*run)(int argc, char **argv); /* argv[0] is the command's name */
+};
+
+extern const struct command list_command, doctor_command;
+
+/* The index of the next option in the command's table, with its value in optarg; -1 when only
+ * operands are left, from argv[optind] on. It answers --help and refuses unknown options itself. */
+int command_next_option(const struct command *command, int argc, char **argv);
+
+void command_print_help(const struct command *command);
+
+/* Print the message and exit with EXIT_TROUBLE; the first also points to the help. */
+noreturn PRINTF_LIKE(2) void usage_error(const struct command *command, const char *format, ...);
+noreturn PRINTF_LIKE(1) void fatal(const char *format, ...);
+
+/* Returns what an allocation returned, unless that is NULL. */
+void *need(void *allocated) __attribute__((returns_nonnull));
+
+/* asprintf. The caller frees. */
+PRINTF_LIKE(1) char *format_text(const char *format, ...) __attribute__((returns_nonnull));
+
+#endif

@@ -1,0 +1,55 @@
+/* The papirts command: finds the subcommand and runs it. */
+#include "command.h"
+
+#include "report/paragraph.h"
+#include "suggestion.h"
+
+#include <errno.h>
+#include <string.h>
+
+static const struct command *const commands[] = {&list_command, &doctor_command};
+
+static void print_help(FILE *stream) {
+  (void)fputs("Usage: papirts COMMAND [ARGUMENTS]\n\n"
+              "Counts CPU events for the mutator and the garbage collector apart.\n\n",
+              stream);
+  for (size_t i = 0; i < COUNT_OF(commands); i++)
+    definition_print(stream, commands[i]->name, commands[i]->summary);
+  (void)fputs("\npapirts COMMAND --help tells more, and papirts --version gives the version.\n"
+              "Haskell programs are linked with papirts-ghc.\n",
+              stream);
+}
+
+static const struct command *find_command(const char *name) {
+  struct suggestion nearest = {.typed = name};
+  for (size_t i = 0; i < COUNT_OF(commands); i++) {
+    if (strcmp(name, commands[i]->name) == 0)
+      return commands[i];
+    suggestion_consider(&nearest, commands[i]->name);
+  }
+  fatal("%s: no such command (did you mean %s?); see papirts --help", name, nearest.best);
+}
+
+static int dispatch(int argc, char **argv) {
+  if (argc < 2) {
+    print_help(stderr);
+    return EXIT_TROUBLE;
+  }
+  if (strcmp(argv[1], "--version") == 0)
+    puts("papirts " PAPIRTS_VERSION);
+  else if (strcmp(argv[1], "help") != 0 && strcmp(argv[1], "--help") != 0 &&
+           strcmp(argv[1], "-h") != 0)
+    return find_command(argv[1])->run(argc - 1, argv + 1);
+  else if (argc > 2)
+    command_print_help(find_command(argv[2]));
+  else
+    print_help(stdout);
+  return EXIT_FINE;
+}
+
+int main(int argc, char **argv) {
+  int status = dispatch(argc, argv);
+  if (fflush(stdout) != 0 || ferror(stdout))
+    fatal("cannot write the output: %s", strerror(errno));
+  return status;
+}
