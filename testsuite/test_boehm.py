@@ -5,6 +5,7 @@ import shlex
 
 import pytest
 
+from pmu_support import fake_pmu
 from support import BUILD, PROGRAMS, ROOT, count, measure, needs_simulator, run
 
 pytestmark = pytest.mark.skipif(
@@ -130,3 +131,11 @@ def test_the_example_reports_the_collections_that_it_prints(tmp_path):
     report, result = measure(example, "-sstderr")
     assert f" {report['phases']['gc']['entries']} collections" in result.stdout
     assert "Mutator" in result.stderr
+
+
+def test_papirts_does_not_change_how_often_a_small_heap_is_collected(tmp_path):
+    source = PROGRAMS / "boehm_small_heap.c"
+    run("cc", "-O2", "-DWITHOUT_PAPIRTS", source, "-lgc", "-o", tmp_path / "plain")
+    plain = int(run(tmp_path / "plain").stdout)
+    report, _ = measure(build(source, tmp_path), "-a1 -ao", env=fake_pmu(tmp_path) | {"GC_MARKERS": 1})
+    assert report["phases"]["gc"]["entries"] == pytest.approx(plain, rel=0.1)

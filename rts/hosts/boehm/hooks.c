@@ -11,6 +11,7 @@
 #include <stdatomic.h>
 #include <stdbool.h>
 #include <stdlib.h>
+#include <string.h>
 
 /* A libgc before 8.2 does not name its markers, and /proc must not be searched for them forever. */
 enum { MARKER_SEARCHES = 8 };
@@ -134,12 +135,24 @@ static void warn_of_misplaced_work(void) {
           stderr);
 }
 
+/* libgc scans the data of every library, and collects less often the more there is. These hold no
+ * pointer into its heap. */
+static int GC_CALLBACK has_roots(const char *library, void *start, size_t size) {
+  static const char *const ours[] = {"/libpapirts", "/libpapi.", "/libpfm.", "/libjansson."};
+  (void)start, (void)size;
+  for (size_t i = 0; i < sizeof ours / sizeof *ours; i++)
+    if (library && strstr(library, ours[i]))
+      return false;
+  return true;
+}
+
 void boehm_start(const struct boehm_functions *functions, int *argc, char ***argv,
                  unsigned options) {
   static atomic_flag started = ATOMIC_FLAG_INIT;
   if (atomic_flag_test_and_set(&started))
     return;
   libgc = *functions;
+  libgc.register_has_static_roots_callback(has_roots);
 
   unsigned number = libgc.get_version();
   char version[sizeof "65535.255.255"];

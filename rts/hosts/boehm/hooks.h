@@ -9,9 +9,10 @@
 
 #include "papirts.h"
 
-/* libgc's functions, without their GC_ prefix. Those after the first two take no lock, so the
+/* libgc's functions, without their GC_ prefix. Those after the first three take no lock, so the
  * collector's callback may use them. */
 #define BOEHM_FUNCTIONS(X)                                                                         \
+  X(register_has_static_roots_callback)                                                            \
   X(get_on_collection_event)                                                                       \
   X(set_on_collection_event)                                                                       \
   X(get_gc_no)                                                                                     \
