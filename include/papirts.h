@@ -33,7 +33,8 @@ enum {
    * unknown flags are the runtime's business, and so is the file that -s names. Help is not
    * printed: papirts_init returns PAPIRTS_HELP_WANTED. */
   PAPIRTS_SHARE_FLAGS = 1 << 5,
-  /* papirts_init leaves the thread in the init phase; the host moves it on. */
+  /* papirts_init leaves the thread in the init phase; the host moves it on. If it never enters the
+     mutator, no report is written. */
   PAPIRTS_STAY_IN_INIT = 1 << 6
 };
 
@@ -119,7 +120,8 @@ PAPIRTS_API int papirts_threads_adopt(const char *prefix, papirts_phase phase);
 /* ---- For hosts ---- */
 
 /* For a host that cannot call papirts_init before the program's own code runs: call this from a
- * constructor. It restarts the program under the simulator if the flags need that. */
+ * constructor, of priority 102 or later. It restarts the program under the simulator if the flags
+ * need that. */
 PAPIRTS_API void papirts_prepare(int argc, char **argv, const papirts_config *config);
 
 /* Nonzero if `flag` is papirts's alone (-a..., --papi-...), and so must be kept from the runtime.

@@ -97,6 +97,7 @@ static bool apply_json(struct options *options, const struct flag *flag, const c
 static bool apply_source(struct options *options, const struct flag *flag, const char *value,
                          char *error) {
   (void)flag;
+  options->has_settings = true;
   struct suggestion nearest = {.typed = value};
   for (int choice = 0; choice < CHOICE_COUNT; choice++) {
     if (strcmp(value, source_choice_names[choice]) == 0) {
@@ -105,12 +106,15 @@ static bool apply_source(struct options *options, const struct flag *flag, const
     }
     suggestion_consider(&nearest, source_choice_names[choice]);
   }
-  return FAIL(error, "no such source (did you mean %s?)", nearest.best);
+  return FAIL(error,
+              "no such source (did you mean %s?); there are auto, hardware, papi, perf, os and sim",
+              nearest.best);
 }
 
 static bool apply_domain(struct options *options, const struct flag *flag, const char *value,
                          char *error) {
   (void)flag;
+  options->has_settings = true;
   options->count_kernel = strcmp(value, "user+kernel") == 0;
   return options->count_kernel || strcmp(value, "user") == 0 ||
          FAIL(error, "the domain is user or user+kernel");
@@ -119,6 +123,7 @@ static bool apply_domain(struct options *options, const struct flag *flag, const
 static bool apply_cache(struct options *options, const struct flag *flag, const char *value,
                         char *error) {
   (void)flag;
+  options->has_settings = true;
   return geometry_parse(options->caches, value, error);
 }
 
@@ -204,7 +209,8 @@ static bool dispatch(struct options *options, const char *word, char *error) {
       return FAIL(error, "%s must follow, with no space", flag->argument);
     return flag->apply(options, flag, value, error);
   }
-  return FAIL(error, "no such flag (did you mean %s?)", nearest.best);
+  return FAIL(error, "no such flag (did you mean %s?); -? lists them",
+              starts_with(word, "-a") ? "-a1, or -a+NAME" : nearest.best);
 }
 
 bool flag_apply(struct options *options, const char *word, char *error) {

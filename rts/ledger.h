@@ -47,8 +47,15 @@ struct losses {
   atomic_uint unreadable; /* threads */
 };
 
+/* The accounts of all threads together, and all of those together. */
+struct sums {
+  uint64_t slots[ACCOUNTS][MAX_SLOTS];
+  uint64_t all[MAX_SLOTS];
+};
+
 struct ledger {
   struct plan plan;
+  struct sums sums; /* made by the tally */
 
   atomic_uint collections_open;
   atomic_uint last_kind;

@@ -16,9 +16,13 @@
 
 enum { BAD_USAGE_STATUS = 2 };
 
-static struct options options;
-static struct report report;
-static struct outputs outputs;
+/* Allocated, like all that is large: a conservative collector scans static data, and collects less
+ * often the more of it there is. */
+static struct run {
+  struct options options;
+  struct report report;
+  struct outputs outputs;
+} * run;
 
 /* A caller built against an older header has a shorter struct. */
 static papirts_config complete_config(const papirts_config *given) {
@@ -30,7 +34,7 @@ static papirts_config complete_config(const papirts_config *given) {
 
 static bool check_file_policy(const papirts_config *config, char *error) {
   for (int kind = 0; kind < OUTPUT_KINDS; kind++) {
-    const char *file = options.files[kind];
+    const char *file = run->options.files[kind];
     if (file[0] && getauxval(AT_SECURE))
       return FAIL(error, "%s: a setuid program writes no file; use -s", file);
     if (file[0] && config->options & PAPIRTS_NO_FILES)
@@ -42,11 +46,12 @@ static bool check_file_policy(const papirts_config *config, char *error) {
 
 /* Everything that can be found wrong before a restart. */
 static bool prepare_report(const papirts_config *config, char *const *argv, char *error) {
-  identify_program(&report, argv);
-  identify_host(&report, config);
-  identify_machine(&report);
-  outputs.host_stream = config->summary_stream;
-  return check_file_policy(config, error) && outputs_prepare(&outputs, &options, &report, error);
+  identify_program(&run->report, argv);
+  identify_host(&run->report, config);
+  identify_machine(&run->report);
+  run->outputs.host_stream = config->summary_stream;
+  return check_file_policy(config, error) &&
+         outputs_prepare(&run->outputs, &run->options, &run->report, error);
 }
 
 static bool start_counting(const papirts_config *config, char *const *argv, char *error) {
@@ -55,7 +60,7 @@ static bool start_counting(const papirts_config *config, char *const *argv, char
   struct ledger *ledger = ledger_create();
   if (!ledger)
     return FAIL(error, "there is no memory for the counts (%s)", strerror(errno));
-  if (!planner_make(&ledger->plan, &options, config->options & PAPIRTS_MAY_RESTART, error))
+  if (!planner_make(&ledger->plan, &run->options, config->options & PAPIRTS_MAY_RESTART, error))
     return false;
   (void)atexit(papirts_finish);
   threads_start(ledger);
@@ -80,27 +85,31 @@ static int initialize(int *argc, char ***argv, const papirts_config *config, cha
   static char **kept;
   int count = argc && argv && *argv ? MAX(*argc, 0) : 0;
   kept = calloc((size_t)count + 1, sizeof *kept);
-  if (!kept) {
+  run = calloc(1, sizeof *run);
+  if (!kept || !run) {
     text_set(error, REASON_SIZE, "there is no memory for the arguments");
     return PAPIRTS_ERROR;
   }
-  options_init(&options);
-  if (!arguments_read(&options, config, count, count ? *argv : NULL, kept, error))
+  options_init(&run->options);
+  if (!arguments_read(&run->options, config, count, count ? *argv : NULL, kept, error))
     return PAPIRTS_ERROR;
   if (count)
     replace_arguments(argc, argv, kept);
 
-  if (options.help && config->options & PAPIRTS_SHARE_FLAGS)
+  if (run->options.help && config->options & PAPIRTS_SHARE_FLAGS)
     return PAPIRTS_HELP_WANTED;
-  if (options.help || options.list) {
-    if (options.help)
+  if (run->options.help || run->options.list) {
+    if (run->options.help)
       papirts_help(stdout);
     else
-      listing_print(stdout, options.list_filter);
+      listing_print(stdout, run->options.list_filter);
     return PAPIRTS_ANSWERED;
   }
-  return !options_complete(&options) || start_counting(config, kept, error) ? PAPIRTS_OK
-                                                                            : PAPIRTS_ERROR;
+  if (options_complete(&run->options))
+    return start_counting(config, kept, error) ? PAPIRTS_OK : PAPIRTS_ERROR;
+  if (run->options.has_settings)
+    message("nothing is counted, because no flag asks for a report; add -s or an -a flag");
+  return PAPIRTS_OK;
 }
 
 int papirts_init(int *argc, char ***argv, const papirts_config *given) {
@@ -121,7 +130,7 @@ int papirts_init(int *argc, char ***argv, const papirts_config *given) {
 
 /* Errors and help are left for papirts_init, which the program may never call. */
 void papirts_prepare(int argc, char **argv, const papirts_config *given) {
-  static struct options early;
+  struct options early;
   papirts_config config = complete_config(given);
   char error[REASON_SIZE];
   int program_errno = errno;
@@ -135,10 +144,12 @@ void papirts_prepare(int argc, char **argv, const papirts_config *given) {
 void papirts_finish(void) {
   int program_errno = errno;
   struct ledger *ledger = threads_stop();
-  if (ledger) {
+  /* A runtime that exits before the program starts, over a bad flag say, must not put a report of
+   * nothing in place of an earlier one. */
+  if (ledger && ledger->records[0].entries[PAPIRTS_PHASE_MUTATOR] > 0) {
     locale_t program_locale = use_plain_numbers();
-    tally(ledger, &report);
-    outputs_write(&outputs, &report);
+    tally(ledger, &run->report);
+    outputs_write(&run->outputs, &run->report);
     restore_locale(program_locale);
   }
   errno = program_errno;

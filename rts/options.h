@@ -39,10 +39,12 @@ struct options {
   size_t event_count;
   enum source_choice source;
   bool count_kernel;
+  bool has_settings; /* a flag that says how to count, and not what */
   struct sim_cache caches[SIM_CACHE_LEVELS];
 
   bool summary;
   bool summary_on_host_stream;
+  char host_file[PATH_MAX];           /* which the runtime itself opens for -s */
   char files[OUTPUT_KINDS][PATH_MAX]; /* as typed; empty for none, or for a summary on stderr */
 
   bool help;

@@ -12,11 +12,6 @@ enum { NEGLIGIBLE_NANOSECONDS = 1000000 };
 /* Groups for different core types are read one after the other, so their times differ a little. */
 #define HYBRID_FULL_COVERAGE 0.999
 
-struct sums {
-  uint64_t slots[ACCOUNTS][MAX_SLOTS];
-  uint64_t all[MAX_SLOTS];
-};
-
 static uint64_t time_enabled(const struct planned_event *event, const uint64_t *slots) {
   return event->clock_count > 0 ? slots[event->clocks[0]] : 0;
 }
@@ -191,7 +186,7 @@ static void describe(const struct planned_event *event, struct report_event *rep
   reported->native = event->native;
   reported->caveat = event->caveat[0] ? event->caveat : NULL;
   reported->unit = event->unit;
-  reported->domain = event->in_kernel ? "user+kernel" : "user";
+  reported->domain = event_includes_kernel(event) ? "user+kernel" : "user";
   reported->per = known ? known->per : NULL;
   reported->rate_name = known ? known->rate_name : NULL;
 }
@@ -236,13 +231,12 @@ static void add_warnings(const struct ledger *ledger, struct report *report) {
 }
 
 void tally(struct ledger *ledger, struct report *report) {
-  static struct sums sums;
-  memset(&sums, 0, sizeof sums);
-  add_threads(ledger, &sums, report);
-  add_kinds(&sums, report, ledger->plan.slot_count);
+  struct sums *sums = memset(&ledger->sums, 0, sizeof *sums);
+  add_threads(ledger, sums, report);
+  add_kinds(sums, report, ledger->plan.slot_count);
   report->event_count = ledger->plan.event_count;
   for (size_t i = 0; i < report->event_count; i++)
-    tally_event(ledger, &sums, i, report);
+    tally_event(ledger, sums, i, report);
   report->threads = ledger->threads_counted;
   report->simulated = ledger->plan.simulated;
   memcpy(report->simulated_caches, ledger->plan.simulation.caches, sizeof report->simulated_caches);

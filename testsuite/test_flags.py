@@ -98,6 +98,23 @@ def test_a_link_stays_a_link_and_a_redirected_stdout_is_appended_to(tmp_path):
     assert (tmp_path / "out").read_text().startswith("init 0") and "CPU counters" in (tmp_path / "out").read_text()
 
 
+def test_a_setting_alone_says_that_nothing_is_counted():
+    assert "nothing is counted" in mirror("+RTS", "--papi-source=sim").stderr
+
+
+def test_a_runtime_that_never_starts_the_program_writes_no_report(tmp_path):
+    stay_in_init = 1 << 6
+    result = mirror("+RTS", "-s", "--papi-json=r.json", env={"MIRROR_OPTIONS": stay_in_init}, cwd=tmp_path)
+    assert result.stderr == "" and list(tmp_path.iterdir()) == []
+
+
+def test_a_report_on_stdout_follows_what_the_program_has_buffered(tmp_path):
+    with open(tmp_path / "out", "w") as out:
+        run(program("hostile"), "many-collections", 3, "+RTS", "--papi-json=/dev/stdout", stdout=out)
+    printed, report = (tmp_path / "out").read_text().split("\n", 1)
+    assert int(printed) > 0 and json.loads(report)["phases"]["gc"]["entries"] == 3
+
+
 def test_help_names_every_preset_within_the_page():
     lines = mirror("+RTS", "-?").stdout.splitlines()
     assert all(any(line.startswith(f"  -a{preset}") for line in lines) for preset in "123bseto+#")

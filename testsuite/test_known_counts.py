@@ -38,7 +38,8 @@ def test_the_total_is_the_kernels_figure_for_the_process(tmp_path):
 
 def test_the_perf_source_counts_the_kernels_software_events():
     need_perf()
-    report, _ = measure(program("pages"), "-a+page-faults --papi-source=perf")
+    report, _ = measure(program("pages"), "-a+page-faults -a+cpu-time-ns --papi-source=perf")
+    assert report["events"]["cpu-time-ns"]["domain"] == "user+kernel"
     assert_pages(report, "page-faults")
     assert report["events"]["page-faults"]["source"] == "perf"
     assert count(report, "other", "page-faults") is None

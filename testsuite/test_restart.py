@@ -1,5 +1,7 @@
 """The restart under the simulator: when it happens, and that the program cannot tell."""
 
+import os
+
 import pytest
 
 from pmu_support import fake_pmu, program
@@ -73,3 +75,14 @@ def test_without_valgrind_the_row_says_why_and_what_to_do(tmp_path):
 def test_the_default_config_does_not_allow_a_restart():
     report, _ = measure(program("mirror"), "-a1", env={"MIRROR_OPTIONS": 0})
     assert "does not allow a restart" in report["events"]["l1d-misses"]["reason"]
+
+
+def test_a_closed_stderr_does_not_stop_the_restart():
+    report, result = measure(program("mirror"), "-a1 --papi-source=sim", preexec_fn=lambda: os.close(2))
+    assert "init 0" in result.stdout and count(report, "total", "l1d-misses") > 0
+
+
+@without_hardware
+def test_without_a_temporary_folder_the_program_still_runs():
+    report, result = measure(program("mirror"), "-a1", env={"TMPDIR": "/no/such/folder"})
+    assert "init 0" in result.stdout and "set TMPDIR" in report["events"]["l1d-misses"]["reason"]

@@ -41,7 +41,7 @@ static void show_papi_event(struct papi_listing *papi, const char *name, const c
 }
 
 static void show_catalogue_event(struct listing *listing, const struct catalogue_event *known) {
-  static struct plan plan = {.simulation.models = ~0ULL};
+  const struct plan plan = {.simulation.models = ~0ULL};
   struct planned_event event = {.source = SOURCE_NONE};
   char text[2 * REASON_SIZE];
   TEXT_SET(event.name, "%s", known->name);

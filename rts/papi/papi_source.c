@@ -6,6 +6,7 @@
 #include "papi/source.h"
 
 #include <errno.h>
+#include <pthread.h>
 #include <string.h>
 #include <unistd.h>
 
@@ -239,6 +240,15 @@ static bool papi_open(struct thread_counters *counters) {
   return started;
 }
 
+/* PAPI calls read(), where a pending cancellation would end the thread in mid-switch. */
+static bool read_set(int set, uint64_t *slots) {
+  int cancel_state = 0;
+  pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &cancel_state);
+  int result = papi.read(set, (long long *)slots);
+  pthread_setcancelstate(cancel_state, NULL);
+  return result == PAPI_OK;
+}
+
 static bool papi_read(struct thread_counters *counters, uint64_t *slots) {
   /* PAPI reads the whole group through its leader, the first descriptor that it opened. */
   if (counters->papi_descriptors.count > 0 && !descriptor_is_ours(counters->papi_descriptors.all))
@@ -248,7 +258,7 @@ static bool papi_read(struct thread_counters *counters, uint64_t *slots) {
       continue;
     if (counters->papi_sets[i] == PAPI_NULL)
       memset(slots, 0, set_plans[i].count * sizeof *slots);
-    else if (papi.read(counters->papi_sets[i], (long long *)slots) != PAPI_OK)
+    else if (!read_set(counters->papi_sets[i], slots))
       return false;
   }
   return true;

@@ -3,6 +3,7 @@
 
 #include <stdarg.h>
 #include <stdio.h>
+#include <string.h>
 
 void event_assign(struct planned_event *event, enum source_id source, const struct way *way) {
   const struct catalogue_event *known = catalogue_find(event->name);
@@ -41,4 +42,11 @@ unsigned plan_add_slots(struct plan *plan, enum source_id source, unsigned count
   range->count += count;
   plan->slot_count += count;
   return plan->slot_count - count;
+}
+
+/* The kernel's software clocks run in both domains, whichever was asked for. */
+bool event_includes_kernel(const struct planned_event *event) {
+  return event->in_kernel || strcasestr(event->native, "TASK-CLOCK") ||
+         strcasestr(event->native, "CPU-CLOCK") || strcasestr(event->native, "_SW_TASK_CLOCK") ||
+         strcasestr(event->native, "_SW_CPU_CLOCK");
 }

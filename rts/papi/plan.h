@@ -61,6 +61,8 @@ PRINTF_LIKE(2) bool event_refuse(struct planned_event *event, const char *format
 /* Adds part number `part` of a way, which a reading holds in `slot`. */
 void event_add_term(struct planned_event *event, const struct way *way, size_t part, unsigned slot);
 
+bool event_includes_kernel(const struct planned_event *event);
+
 /* Appends slots to a source's range, and returns the first. Sources take turns. */
 unsigned plan_add_slots(struct plan *plan, enum source_id source, unsigned count);
 

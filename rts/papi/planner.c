@@ -67,8 +67,8 @@ static const char *restart(const struct options *options, const struct sim_setup
   if (simulator_problem())
     return simulator_problem();
   if (!may_restart)
-    return "this program does not allow a restart under the simulator; set PAPIRTS_MAY_RESTART in "
-           "its papirts_config";
+    return "this program does not allow a restart under the simulator at this point; give the "
+           "flags on its command line, or have its host set PAPIRTS_MAY_RESTART";
   simulator_restart(setup, options->source == CHOICE_SIM ? "--papi-source=sim" : diagnose()->cause);
   TEXT_SET(problem, "the program cannot be restarted under the simulator (%s)", strerror(errno));
   return problem;

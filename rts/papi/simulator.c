@@ -7,6 +7,7 @@
 #include "paths.h"
 
 #include <errno.h>
+#include <fcntl.h>
 #include <limits.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -80,7 +81,11 @@ const char *simulator_problem(void) {
     return "the simulator is from another version of papirts; link the program again";
   if (under_valgrind())
     return "the program runs under another Valgrind tool; run it without";
-  if (!installed(TOOL_FILE, X_OK))
+  const char *temporary = getenv("TMPDIR");
+  temporary = temporary && temporary[0] ? temporary : "/tmp";
+  if (access(temporary, W_OK | X_OK) != 0)
+    TEXT_SET(problem, "Valgrind cannot write to %s; set TMPDIR to a folder that it can", temporary);
+  else if (!installed(TOOL_FILE, X_OK))
     TEXT_SET(problem,
              "the simulator is not in %s; install valgrind and papirts, or set PAPIRTS_LIBEXEC",
              libexec_folder());
@@ -126,6 +131,8 @@ static void build_command(struct words *command, const struct sim_setup *setup,
                                       "--run-cxx-freeres=no"};
   for (size_t i = 0; i < COUNT_OF(fixed); i++)
     ADD(command, "%s", fixed[i]);
+  if (fcntl(STDERR_FILENO, F_GETFD) < 0) /* Valgrind would refuse to start */
+    ADD(command, "--log-fd=-1");
   struct rlimit stack; /* Valgrind would stop at 16 MiB */
   if (getrlimit(RLIMIT_STACK, &stack) == 0)
     ADD(command, "--main-stacksize=%llu", MIN((unsigned long long)stack.rlim_cur, 1ULL << 30));

@@ -49,8 +49,9 @@ static int open_replacement(const char *path, struct replacement *replacement) {
 }
 
 bool file_check_writable(const char *path) {
-  if (is_a_stream(path))
-    return access(path, W_OK) == 0;
+  if (is_a_stream(path)) /* an inherited descriptor needs no permission of ours */
+    return access(path, starts_with(path, "/dev/std") || starts_with(path, "/dev/fd/") ? F_OK
+                                                                                       : W_OK) == 0;
   struct replacement replacement;
   int descriptor = open_replacement(path, &replacement);
   if (descriptor < 0)
@@ -70,6 +71,11 @@ static bool write_and_close(int descriptor, const char *bytes, size_t length) {
 }
 
 bool file_replace(const char *path, const char *bytes, size_t length) {
+  /* Opened anew, these would have a position of their own, and the program would write over us. */
+  if (strcmp(path, "/dev/stdout") == 0 || strcmp(path, "/dev/stderr") == 0)
+    return quiet_write_stream(strcmp(path, "/dev/stdout") == 0 ? stdout : stderr, bytes, length);
+  if (starts_with(path, "/dev/fd/"))
+    return quiet_write((int)strtol(basename(path), NULL, 10), bytes, length);
   if (is_a_stream(path)) {
     /* Non-blocking, or a pipe without a reader would keep the program from ending. */
     int descriptor = open(path, O_WRONLY | O_APPEND | O_NONBLOCK | O_NOCTTY | O_CLOEXEC);

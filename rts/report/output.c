@@ -49,9 +49,11 @@ bool outputs_prepare(struct outputs *outputs, const struct options *options,
       return false;
     if (!file_check_writable(path))
       return FAIL(error, "cannot write %.400s: %s", path, strerror(errno));
+    bool taken = strcmp(options->host_file, options->files[kind]) == 0;
     for (int earlier = 0; earlier < kind; earlier++)
-      if (strcmp(outputs->paths[earlier], path) == 0 && !starts_with(path, "/dev/"))
-        return FAIL(error, "%.400s is named for two outputs; give each its own file", path);
+      taken = taken || strcmp(outputs->paths[earlier], path) == 0;
+    if (taken && !starts_with(path, "/dev/"))
+      return FAIL(error, "%.400s is named for two outputs; give each its own file", path);
   }
   return true;
 }

@@ -8,7 +8,7 @@ struct columns {
   size_t count;
   struct column {
     char heading[48];
-    const struct report_account *account;
+    const struct report_account *account; /* NULL for the collector's share */
   } all[PHASE_COUNT + MAX_KINDS];
 };
 
@@ -37,6 +37,11 @@ static struct columns main_columns(const struct report *report) {
     columns.count--; /* a collector with one kind of collection */
   if (report->phases[PHASE_CONCURRENT_GC].entries > 0)
     add_column(&columns, NULL, "Concurrent GC", &report->phases[PHASE_CONCURRENT_GC]);
+  /* Last if all will fit on the page; otherwise the kinds are what goes on below. */
+  size_t place = columns.count <= 4 ? columns.count : 2;
+  memmove(&columns.all[place + 1], &columns.all[place],
+          (columns.count++ - place) * sizeof columns.all[0]);
+  columns.all[place] = (struct column){"GC share", NULL};
   return columns;
 }
 
@@ -77,22 +82,6 @@ static bool is_in(const struct report_event *event, const char *unit) {
   return event->unit && strcmp(event->unit, unit) == 0;
 }
 
-static void add_counts(struct table *table, const struct report *report, size_t index,
-                       const struct columns *columns) {
-  const struct report_event *event = &report->events[index];
-  bool marked = event->status == STATUS_SCALED || event->status == STATUS_PARTIAL;
-  table_row(table, "    %s%s%s%s%s", event->name, is_in(event, "slots") ? ", in slots" : "",
-            marked ? " (" : "", marked ? status_names[event->status] : "", marked ? ")" : "");
-  if (event->status == STATUS_UNAVAILABLE) {
-    table_cell(table, "unavailable");
-    return;
-  }
-  for (size_t i = 0; i < columns->count; i++) {
-    struct count count = columns->all[i].account->counts[index];
-    table_cell(table, "%s", count.known ? with_commas(count.value).text : "-");
-  }
-}
-
 struct ratio {
   double factor;
   int decimals;
@@ -121,8 +110,11 @@ static void add_rate_row(struct table *table, const struct report *report, size_
     return;
   table_row(table, "      %s", name);
   for (size_t i = 0; i < columns->count; i++) {
-    const struct count *counts = columns->all[i].account->counts;
-    add_ratio(table, counts[index], counts[divisor].value, ratio);
+    const struct report_account *account = columns->all[i].account;
+    if (account)
+      add_ratio(table, account->counts[index], account->counts[divisor].value, ratio);
+    else
+      table_cell(table, "%s", "");
   }
 }
 
@@ -154,7 +146,7 @@ static void add_derived_rows(struct table *table, const struct report *report, s
   table_row(table, "      per KiB copied");
   for (size_t i = 0; i < columns->count; i++) {
     const struct report_account *account = columns->all[i].account;
-    if (account->bytes_copied > 0)
+    if (account && account->bytes_copied > 0)
       add_ratio(table, account->counts[index], account->bytes_copied, per_kibibyte);
     else
       table_cell(table, "%s", "");
@@ -168,12 +160,33 @@ static void add_gc_share(struct table *table, const struct report *report, size_
   add_ratio(table, collector, report->total.counts[index].value, percent);
 }
 
+static void add_counts(struct table *table, const struct report *report, size_t index,
+                       const struct columns *columns) {
+  const struct report_event *event = &report->events[index];
+  bool marked = event->status == STATUS_SCALED || event->status == STATUS_PARTIAL;
+  table_row(table, "    %s%s%s%s%s", event->name, is_in(event, "slots") ? ", in slots" : "",
+            marked ? " (" : "", marked ? status_names[event->status] : "", marked ? ")" : "");
+  if (event->status == STATUS_UNAVAILABLE) {
+    table_cell(table, "unavailable");
+    return;
+  }
+  for (size_t i = 0; i < columns->count; i++) {
+    const struct report_account *account = columns->all[i].account;
+    if (!account)
+      add_gc_share(table, report, index);
+    else
+      table_cell(table, "%s",
+                 account->counts[index].known ? with_commas(account->counts[index].value).text
+                                              : "-");
+  }
+}
+
 static void add_collections(struct table *table, const struct report *report,
                             const struct columns *columns) {
   table_row(table, "    collections");
   for (size_t i = 0; i < columns->count; i++) {
     const struct report_account *account = columns->all[i].account;
-    bool collects = account != &report->phases[PHASE_MUTATOR] &&
+    bool collects = account && account != &report->phases[PHASE_MUTATOR] &&
                     account != &report->phases[PHASE_CONCURRENT_GC];
     table_cell(table, "%s", collects ? with_commas(account->entries).text : "");
   }
@@ -187,16 +200,13 @@ static void print_and_free(struct table *table, FILE *stream) {
 
 bool report_write_summary(const struct report *report, FILE *stream) {
   struct columns columns = main_columns(report);
-  struct table table = {.columns = columns.count + 2};
+  struct table table = {.columns = columns.count + 1};
   add_heading(&table, report, &columns);
-  table_cell(&table, "GC share");
   add_collections(&table, report, &columns);
   for (size_t i = 0; i < report->event_count; i++) {
     add_counts(&table, report, i, &columns);
-    if (report->events[i].status == STATUS_UNAVAILABLE)
-      continue;
-    add_gc_share(&table, report, i);
-    add_derived_rows(&table, report, i, &columns);
+    if (report->events[i].status != STATUS_UNAVAILABLE)
+      add_derived_rows(&table, report, i, &columns);
   }
   print_and_free(&table, stream);
 
