@@ -1,0 +1,90 @@
+"""papirts doctor and papirts list tell causes apart, and give the remedy."""
+
+import errno
+import re
+
+import pytest
+
+from ghc_support import needs_ghc
+from pmu_support import fake_pmu, need_papi, need_perf, program
+from support import BUILD, SIMULATOR, compile_c, needs_simulator, run, without_hardware
+
+PAPIRTS = BUILD / "bin" / "papirts"
+
+
+def doctor(*launcher, env=None):
+    """Each check's verdict and finding. GHC's check takes seconds, so by default there is no GHC."""
+    text = run(*launcher, PAPIRTS, "doctor", env={"PAPIRTS_GHC": "/no/ghc"} | (env or {})).stdout
+    assert max(map(len, text.splitlines())) <= 100
+    rows = re.findall(r"^  (\w+) +(.*(?:\n {17}.*)*)", text, re.MULTILINE)
+    return {name: " ".join(finding.split()) for name, finding in rows} | {"end": text.splitlines()[-1]}
+
+
+@without_hardware
+@needs_simulator
+def test_no_pmu():
+    need_perf()
+    found = doctor()
+    assert "no PMU" in found["perf"] and "virtual PMU enabled" in found["perf"]
+    assert found["os"].startswith("works") and found["sim"].startswith("works") and "simulated" in found["end"]
+
+
+def test_a_machine_with_everything(tmp_path):
+    found = doctor(env=fake_pmu(tmp_path))
+    assert found["perf"].startswith("works all hardware events") and "measured" in found["end"]
+
+
+def test_perf_event_paranoid(tmp_path):
+    environment = fake_pmu(tmp_path, errno=errno.EACCES)
+    (tmp_path / "machine/proc/sys/kernel").mkdir(parents=True)
+    (tmp_path / "machine/proc/sys/kernel/perf_event_paranoid").write_text("3\n")
+    found = doctor(env=environment)
+    assert "perf_event_paranoid is 3" in found["perf"] and "sysctl kernel.perf_event_paranoid=2" in found["perf"]
+
+
+def test_a_containers_seccomp_profile():
+    found = doctor(compile_c("without_perf.c", library=False))
+    assert found["perf"].startswith("fails a seccomp profile") and "--cap-add" in found["perf"]
+
+
+def test_a_cpu_that_papi_does_not_know(tmp_path):
+    need_papi()
+    found = doctor(env=fake_pmu(tmp_path, "amd64_fam1ah_zen5") | {"LIBPFM_FORCE_PMU": "none"})
+    assert "does not know this CPU" in found["papi"] and "newer PAPI" in found["papi"]
+    assert found["perf"].startswith("works")
+
+
+@needs_simulator
+def test_a_missing_valgrind_and_a_missing_ghc(tmp_path):
+    (tmp_path / SIMULATOR.name).symlink_to(SIMULATOR)
+    (tmp_path / "ghc").symlink_to(SIMULATOR.parent / "ghc")
+    found = doctor(env={"PAPIRTS_LIBEXEC": tmp_path})
+    assert found["sim"].startswith("fails") and "install valgrind" in found["sim"]
+    assert found["ghc"].startswith("fails") and "Install GHC" in found["ghc"]
+
+
+@needs_ghc
+def test_the_ghc_toolchain_is_tried():
+    assert doctor(env={"PAPIRTS_GHC": ""})["ghc"].startswith("works GHC")
+
+
+def test_the_list_shows_only_what_opens_and_passes_the_filter(tmp_path):
+    need_papi()
+    everything = run(PAPIRTS, "list", "BRANCH", env=fake_pmu(tmp_path)).stdout
+    assert re.search(r"branch-misses +papi +mispredicted", everything) and "l1d-misses" not in everything
+    assert "PAPI_BR_INS" in everything and "BR_MISP_RETIRED:ALL_BRANCHES" in everything
+    fewer = run(PAPIRTS, "list", "BRANCH", env=fake_pmu(tmp_path, missing="c5")).stdout
+    assert "BR_MISP_RETIRED:ALL_BRANCHES" not in fewer
+
+
+def test_the_flag_gives_the_same_list_as_the_command():
+    assert run(program("mirror"), "+RTS", "--papi-list=fault").stdout == run(PAPIRTS, "list", "fault").stdout
+    assert "No event here" in run(PAPIRTS, "list", "no such words").stdout
+
+
+@pytest.mark.parametrize("arguments, message", [
+    (["docter"], "did you mean doctor?"), (["list", "--hlep"], "did you mean --help?"),
+    (["list", "a", "b"], "one TEXT"),
+])
+def test_bad_usage_exits_2_with_the_cause(arguments, message):
+    assert message in run(PAPIRTS, *arguments, status=2).stderr

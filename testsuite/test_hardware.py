@@ -1,0 +1,122 @@
+"""Choosing and grouping hardware events, on the fake PMU."""
+
+import pytest
+
+from pmu_support import fake_pmu, need_papi, program
+from support import compile_c, count, measure, run
+
+PRESETS = "-a1 -a2 -a3 -ab -as -ae -at"
+KNOWN_TO_LIBPFM = ["skl", "icx", "spr", "amd64_fam17h_zen2", "amd64_fam19h_zen3", "amd64_fam19h_zen4"]
+RAW = "4"  # PERF_TYPE_RAW
+
+
+def opened(log):
+    return [tuple(line.split()) for line in log.read_text().splitlines()]
+
+
+@pytest.mark.parametrize("cpu", KNOWN_TO_LIBPFM)
+def test_the_raw_codes_are_libpfms_codes_for_the_names_reported(tmp_path, cpu):
+    need_papi()
+    encoder = compile_c("encode_event.c", "-lpfm", library=False)
+    checked = 0
+    report, _ = measure(program("mirror"), PRESETS + " --papi-source=perf", env=fake_pmu(tmp_path, cpu))
+    for name, event in report["events"].items():
+        if not event.get("native", "x").isupper():
+            continue
+        log = tmp_path / name
+        environment = fake_pmu(tmp_path, cpu, log=log)
+        measure(program("mirror"), f"-a+{name} --papi-source=perf", env=environment)
+        theirs = run(encoder, *event["native"].split(" + "), env={"LIBPFM_FORCE_PMU": cpu}, status=None)
+        if theirs.returncode != 0:
+            pytest.skip(f"this libpfm does not know {cpu}")
+        assert {config for kind, config, _ in opened(log) if kind == RAW} == set(theirs.stdout.split()), name
+        checked += 1
+    assert checked >= 10
+
+
+@pytest.mark.parametrize("cpu", KNOWN_TO_LIBPFM + ["amd64_fam1ah_zen5"])
+def test_every_preset_is_counted_on_every_family(tmp_path, cpu):
+    report, _ = measure(program("pages"), PRESETS, env=fake_pmu(tmp_path, cpu))
+    assert len(report["events"]) == 15
+    for name, event in report["events"].items():
+        parts = event["native"].count(" + ") + 1
+        assert count(report, "gc", name) == pytest.approx(6600 * parts, abs=10), name
+    in_slots = {name for name, event in report["events"].items() if event["unit"] == "slots"}
+    assert in_slots == {"icx": {"stalls-frontend"}, "spr": {"stalls-frontend"}}.get(
+        cpu, {"stalls-frontend", "stalls-backend"} if cpu[-1] in "45" else set())
+
+
+def test_branch_misses_on_intel_are_not_papis_conditional_ones(tmp_path):
+    need_papi()
+    report, _ = measure(program("pages"), "-ab", env=fake_pmu(tmp_path))
+    assert report["events"]["branch-misses"]["source"] == "papi"
+    assert report["events"]["branch-misses"]["native"] == "BR_MISP_RETIRED:ALL_BRANCHES"
+
+
+def test_perf_takes_over_where_papi_does_not_know_the_cpu(tmp_path):
+    environment = fake_pmu(tmp_path, "amd64_fam1ah_zen5") | {"LIBPFM_FORCE_PMU": "none"}
+    report, _ = measure(program("pages"), "-a1", env=environment)
+    assert {event["source"] for event in report["events"].values()} == {"perf"}
+    assert count(report, "gc", "l1d-misses") == pytest.approx(6600, abs=5)
+
+
+def test_the_generic_event_is_the_last_resort_and_says_what_it_counts(tmp_path):
+    report, result = measure(program("pages"), "-s -a1 --papi-source=perf", env=fake_pmu(tmp_path, missing="151"))
+    assert report["events"]["l1d-misses"]["native"] == "L1-dcache-load-misses"
+    assert "L1-dcache-load-misses (loads only)" in " ".join(result.stderr.split())
+
+
+@pytest.mark.parametrize("flag, name", [("-a+r1c2", "r1c2"), ("-a#0x1c2", "#1c2")])
+def test_a_raw_code_reaches_the_kernel(tmp_path, flag, name):
+    report, _ = measure(program("pages"), f"{flag} --papi-source=perf", env=fake_pmu(tmp_path, log=tmp_path / "log"))
+    assert opened(tmp_path / "log")[-1] == (RAW, "1c2", "1")
+    assert count(report, "gc", name) == pytest.approx(6600, abs=5)
+
+
+def test_events_that_do_not_fit_go_to_perf_with_each_ratio_in_one_group(tmp_path):
+    environment = fake_pmu(tmp_path, counters=3)
+    run("strace", "-o", tmp_path / "calls", "-ye", "read", "-E", f"LD_PRELOAD={environment.pop('LD_PRELOAD')}",
+        program("mirror"), "+RTS", "-a1", "-a2", "--papi-json=/dev/null", env=environment)
+    # A group of n reads as 3 + n words: cycles and instructions; loads, stores and L1 misses; the two of L2.
+    calls = (tmp_path / "calls").read_text().splitlines()
+    sizes = [int(line.split()[-1]) // 8 - 3 for line in calls if "[perf_event]" in line]
+    assert sizes[-3:] == [2, 3, 2]
+
+
+def test_papi_by_name_counts_what_fits_and_says_what_does_not(tmp_path):
+    need_papi()
+    report, _ = measure(program("pages"), "-a1 -a2 --papi-source=papi", env=fake_pmu(tmp_path, counters=4))
+    assert count(report, "gc", "l1d-misses") == pytest.approx(6600, abs=5)
+    assert "does not fit" in report["events"]["l2-misses"]["reason"]
+
+
+@pytest.mark.parametrize("source", ["papi", "perf"])
+def test_an_event_that_stays_at_zero_is_flagged_and_not_shown(tmp_path, source):
+    if source == "papi":
+        need_papi()
+    report, result = measure(program("pages"), f"-s -ab --papi-source={source}",
+                             env=fake_pmu(tmp_path, zero="c5"))
+    assert "stayed at 0 while instructions retired" in report["events"]["branch-misses"]["reason"]
+    assert count(report, "gc", "branch-misses") is None and "misprediction rate" not in result.stderr
+
+
+@pytest.mark.parametrize("source", ["papi", "perf"])
+@pytest.mark.parametrize("domain", ["user", "user+kernel"])
+def test_the_report_states_the_domain_that_the_kernel_was_given(tmp_path, source, domain):
+    if source == "papi":
+        need_papi()
+    report, _ = measure(program("pages"), f"-a+l1d-misses --papi-source={source} --papi-domain={domain}",
+                        env=fake_pmu(tmp_path, log=tmp_path / "log"))
+    kernel_excluded = opened(tmp_path / "log")[-1][2] == "1"
+    assert report["events"]["l1d-misses"]["domain"] == ("user" if kernel_excluded else "user+kernel")
+    assert kernel_excluded or domain == "user+kernel"
+
+
+def test_a_hybrid_cpu_sums_both_core_types_or_gives_the_coverage(tmp_path):
+    report, _ = measure(program("two_cores"), "-ab", env=fake_pmu(tmp_path, "adl", hybrid=True))
+    for name in "instructions", "branch-misses":
+        assert count(report, "gc", name) == pytest.approx(4000, rel=0.02)
+    only_big_cores = report["events"]["indirect-branch-misses"]
+    assert only_big_cores["status"] == "partial" and "one core type" in only_big_cores["reason"]
+    assert 0 < only_big_cores["coverage"] < 1
+    assert count(report, "gc", "indirect-branch-misses") == pytest.approx(3000, abs=10)
