@@ -7,7 +7,7 @@ PREFIX = /usr/local
 BUILD = build
 
 CFLAGS ?= -O2 -g
-PKG_CONFIG ?= pkg-config
+PKG_CONFIG ?= pkg-config 2>/dev/null
 OBJCOPY ?= objcopy
 
 # YES: compiler warnings are errors, as in CI.

@@ -66,6 +66,10 @@ def test_without_papi_no_output_has_a_trace_of_libpapi(without_papi):
         assert not re.search(rb"libpapi\.so|-lpapi\b|PAPI_library_init", path.read_bytes()), path
 
 
+def test_without_papi_doctor_names_the_setting(without_papi):
+    assert "GhcRtsWithPapi = YES" in " ".join(run(without_papi.build / "bin/papirts", "doctor").stdout.split())
+
+
 def test_without_papi_the_os_source_counts(without_papi):
     report, _ = measure(without_papi.program, "-ao")
     assert count(report, "gc", "page-faults") == pytest.approx(LINES_WALKED * 64 / 4096, abs=5)
