@@ -11,6 +11,7 @@
 
 #include <errno.h>
 #include <string.h>
+#include <unistd.h>
 
 const struct source *const sources[SOURCE_COUNT] = {[SOURCE_OS] = &os_source,
                                                     [SOURCE_PAPI] = &papi_source,
@@ -114,21 +115,36 @@ bool planner_measure(const struct plan *plan, struct planned_event *event,
   return (papi_is_preferred() && papi_source.offer(plan, event)) || perf_source.offer(plan, event);
 }
 
+static bool move_to_perf(const struct plan *plan, struct planned_event *event) {
+  struct planned_event moved = *event;
+  if (moved.name[0] == '#' || !perf_source.offer(plan, &moved))
+    return false;
+  *event = moved;
+  return true;
+}
+
+static bool is_yardstick(const struct planned_event *event) {
+  return strcmp(event->name, "instructions") == 0 || strcmp(event->name, "cycles") == 0;
+}
+
 /* PAPI pins its events to the counters, where they would starve perf's groups. So when perf must
- * count some hardware events, or they need multiplexing, it takes all that it can. */
+ * count some hardware events, or they need multiplexing, it takes all that it can. If PAPI is left
+ * with some, which may fill the counters, it keeps instructions and cycles too. */
 static void keep_hardware_together(struct plan *plan) {
-  bool by_papi = false, by_perf = false;
-  for (size_t i = 0; i < plan->event_count; i++) {
-    by_papi = by_papi || plan->events[i].source == SOURCE_PAPI;
-    by_perf = by_perf || (plan->events[i].source == SOURCE_PERF && plan->events[i].on_hardware);
+  struct planned_event *end = plan->events + plan->event_count;
+  bool by_papi = false, by_perf = false, some_stay = false;
+  for (struct planned_event *event = plan->events; event < end; event++) {
+    by_papi = by_papi || event->source == SOURCE_PAPI;
+    by_perf = by_perf || (event->source == SOURCE_PERF && event->on_hardware);
   }
   if (!by_papi || (!by_perf && papi_events_fit(plan)))
     return;
-  for (size_t i = 0; i < plan->event_count; i++) {
-    struct planned_event moved = plan->events[i];
-    if (moved.source == SOURCE_PAPI && moved.name[0] != '#' && perf_source.offer(plan, &moved))
-      plan->events[i] = moved;
-  }
+  for (struct planned_event *event = plan->events; event < end; event++)
+    if (event->source == SOURCE_PAPI && !is_yardstick(event) && !move_to_perf(plan, event))
+      some_stay = some_stay || event->on_hardware;
+  for (struct planned_event *event = plan->events; event < end && !some_stay; event++)
+    if (event->source == SOURCE_PAPI && is_yardstick(event))
+      move_to_perf(plan, event);
 }
 
 static void choose_sources(struct plan *plan, const struct options *options,
@@ -141,18 +157,30 @@ static void choose_sources(struct plan *plan, const struct options *options,
       event_refuse(event, "%s", not_simulated);
     } else if (!planner_measure(plan, event, options->source) && not_simulated &&
                is_simulable(event->name)) {
-      event_refuse(event, "%s, and %s", diagnose()->cause, not_simulated);
+      event_refuse(event, "%s, and %s; or, to count on hardware, %s", diagnose()->cause,
+                   not_simulated, diagnose()->remedy);
     }
   }
   if (options->source == CHOICE_AUTO || options->source == CHOICE_HARDWARE)
     keep_hardware_together(plan);
 }
 
+/* PAPI's sets run meanwhile, so that perf's groups are sized to the counters that they leave. */
+static void lay_out_source(struct plan *plan, int source) {
+  static struct thread_counters trial = {.first = true};
+  trial.tid = gettid();
+  bool beside_papi =
+      source == SOURCE_PERF && plan->ranges[SOURCE_PAPI].count > 0 && papi_source.open(&trial);
+  sources[source]->lay_out(plan);
+  if (beside_papi)
+    papi_source.close(&trial);
+}
+
 static void lay_out(struct plan *plan) {
   for (int source = 0; source < SOURCE_COUNT; source++)
     for (size_t i = 0; i < plan->event_count; i++)
       if ((int)plan->events[i].source == source) {
-        sources[source]->lay_out(plan);
+        lay_out_source(plan, source);
         break;
       }
   size_t kept = 0;
