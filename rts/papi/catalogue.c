@@ -64,7 +64,7 @@ const struct catalogue_event catalogue_events[] = {
 
 /* A preset is offered only on families where it means what the event's name says. On Intel, for
  * one, PAPI_BR_MSP leaves out indirect jumps, and PAPI_L2_DCM includes prefetches that PAPI_L2_DCA
- * does not. */
+ * does not. PAPI_TLB_DM is a different level of TLB from family to family. */
 /* clang-format off */
 static const struct way ways[] = {
   {"cycles", WAY_PRESET, ANY, {{"PAPI_TOT_CYC", 0}}, 0, NULL},
@@ -76,7 +76,7 @@ static const struct way ways[] = {
   {"instructions", WAY_GENERIC, ANY, {{"instructions", PERF_COUNT_HW_INSTRUCTIONS}}, 0, NULL},
   {"instructions", WAY_SIM, ANY, {{"instructions", SIM_INSTRUCTIONS}}, 0, NULL},
 
-  {"l1d-accesses", WAY_PRESET, ANY, {{"PAPI_L1_DCA", 0}}, 0, NULL},
+  {"l1d-accesses", WAY_PRESET, ANY & ~FAMILY_ZEN2, {{"PAPI_L1_DCA", 0}}, 0, NULL},
   {"l1d-accesses", WAY_NATIVE, INTEL_CORE,
    {{"MEM_INST_RETIRED:ALL_LOADS", 0x81d0}, {"MEM_INST_RETIRED:ALL_STORES", 0x82d0}}, 0, NULL},
   {"l1d-accesses", WAY_NATIVE, FAMILY_GRACEMONT,
@@ -113,7 +113,8 @@ static const struct way ways[] = {
   {"l2-hits", WAY_SIM, ANY, {{"l1-misses", SIM_L1_MISSES}, {"l2-misses", SIM_L2_MISSES}},
    DIFFERENCE, NULL},
 
-  {"l2-misses", WAY_PRESET, ANY & ~INTEL_CORE, {{"PAPI_L2_DCM", 0}}, 0, NULL},
+  {"l2-misses", WAY_PRESET, ANY & ~INTEL, {{"PAPI_L2_DCM", 0}}, 0, NULL},
+  {"l2-misses", WAY_PRESET, FAMILY_OTHER_INTEL, {{"PAPI_L2_DCM", 0}}, 0, "may include prefetches"},
   {"l2-misses", WAY_NATIVE, INTEL_CORE, {{"L2_RQSTS:ALL_DEMAND_MISS", 0x2724}}, 0,
    "data and code, without prefetches"},
   {"l2-misses", WAY_NATIVE, ZEN, {{ZEN_L2 ":LS_RD_BLK_C", 0x864}}, 0, NULL},
@@ -191,7 +192,7 @@ static const struct way ways[] = {
   {"stalls-backend", WAY_GENERIC, UNLISTED,
    {{"stalled-cycles-backend", PERF_COUNT_HW_STALLED_CYCLES_BACKEND}}, 0, NULL},
 
-  {"dtlb-misses", WAY_PRESET, ANY, {{"PAPI_TLB_DM", 0}}, 0, NULL},
+  {"dtlb-misses", WAY_PRESET, UNLISTED, {{"PAPI_TLB_DM", 0}}, 0, NULL},
   {"dtlb-misses", WAY_NATIVE, SKYLAKE | FAMILY_ICE_LAKE | FAMILY_GRACEMONT,
    {{"DTLB_LOAD_MISSES:WALK_COMPLETED", 0xe08}, {"DTLB_STORE_MISSES:WALK_COMPLETED", 0xe49}}, 0,
    "page walks"},

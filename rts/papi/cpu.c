@@ -45,15 +45,18 @@ static const struct model_range {
     INTEL(0xbf, FAMILY_GOLDEN_COVE),
     INTEL(0xaa, FAMILY_GOLDEN_COVE),
     INTEL(0xac, FAMILY_GOLDEN_COVE),
+    INTEL(0xb5, FAMILY_GOLDEN_COVE), /* Arrow Lake U has Meteor Lake's cores */
     INTEL(0xbe, FAMILY_GRACEMONT),
     INTEL(0xaf, FAMILY_GRACEMONT),
     {"GenuineIntel", 6, 0x00, 0xff, FAMILY_OTHER_INTEL},
-    {"AuthenticAMD", 0x17, 0x30, 0xff, FAMILY_ZEN2},
+    {"AuthenticAMD", 0x17, 0x30, 0x4f, FAMILY_ZEN2},
+    {"AuthenticAMD", 0x17, 0x60, 0xaf, FAMILY_ZEN2},
     {"AuthenticAMD", 0x19, 0x00, 0x0f, FAMILY_ZEN3},
     {"AuthenticAMD", 0x19, 0x20, 0x5f, FAMILY_ZEN3},
     {"AuthenticAMD", 0x19, 0x10, 0xaf, FAMILY_ZEN4},
     {"AuthenticAMD", 0x1a, 0x00, 0x4f, FAMILY_ZEN5},
     {"AuthenticAMD", 0x1a, 0x60, 0x7f, FAMILY_ZEN5},
+    {"AuthenticAMD", 0x1a, 0xd0, 0xd7, FAMILY_ZEN5},
 };
 
 /* The value of the first line "KEY<tabs>: VALUE", running on to the end of the text. */
@@ -110,6 +113,11 @@ static void add_core_type(struct cpu *cpu, const char *pmu, enum cpu_family fami
   type->family = family;
 }
 
+static int compare_pmu_types(const void *left, const void *right) {
+  const struct core_type *first = left, *second = right;
+  return (first->pmu_type > second->pmu_type) - (first->pmu_type < second->pmu_type);
+}
+
 const struct cpu *cpu_identify(void) {
   static struct cpu cpu;
   if (cpu.core_type_count > 0)
@@ -120,6 +128,8 @@ const struct cpu *cpu_identify(void) {
     add_core_type(&cpu, entry->d_name, family);
   if (folder)
     closedir(folder);
+  /* The folder's order is arbitrary. Intel's P-cores have the lowest number, PERF_TYPE_RAW. */
+  qsort(cpu.core_types, cpu.core_type_count, sizeof *cpu.core_types, compare_pmu_types);
   if (cpu.core_type_count == 0)
     cpu.core_types[cpu.core_type_count++] = (struct core_type){"cpu", PERF_TYPE_RAW, family};
   return &cpu;

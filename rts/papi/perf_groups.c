@@ -36,6 +36,8 @@ bool perf_group_open(const struct perf_group *group, int tid, struct descriptor_
                                          .disabled = i == 0,
                                          .exclude_kernel = !member->in_kernel,
                                          .exclude_hv = 1};
+    /* Without this, Arm leaves a disabled leader out when it checks that the group fits. */
+    attributes.enable_on_exec = i == 0;
     user_read_request(&attributes);
     if (!descriptors_open(set, &attributes, tid, leader))
       return false;
@@ -45,20 +47,32 @@ bool perf_group_open(const struct perf_group *group, int tid, struct descriptor_
   return ioctl(leader, PERF_EVENT_IOC_ENABLE, 0) == 0;
 }
 
-/* The kernel can accept a group that it will never schedule, for instance when the watchdog holds a
- * counter. On a hybrid CPU, only the groups of the core that we are on can run, so that is not
- * asked there. */
-static bool group_works(const struct perf_group *group, bool must_run) {
+enum trial_result { GROUP_REFUSED, GROUP_WAITS, GROUP_RUNS };
+
+static enum trial_result try_group(const struct perf_group *group) {
   static struct descriptor_set trial;
   uint64_t reading[GROUP_VALUES + MAX_GROUP_SIZE] = {0};
-  bool works = perf_group_open(group, 0, &trial);
-  if (works && must_run && cpu_identify()->core_type_count == 1)
-    works = read(trial.all[0].number, reading, sizeof reading) > 0 && reading[GROUP_RUNNING] > 0;
+  enum trial_result result = perf_group_open(group, 0, &trial) ? GROUP_WAITS : GROUP_REFUSED;
+  if (result == GROUP_WAITS && read(trial.all[0].number, reading, sizeof reading) > 0 &&
+      reading[GROUP_RUNNING] > 0)
+    result = GROUP_RUNS;
   int error = errno;
   descriptors_close(&trial);
   descriptors_forget(&trial);
   errno = error;
-  return works;
+  return result;
+}
+
+/* The kernel can accept a group that it will never schedule, for instance when the watchdog holds a
+ * counter. On a hybrid CPU a group also waits because we are on another core type, but then its
+ * leader alone waits too. */
+static bool group_can_run(const struct perf_group *group) {
+  enum trial_result result = try_group(group);
+  if (result != GROUP_WAITS || cpu_identify()->core_type_count == 1)
+    return result == GROUP_RUNS;
+  struct perf_group leader = {.size = 1, .members = {group->members[0]}};
+  /* The last try is for a thread that has moved to another core in between. */
+  return try_group(&leader) == GROUP_WAITS || try_group(group) == GROUP_RUNS;
 }
 
 static struct perf_member member_for(const struct plan *plan, const struct way *way, size_t part,
@@ -108,7 +122,7 @@ static bool way_opens(const struct plan *plan, const struct way *way, size_t cor
   if (is_catalogued_native &&
       core_lacks_event(&cpu_identify()->core_types[core], way->parts[0].name))
     return false;
-  return group_add(plan, &group, way, core) && group_works(&group, false);
+  return group_add(plan, &group, way, core) && try_group(&group) != GROUP_REFUSED;
 }
 
 /* Returns the first core type's way that works, or NULL with errno set. Core types that would count
@@ -222,7 +236,7 @@ static bool try_adding(struct packing *packing, uint64_t mask, bool forced) {
   for (size_t i = 0; i < MAX_EVENTS; i++)
     if (mask >> i & 1 && !group_add(packing->plan, &group, packing->waiting[i], packing->core))
       return false;
-  if (!forced && !group_works(&group, true))
+  if (!forced && !group_can_run(&group))
     return false;
   packing->group = group;
   for (size_t i = 0; i < MAX_EVENTS; i++)
