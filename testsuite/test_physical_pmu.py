@@ -1,0 +1,71 @@
+"""Known loops and patterns on this machine's PMU, if it has one. The same checks run on the simulator, which shows
+that the programs and the bounds are sound."""
+
+import functools
+import platform
+
+import pytest
+
+from pmu.known_loops import SCENES, account, assert_charged
+from support import ROOT, compile_c, has_hardware_counters, measure, needs_simulator, run
+
+pytestmark = pytest.mark.skipif(platform.machine() not in ("x86_64", "aarch64"),
+                                reason="the loops of known length are for x86-64 and arm64")
+
+needs_pmu = pytest.mark.skipif(not has_hardware_counters(), reason="this machine has no PMU; see make test-pmu")
+each_source = pytest.mark.parametrize("source", [
+    pytest.param("papi", marks=needs_pmu), pytest.param("perf", marks=needs_pmu),
+    pytest.param("sim", marks=needs_simulator),
+])
+
+UNIT = 20_000_000
+STEPS = 1_000_000
+PATTERNS = ["small ring", "large ring", "one-way branch", "random branch", "random call"]
+
+# Events for each step: at least, at most. Page walks and speculation add to what the program asks for.
+BOUNDS = {
+    "l1d-accesses": {"small ring": (0.9, 2)},
+    "l1d-misses": {"small ring": (0, 0.05), "large ring": (0.8, 8)},
+    "l2-misses": {"small ring": (0, 0.05), "large ring": (0.4, 8)},
+    "dtlb-misses": {"small ring": (0, 0.05), "large ring": (0.4, 4)},
+    "branches": {"one-way branch": (1.5, 3.5), "random call": (2.5, 12)},
+    "branch-misses": {"one-way branch": (0, 0.05), "random branch": (0.3, 1), "random call": (0.3, 1.5)},
+    "indirect-branch-misses": {"random branch": (0, 0.05), "random call": (0.3, 1.5)},
+}
+
+
+@functools.cache
+def program(name):
+    return compile_c(ROOT / "testsuite" / "pmu" / f"{name}.c", "-Wl,-z,now")
+
+
+def measure_or_skip(source, event, name, *arguments):
+    """Skips if the machine does not let this source count this event all the time."""
+    flags = f"--papi-source={source} -a+{event}"
+    if source != "sim":
+        probe = run(program("loops"), "one-thread", 2, "+RTS", *flags.split(), status=None)
+        if probe.returncode == 2 and "cannot count" in probe.stderr:
+            pytest.skip(probe.stderr.strip())
+    report, _ = measure(program(name), flags, *arguments)
+    described = report["events"][event]
+    if source != "sim" and any(cause in described.get("reason", "") for cause in ("hybrid", "shared the counters")):
+        pytest.skip(f"{event}: {described['reason']}")
+    assert described["source"] == source
+    return report
+
+
+@each_source
+@pytest.mark.parametrize("scene", SCENES)
+def test_each_phase_is_charged_its_loops(source, scene):
+    unit = UNIT // 1000 if scene == "many-collections" else UNIT
+    report = measure_or_skip(source, "instructions", "loops", scene, unit)
+    assert_charged(report, scene, unit, status="simulated" if source == "sim" else "exact")
+
+
+@each_source
+@pytest.mark.parametrize("event", BOUNDS)
+def test_patterns_cause_the_events_that_they_must(source, event):
+    report = measure_or_skip(source, event, "patterns", STEPS)
+    assert report["events"][event]["status"] in ("exact", "simulated"), report["events"][event]
+    for pattern, (least, most) in BOUNDS[event].items():
+        assert least <= account(report, PATTERNS.index(pattern))["counts"][event] / STEPS <= most, pattern
