@@ -10,7 +10,7 @@
 
 #include <stdatomic.h>
 
-enum { MAX_THREADS = 4096 };
+enum { MAX_THREADS = 4096, FOOTPRINT_SWITCHES = 8 };
 
 /* An account for each papirts_phase, then one for each kind of collection. That of PAPIRTS_PHASE_GC
  * holds collector work whose kind nobody told us. */
@@ -62,6 +62,9 @@ struct ledger {
   /* The work of workers that ended before their leader named the kind. */
   atomic_bool has_pending;
   _Atomic uint64_t pending[MAX_SLOTS];
+
+  /* What switches added to an account: FOOTPRINT_SWITCHES outside pauses, and one more inside. */
+  uint64_t switch_costs[2][MAX_SLOTS];
 
   atomic_uint unmatched_calls;
   struct losses losses[SOURCE_COUNT];

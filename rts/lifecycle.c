@@ -1,6 +1,7 @@
 /* papirts_init and papirts_finish: from the flags to open counters, and from those to reports. */
 #include "arguments.h"
 #include "flags.h"
+#include "footprint.h"
 #include "identity.h"
 #include "papi/listing.h"
 #include "papi/planner.h"
@@ -64,6 +65,7 @@ static bool start_counting(const papirts_config *config, char *const *argv, char
     return false;
   (void)atexit(papirts_finish);
   threads_start(ledger);
+  footprint_measure(ledger);
   if (!(config->options & PAPIRTS_STAY_IN_INIT))
     papirts_phase_set(PAPIRTS_PHASE_MUTATOR);
   return true;

@@ -3,6 +3,7 @@
 
 #include <errno.h>
 #include <string.h>
+#include <sys/param.h>
 
 /* Below these, counts are called partial. Starting and ending threads is time that no counter can
  * see, and a phase of a few microseconds may miss its turn on the counters. */
@@ -197,6 +198,22 @@ static void withhold(struct count *count, enum event_status status) {
     *count = (struct count){0};
 }
 
+static void estimate_footprint(const struct ledger *ledger, size_t index, struct report *report) {
+  const struct planned_event *event = &ledger->plan.events[index];
+  double costs[2];
+  for (int in_pause = 0; in_pause < 2; in_pause++)
+    costs[in_pause] = (double)tally_count(event, ledger->switch_costs[in_pause]).value /
+                      (FOOTPRINT_SWITCHES + in_pause);
+  report->events[index].switch_cost = (costs[0] + costs[1]) / 2;
+  for (unsigned number = 0; number < ACCOUNTS; number++) {
+    struct report_account *account = account_in_report(report, number);
+    double cost = costs[number == PAPIRTS_PHASE_GC || number >= FIRST_KIND_ACCOUNT];
+    account->footprint[index] =
+        MIN((uint64_t)(cost * (double)account->switches), account->counts[index].value);
+    report->total.footprint[index] += number < FIRST_KIND_ACCOUNT ? account->footprint[index] : 0;
+  }
+}
+
 static void tally_event(const struct ledger *ledger, const struct sums *sums, size_t index,
                         struct report *report) {
   const struct planned_event *event = &ledger->plan.events[index];
@@ -216,6 +233,7 @@ static void tally_event(const struct ledger *ledger, const struct sums *sums, si
   for (size_t kind = 0; kind < MAX_KINDS; kind++)
     withhold(&report->kinds[kind].counts[index], reported->status);
   withhold(total, reported->status);
+  estimate_footprint(ledger, index, report);
 }
 
 static void add_warnings(const struct ledger *ledger, struct report *report) {

@@ -50,25 +50,35 @@ static json_t *event_json(const struct report_event *event) {
                              event->caveat, "unit", event->unit, "domain", event->domain);
   if ((event->status == STATUS_SCALED || event->status == STATUS_PARTIAL) && event->coverage > 0)
     json_put(object, "coverage", json_real(event->coverage));
+  if (event->status != STATUS_UNAVAILABLE)
+    json_put(object, "switch-cost", json_real(event->switch_cost));
   return object;
 }
 
+static void put_unless_empty(json_t *object, const char *key, json_t *value) {
+  if (json_object_size(value) > 0)
+    json_object_set(object, key, value);
+  json_decref(value);
+}
+
 static json_t *account_json(const struct report *report, const struct report_account *account) {
-  json_t *object = json_object(), *counts = json_object(), *coverage = json_object();
+  json_t *object = json_object(), *counts = json_object(), *coverage = json_object(),
+         *footprint = json_object();
   for (size_t i = 0; i < report->event_count; i++) {
     const struct count *count = &account->counts[i];
     json_put(counts, report->events[i].name, count->known ? number(count->value) : json_null());
     if (count->known && count->coverage < 1)
       json_put(coverage, report->events[i].name, json_real(count->coverage));
+    if (account->footprint[i] > 0)
+      json_put(footprint, report->events[i].name, number(account->footprint[i]));
   }
   if (account != &report->total)
     json_put(object, "entries", number(account->entries));
   if (account->bytes_copied > 0)
     json_put(object, "bytes-copied", number(account->bytes_copied));
   json_put(object, "counts", counts);
-  if (json_object_size(coverage) > 0)
-    json_object_set(object, "coverage", coverage);
-  json_decref(coverage);
+  put_unless_empty(object, "coverage", coverage);
+  put_unless_empty(object, "footprint", footprint);
   return object;
 }
 

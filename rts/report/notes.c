@@ -73,6 +73,28 @@ static void note_trouble(const struct report *report, size_t index, FILE *stream
   print_note(stream, note);
 }
 
+/* Names the phases of which our own switches are more than 1%. */
+static void note_footprint(const struct report *report, FILE *stream) {
+  char list[NOTE_SIZE] = "", note[NOTE_SIZE];
+  for (size_t i = 0; i < report->event_count; i++) {
+    char shares[REASON_SIZE] = "";
+    for (size_t phase = PHASE_MUTATOR; phase <= PHASE_CONCURRENT_GC; phase++) {
+      double own = (double)report->phases[phase].footprint[i];
+      double all = (double)report->phases[phase].counts[i].value;
+      if (100 * own > all)
+        TEXT_APPEND(shares, "%s%.1f%% of %s", shares[0] ? ", " : "", 100 * own / all,
+                    phase_names[phase]);
+    }
+    if (shares[0])
+      TEXT_APPEND(list, "%s %.*f to %s (%s)", list[0] ? ";" : "",
+                  report->events[i].switch_cost < 10, report->events[i].switch_cost,
+                  report->events[i].name, shares);
+  }
+  TEXT_SET(note, "The counts include papirts's own work. Each phase switch adds about%s.", list);
+  if (list[0])
+    print_note(stream, note);
+}
+
 void report_write_notes(const struct report *report, FILE *stream) {
   char note[NOTE_SIZE];
   if (report->simulated)
@@ -82,6 +104,7 @@ void report_write_notes(const struct report *report, FILE *stream) {
   for (size_t i = 0; i < report->event_count; i++)
     if (report->events[i].reason[0])
       note_trouble(report, i, stream);
+  note_footprint(report, stream);
   if (report->host.note)
     print_note(stream, report->host.note);
   for (size_t i = 0; i < report->warning_count; i++) {

@@ -45,6 +45,7 @@ struct report_event {
   enum event_status status;
   char reason[REASON_SIZE]; /* for scaled, partial and unavailable */
   double coverage;          /* the share of the run that was counted; 0 if that is not known */
+  double switch_cost;       /* what one phase switch adds */
   const char *source, *native, *caveat, *unit, *domain;
   const char *per, *rate_name; /* the event that it is a rate of, and what that rate is called */
 };
@@ -53,6 +54,7 @@ struct report_account {
   uint64_t entries, switches;
   uint64_t bytes_copied; /* in gc and its kinds */
   struct count counts[MAX_EVENTS];
+  uint64_t footprint[MAX_EVENTS]; /* the estimated part of each count that is papirts's own */
 };
 
 struct report {
