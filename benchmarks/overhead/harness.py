@@ -1,0 +1,107 @@
+"""Building, interleaved timing, and the table of ratios, for papirts's own benchmarks."""
+
+import functools
+import os
+import statistics
+import subprocess
+import sys
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Callable, Optional, Sequence, Union
+
+HERE = Path(__file__).resolve().parent
+ROOT = HERE.parent.parent
+BUILD = ROOT / os.environ.get("PAPIRTS_BUILD", "build")
+SCRATCH = BUILD / "bench"
+
+Command = Sequence[Union[str, int, Path]]
+
+
+class CannotRun(Exception):
+    """This machine lacks something that a line needs."""
+
+
+@dataclass
+class Line:
+    """Ratios of one thing to another, one for each round."""
+    what: str
+    ratios: Sequence[float]
+    at_most: Optional[float] = None
+    at_least: Optional[float] = None
+    detail: str = ""
+
+    def __str__(self) -> str:
+        ratio = statistics.median(self.ratios)
+        low, high = median_interval(self.ratios)
+        digits = 3 if abs(ratio - 1) < 0.1 else 2 if ratio < 10 else 1
+        verdict = ""
+        if self.at_most is not None:
+            verdict = f"<= {self.at_most:g} {'met' if ratio <= self.at_most else 'MISSED'}"
+        if self.at_least is not None:
+            verdict = f">= {self.at_least:g} {'met' if ratio >= self.at_least else 'MISSED'}"
+        spread = f"({low:.{digits}f}-{high:.{digits}f})" if len(self.ratios) > 1 else ""
+        return f"  {self.what:<52}{ratio:7.{digits}f} {spread:<14}{verdict:<16}{self.detail}".rstrip()
+
+
+def median_interval(values: Sequence[float]) -> tuple[float, float]:
+    """The order statistics that hold the true median about 95% of the time."""
+    ordered = sorted(values)
+    outside = max(0, int(len(ordered) / 2 - 0.98 * len(ordered) ** 0.5))
+    return ordered[outside], ordered[-1 - outside]
+
+
+def ratios(above: Sequence[float], below: Sequence[float]) -> list[float]:
+    return [a / b for a, b in zip(above, below)]
+
+
+def output_of(command: Command, env: Optional[dict[str, str]] = None) -> str:
+    result = subprocess.run([str(word) for word in command], capture_output=True, text=True, cwd=SCRATCH,
+                            env={**os.environ, **(env or {})}, check=False)
+    if result.returncode != 0:
+        raise CannotRun(result.stderr.strip())
+    return result.stdout
+
+
+def cpu_seconds(command: Command, env: Optional[dict[str, str]] = None) -> float:
+    """User and system time of one run and its children, as the kernel accounts it."""
+    child = subprocess.Popen([str(word) for word in command], stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL,
+                             cwd=SCRATCH, env={**os.environ, **(env or {})})
+    _, status, usage = os.wait4(child.pid, 0)
+    child.returncode = status
+    if status != 0:
+        raise CannotRun(f"{' '.join(map(str, command))} failed")
+    return usage.ru_utime + usage.ru_stime
+
+
+def interleave(rounds: int, *contenders: Union[Command, Callable[[], float]]) -> list[list[float]]:
+    """Runs each once a round, in an order that rotates, and returns each one's figures."""
+    figures: list[list[float]] = [[] for _ in contenders]
+    for turn in range(rounds):
+        for step in range(len(contenders)):
+            index = (turn + step) % len(contenders)
+            contender = contenders[index]
+            figures[index].append(contender() if callable(contender) else cpu_seconds(contender))
+    return figures
+
+
+@functools.cache
+def haskell(source: Path, stock: bool = False) -> Path:
+    """The same object files, linked by ghc or by papirts-ghc."""
+    program = SCRATCH / f"{source.parent.name}-{source.stem}{'-stock' * stock}"
+    compiler = ["ghc", "-rtsopts"] if stock else [BUILD / "bin/papirts-ghc"]
+    output_of([*compiler, "-O2", "-outputdir", SCRATCH / f"{source.parent.name}-{source.stem}.objects", source,
+               "-o", program])
+    return program
+
+
+@functools.cache
+def c_program(source: Path, *options: str) -> Path:
+    program = SCRATCH / source.stem
+    output_of(["cc", "-O2", "-D_GNU_SOURCE", f"-I{ROOT}/include", f"-I{ROOT}/rts", source, *options,
+               BUILD / "lib/libpapirts.a", "-ljansson", "-ldl", "-pthread", "-o", program])
+    return program
+
+
+def show(line: Union[Line, str]) -> None:
+    print(line)
+    sys.stdout.flush()

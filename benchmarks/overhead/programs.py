@@ -1,0 +1,35 @@
+"""Haskell programs linked with papirts, beside the same objects linked by stock GHC."""
+
+import json
+import statistics
+from typing import Iterator
+
+from harness import HERE, ROOT, SCRATCH, Line, haskell, interleave, ratios
+
+ORDINARY = [("short-lived lists", HERE / "Litter.hs", 3_000_000), ("Data.Map", ROOT / "testsuite/programs/sim_map.hs", 60_000)]
+
+
+def collections() -> Iterator[Line]:
+    """150,000 empty collections / stock GHC"""
+    ours, stock = haskell(HERE / "Collections.hs"), haskell(HERE / "Collections.hs", stock=True)
+    counting, with_s, idle, plain = interleave(
+        11, [ours, 150_000, "+RTS", "-s", "-ao"], [stock, 150_000, "+RTS", "-s"], [ours, 150_000], [stock, 150_000])
+    yield Line("-s -ao / -s", ratios(counting, with_s), at_most=1.5)
+    yield Line("no flags / no flags", ratios(idle, plain), at_most=1.1)
+    counting, idle, plain = interleave(101, [ours, 0, "+RTS", "-s", "-ao"], [ours, 0], [stock, 0])
+    for what, times in ("no flags", idle), ("-s -ao", counting):
+        added = statistics.median(a - b for a, b in zip(times, plain))
+        yield Line(f"an empty program, {what} / no flags", ratios(times, plain), detail=f"{added * 1000:+.2f} ms")
+
+
+def ordinary() -> Iterator[Line]:
+    """Ordinary programs, default nursery"""
+    for name, source, size in ORDINARY:
+        ours, stock = haskell(source), haskell(source, stock=True)
+        counting, first, second = interleave(61, [ours, size, "+RTS", "-s", "-ao", "--papi-json=ordinary.json"],
+                                             [stock, size, "+RTS", "-s"], [stock, size, "+RTS", "-s"])
+        total = json.loads((SCRATCH / "ordinary.json").read_text())["total"]
+        own = total["footprint"]["cpu-time-ns"] / total["counts"]["cpu-time-ns"]
+        yield Line(f"{name}: -s -ao / stock -s", ratios(counting, first), at_most=1.01,
+                   detail=f"switches are {own:.2%}")
+        yield Line(f"{name}: the noise, stock / stock", ratios(second, first))
