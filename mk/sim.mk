@@ -29,6 +29,10 @@ VALGRIND_PRELOAD ?= $(firstword $(wildcard $(addsuffix /valgrind/vgpreload_core-
 SIM_LIBS := $(shell $(PKG_CONFIG) --libs valgrind) \
   $(wildcard $(call valgrind_variable,libdir)/valgrind/libgcc-sup-amd64-linux.a)
 
+# Functions of the core's that sim/main.c replaces. When changing the IR that the tool writes, leave
+# out the second to have that IR checked.
+SIM_SKIPPED ?= vgPlain_di_notify_mmap sanityCheckIRSB
+
 $(BUILD)/obj/sim/%.o: sim/%.c $(SETTINGS)
 	@mkdir -p $(@D)
 	$(CC) $(SIM_FLAGS) $(WARNINGS) $(SIM_CFLAGS) -MMD -MP -c $< -o $@
@@ -37,7 +41,7 @@ $(LIBEXEC)/papirts-amd64-linux: $(SIM_OBJECTS)
 	@mkdir -p $(@D)
 	$(CC) -static -nodefaultlibs -nostartfiles -u _start -Wl,--build-id=none \
 	  -Wl,-Ttext-segment=$(call valgrind_variable,valt_load_address) \
-	  -Wl,--wrap=vgPlain_di_notify_mmap $^ $(SIM_LIBS) -o $@
+	  $(SIM_SKIPPED:%=-Wl,--wrap=%) $^ $(SIM_LIBS) -o $@
 
 $(LIBEXEC)/vgpreload_core-amd64-linux.so:
 	$(if $(VALGRIND_PRELOAD),,$(error Valgrind's $(@F) was not found; \

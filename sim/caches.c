@@ -13,7 +13,7 @@
 
 #define ALWAYS_INLINE inline __attribute__((always_inline))
 
-enum { HINTS = 4096, PAGE_SHIFT = 12, TLB_ENTRIES = 64, TLB_WAYS = 4 };
+enum { HINTS = 4096, BATCH = 8, PAGE_SHIFT = 12, TLB_ENTRIES = 64, TLB_WAYS = 4 };
 
 enum { TICKS = 8 }; /* of the clock, per access: one for each line that it can span */
 
@@ -142,15 +142,14 @@ static ALWAYS_INLINE Bool hits_by_hint(struct hierarchy *hierarchy, Int shift, B
   return True;
 }
 
-/* Plays accesses up to the first that is not a plain hit. Only a counted loop gets unrolled. */
-static ALWAYS_INLINE void play_hits(struct hierarchy *hierarchy, Int shift, Bool sets_differ,
-                                    const ULong **access, ULong *now) {
-  for (;;) {
+/* Plays up to BATCH accesses, stopping before any that is not a plain hit. Returns how many. */
+static ALWAYS_INLINE ULong play_hits(struct hierarchy *hierarchy, Int shift, Bool sets_differ,
+                                     const ULong *accesses, ULong now) {
 #pragma GCC unroll 8
-    for (Int step = 0; step < 8; step++, ++*access, *now += TICKS)
-      if (!hits_by_hint(hierarchy, shift, sets_differ, *access, *now))
-        return;
-  }
+  for (ULong step = 0; step < BATCH; step++)
+    if (!hits_by_hint(hierarchy, shift, sets_differ, accesses + step, now + step * TICKS))
+      return step;
+  return BATCH;
 }
 
 /* Inlined so that the usual shapes are constants. */
@@ -158,7 +157,8 @@ static ALWAYS_INLINE void replay(struct hierarchy *hierarchy, struct shape shape
                                  const ULong *accesses, SizeT count) {
   ULong now = hierarchy->clock + TICKS, by_depth[SIM_CACHE_LEVELS + 1] = {0};
   for (const ULong *access = accesses;; access++, now += TICKS) {
-    play_hits(hierarchy, shape.line_shift, sets_differ, &access, &now);
+    for (ULong hits = BATCH; hits == BATCH; access += hits, now += hits * TICKS)
+      hits = play_hits(hierarchy, shape.line_shift, sets_differ, access, now);
     if (access == accesses + count)
       break;
     /* Every miss is counted here. */

@@ -8,6 +8,7 @@
 #include "dead_writes.h"
 #include "opcodes.h"
 #include "options.h"
+#include "partial_writes.h"
 #include "predictors.h"
 #include "recorder.h"
 
@@ -74,6 +75,7 @@ IRSB *instrument(VgCallbackClosure *closure, IRSB *original, const VexGuestLayou
                  IRType host_word) {
   (void)closure, (void)host, (void)guest_word, (void)host_word;
   drop_dead_writes(original, extents->base[0]);
+  original = widen_partial_writes(original);
   IRSB *block = deepCopyIRSBExceptStmts(original);
   struct walk walk = {.recorder = {.block = block, .shadow_offset = layout->total_sizeB}};
   accesses_begin(&walk.accesses, &walk.recorder);

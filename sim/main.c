@@ -29,6 +29,11 @@ ULong skip_debug_information(Addr address, Bool allow_own, Int descriptor) {
   return 0;
 }
 
+/* Likewise for VEX's checks of its own IR. They change nothing, and take about a
+ * tenth of the time spent translating. The arguments, which are ignored, are left out. */
+void skip_ir_check(void) __asm__("__wrap_sanityCheckIRSB");
+void skip_ir_check(void) {}
+
 static void *client_memory(Addr address, SizeT size, UInt access) {
   return VG_(am_is_valid_for_client)(address, size, access) ? (void *)address : NULL;
 }

@@ -13,28 +13,29 @@ enum {
   TARGET_TABLE_MASK = (1 << TARGET_TABLE_BITS) - 1
 };
 
+/* More than the counters of a whole trace add up to, so one sum can hold both. */
+enum { MISS = 1 << 24 };
+
 /* Two-bit saturating counters; 2 and 3 predict "taken". */
 static UChar directions[1 << SITE_BITS];
 static ULong outcome_history;
 
 void predictors_replay_conditional(const ULong *branches, SizeT count) {
-  /* By outcome and counter. */
-  static const struct {
-    UChar counter, missed;
-  } steps[2][4] = {{{0, 0}, {0, 0}, {1, 1}, {2, 1}}, {{1, 1}, {2, 1}, {3, 0}, {3, 0}}};
-  ULong history = outcome_history, misses = 0;
+  /* By outcome and counter: the next counter, plus MISS if this one was wrong. */
+  static const ULong steps[2][4] = {{0, 0, MISS + 1, MISS + 2}, {MISS + 1, MISS + 2, 3, 3}};
+  ULong history = outcome_history, sum = 0;
 #pragma GCC unroll 4
   for (SizeT index = 0; index < count; index++) {
-    ULong taken = branches[index] & 1;
-    ULong slot = (branches[index] >> 1) ^ (history & ((1 << OUTCOMES_REMEMBERED) - 1));
-    UChar counter = directions[slot];
-    misses += steps[taken][counter].missed;
-    directions[slot] = steps[taken][counter].counter;
-    history = history * 2 + taken;
+    const UShort *fields = (const UShort *)&branches[index];
+    ULong slot = fields[0] ^ history, taken = fields[1];
+    ULong step = steps[taken][directions[slot]];
+    directions[slot] = (UChar)step;
+    sum += step;
+    history = (history * 2 + taken) & ((1 << OUTCOMES_REMEMBERED) - 1);
   }
   outcome_history = history;
   counts_add(SIM_CONDITIONAL_BRANCHES, count);
-  counts_add(SIM_CONDITIONAL_MISSES, misses);
+  counts_add(SIM_CONDITIONAL_MISSES, sum / MISS);
 }
 
 /* Entries are whole branches, so the site in their top bits serves as a tag. */

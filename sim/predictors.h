@@ -12,9 +12,9 @@ static inline ULong branch_site(Addr address) {
   return (address * 0x9E3779B97F4A7C15ULL) >> (64 - SITE_BITS);
 }
 
-/* A conditional branch is one word: its site, then one bit for the outcome. */
+/* A conditional branch is one word: its site, with the outcome in the next 16 bits. */
 static inline ULong conditional_branch(Addr address, Bool taken) {
-  return branch_site(address) << 1 | taken;
+  return (ULong)taken << SITE_BITS | branch_site(address);
 }
 
 /* An indirect branch is one word: these bits added to its target. */

@@ -23,10 +23,20 @@ TURNS = 100_000
 SLACK = 40  # what the readings around a pattern add
 
 
-def simulate(*words, **options):
+def run_tool(tool, *words, **options):
+    """Gives every tool one environment: its size places the stack, which moves a small cache's misses."""
     environment = {"VALGRIND_LIB": SIMULATOR.parent, "VALGRIND_LAUNCHER": SIMULATOR}
-    return run(SIMULATOR, "--tool=papirts", "-q", "--command-line-only=yes", "--vgdb=no", *words,
+    return run(tool, f"--tool={tool.name.split('-')[0]}", "-q", "--command-line-only=yes", "--vgdb=no", *words,
                env=environment, **options)
+
+
+def simulate(*words, **options):
+    return run_tool(SIMULATOR, *words, **options)
+
+
+def cachegrind(*words):
+    preload = SIMULATOR.with_name("vgpreload_core-amd64-linux.so").resolve()
+    return run_tool(preload.with_name("cachegrind-amd64-linux"), *words)
 
 
 @functools.lru_cache(maxsize=None)
@@ -80,9 +90,9 @@ def totals(*words):
 ])
 def test_totals_agree_with_cachegrind(language, l1, l2, tmp_path):
     ours, output = totals("--models=19", f"--l1={l1}", f"--l2={l2}", *workload(language))
-    reference = run("valgrind", "--command-line-only=yes", "--tool=cachegrind", "--cache-sim=yes", "--branch-sim=yes",
-                    "--vex-guest-chase=no", f"--I1=32768,8,{l1.split(',')[2]}", f"--D1={l1}", f"--LL={l2}",
-                    f"--cachegrind-out-file={tmp_path}/counts", *workload(language))
+    reference = cachegrind("--cache-sim=yes", "--branch-sim=yes", "--vex-guest-chase=no",
+                           f"--I1=32768,8,{l1.split(',')[2]}", f"--D1={l1}", f"--LL={l2}",
+                           f"--cachegrind-out-file={tmp_path}/counts", *workload(language))
     lines = dict(line.split(":", 1) for line in (tmp_path / "counts").read_text().splitlines()
                  if line.startswith(("events:", "summary:")))
     theirs = dict(zip(lines["events"].split(), map(int, lines["summary"].split())))
@@ -222,6 +232,10 @@ def test_a_program_can_resume_after_a_fault():
 
 def test_condition_flags_survive_between_blocks():
     assert simulate(built("sim_flags.c")).stdout == run(built("sim_flags.c")).stdout != ""
+
+
+def test_writing_a_part_of_a_register_keeps_the_rest():
+    assert simulate(built("sim_registers.c")).stdout == run(built("sim_registers.c")).stdout != ""
 
 
 def test_the_program_can_read_the_setup():
