@@ -8,10 +8,14 @@
 /* Below these, counts are called partial. Starting and ending threads is time that no counter can
  * see, and a phase of a few microseconds may miss its turn on the counters. */
 #define ENOUGH_COVERAGE 0.99
+#define ENOUGH_TIME_ENABLED 0.9 /* opening counters takes time in which they are not yet on */
 enum { NEGLIGIBLE_NANOSECONDS = 1000000 };
 
 /* Groups for different core types are read one after the other, so their times differ a little. */
-#define HYBRID_FULL_COVERAGE 0.999
+#define HYBRID_FULL_COVERAGE 0.99
+
+/* An estimate from less of a phase than this says too little to be shown. */
+#define LEAST_COVERAGE 0.05
 
 static uint64_t time_enabled(const struct planned_event *event, const uint64_t *slots) {
   return event->clock_count > 0 ? slots[event->clocks[0]] : 0;
@@ -36,6 +40,8 @@ struct count tally_count(const struct planned_event *event, const uint64_t *slot
   /* What ran on another core type is not like what was counted, so it is not estimated. */
   if (event->misses_a_core_type)
     return (struct count){true, sum, coverage};
+  if (coverage < LEAST_COVERAGE)
+    return (struct count){0};
   unsigned __int128 scaled = (unsigned __int128)sum * enabled / running;
   return (struct count){true, scaled > INT64_MAX ? INT64_MAX : (uint64_t)scaled, coverage};
 }
@@ -113,10 +119,29 @@ static void explain_losses(const struct losses *losses, char *reason) {
   }
 }
 
+/* Whether one counter of a sum stayed at 0, though it ran and the others counted much. */
+static bool has_silent_term(const struct planned_event *event, const uint64_t *slots) {
+  enum { MUCH = 500 };
+  for (size_t i = 0; event->on_hardware && i < event->term_count; i++) {
+    uint64_t running = UINT64_MAX;
+    for (size_t core = 0; core < event->clock_count && event->clocks[core] < event->terms[i].slot;
+         core++)
+      running = slots[event->clocks[core] + 1];
+    if (slots[event->terms[i].slot] == 0 && running > NEGLIGIBLE_NANOSECONDS)
+      return tally_count(event, slots).value > MUCH;
+  }
+  return false;
+}
+
+static bool falls_short(uint64_t time, uint64_t of, double enough) {
+  return of > time + NEGLIGIBLE_NANOSECONDS && (double)time < enough * (double)of;
+}
+
 /* Gives the reason for which an event's counts are too low, if there is one. */
 static void explain_gaps(const struct ledger *ledger, const struct planned_event *event,
                          struct report_event *reported) {
   uint64_t seen = ledger->counted_cpu_time, all = ledger->process_cpu_time;
+  uint64_t enabled = time_enabled(event, ledger->sums.all);
   bool sees_process = ledger->process_sources >> event->source & 1;
   explain_losses(&ledger->losses[event->source], reported->reason);
   if (reported->reason[0]) {
@@ -131,13 +156,20 @@ static void explain_gaps(const struct ledger *ledger, const struct planned_event
     TEXT_SET(reported->reason, "it is counted on one core type of this hybrid CPU only; pin the "
                                "program to those cores with taskset");
     reported->coverage = event->clock_count > 0 ? reported->coverage : 0;
-  } else if (!sees_process && all > seen + NEGLIGIBLE_NANOSECONDS &&
-             (double)seen < ENOUGH_COVERAGE * (double)all) {
+  } else if (has_silent_term(event, ledger->sums.all)) {
+    TEXT_SET(reported->reason, "one of the counters that it adds up stayed at 0; this CPU or "
+                               "hypervisor may not implement that one");
+    reported->coverage = 0;
+  } else if (!sees_process && falls_short(seen, all, ENOUGH_COVERAGE)) {
     reported->coverage *= (double)seen / (double)all;
     TEXT_SET(reported->reason,
              "%.1f%% of the CPU time was on threads that papirts did not see, or in starting and "
              "ending threads",
              100 - 100 * (double)seen / (double)all);
+  } else if (event->clock_count > 0 && falls_short(enabled, seen, ENOUGH_TIME_ENABLED)) {
+    reported->coverage *= (double)enabled / (double)seen;
+    TEXT_SET(reported->reason, "its counter was off for part of the run; the program may have "
+                               "called prctl(PR_TASK_PERF_EVENTS_DISABLE)");
   }
 }
 
@@ -167,8 +199,9 @@ static void judge(const struct ledger *ledger, const struct planned_event *event
                                "hypervisor may not implement it");
   } else if ((double)time_missed > (1 - ENOUGH_COVERAGE) * (double)time_enabled(event, sums->all)) {
     reported->status = STATUS_PARTIAL;
-    TEXT_SET(reported->reason, "it was multiplexed, and never got a turn in some phases; count "
-                               "fewer events at a time");
+    TEXT_SET(reported->reason,
+             "it was multiplexed, and never got a turn, or too short a one, in some phases; count "
+             "fewer events at a time");
   } else if (whole.coverage < 1) {
     reported->status = STATUS_SCALED;
     TEXT_SET(reported->reason, "it shared the counters, so each phase is estimated from the part "
@@ -236,7 +269,27 @@ static void tally_event(const struct ledger *ledger, const struct sums *sums, si
   estimate_footprint(ledger, index, report);
 }
 
+static void warn_about_counters(const struct ledger *ledger, struct report *report) {
+  bool claims_all = false, lacks_kernel = false;
+  for (size_t i = 0; i < report->event_count; i++) {
+    const struct planned_event *event = &ledger->plan.events[i];
+    if (event->source != SOURCE_PAPI && event->source != SOURCE_PERF)
+      continue;
+    claims_all = claims_all || report->events[i].status <= STATUS_SCALED;
+    lacks_kernel = lacks_kernel || !event_includes_kernel(event);
+  }
+  if (claims_all && falls_short(ledger->counted_cpu_time, ledger->process_cpu_time, 1))
+    report_warn(report,
+                "the counters did not see %.1f ms of CPU time, spent on unannounced threads or in "
+                "starting and ending threads",
+                (double)(ledger->process_cpu_time - ledger->counted_cpu_time) / 1e6);
+  if (ledger->plan.count_kernel && (lacks_kernel || ledger->plan.simulated))
+    report_warn(report, "the kernel's work is not included, though it was asked for; that needs "
+                        "hardware counters, and kernel.perf_event_paranoid at most 1");
+}
+
 static void add_warnings(const struct ledger *ledger, struct report *report) {
+  warn_about_counters(ledger, report);
   if (ledger->unmatched_calls > 0)
     report_warn(report, "%u end(s) of a collection had no beginning, and were ignored",
                 ledger->unmatched_calls);

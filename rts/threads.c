@@ -103,6 +103,12 @@ static void note_cpu_time(struct ledger *ledger, const struct thread_record *rec
   uint64_t now = thread_cpu_time(record->counters.tid);
   if (now > record->cpu_time_at_start)
     ledger->counted_cpu_time += now - record->cpu_time_at_start;
+  /* The clock of a thread that has ended is gone, but perf knows for how long it counted. */
+  for (size_t i = 0; now == 0 && i < ledger->plan.event_count; i++)
+    if (ledger->plan.events[i].clock_count > 0) {
+      ledger->counted_cpu_time += record->last[ledger->plan.events[i].clocks[0]];
+      break;
+    }
 }
 
 static void retire(struct ledger *ledger, struct thread_record *record) {
@@ -203,6 +209,22 @@ int papirts_threads_adopt(const char *prefix, papirts_phase phase) {
   return found;
 }
 
+/* A child must not be made while PAPI holds descriptors that we have not found yet. */
+static _Thread_local struct table_lock fork_lock __attribute__((tls_model("initial-exec")));
+static _Thread_local bool locked_for_fork __attribute__((tls_model("initial-exec")));
+
+static void before_fork(void) {
+  locked_for_fork = active_ledger != NULL;
+  if (locked_for_fork)
+    lock_table(&fork_lock);
+}
+
+static void after_fork(void) {
+  fork_lock.program_errno = errno;
+  if (locked_for_fork)
+    unlock_table(&fork_lock);
+}
+
 /* The child's descriptors are copies of the parent's. Stopping them, as PAPI would, stops the
  * parent's counters, so they are only closed. */
 static void on_fork_in_child(void) {
@@ -213,14 +235,19 @@ static void on_fork_in_child(void) {
     descriptors_close(&ledger->records[i].counters.perf_descriptors);
   }
   errno = program_errno;
+  after_fork();
 }
 
 void threads_start(struct ledger *ledger) {
+  static bool has_handlers;
+  if (!has_handlers)
+    pthread_atfork(before_fork, after_fork, on_fork_in_child);
+  has_handlers = true;
   struct table_lock lock;
   lock_table(&lock);
   counted_process = getpid();
   pthread_key_create(&exit_key, on_thread_exit);
-  pthread_atfork(NULL, NULL, on_fork_in_child);
+
   ledger->process_cpu_time = process_cpu_time();
   attach(ledger, PAPIRTS_PHASE_INIT, true);
   adopt(ledger, "", PAPIRTS_PHASE_MUTATOR, false);

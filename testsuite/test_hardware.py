@@ -120,3 +120,13 @@ def test_a_hybrid_cpu_sums_both_core_types_or_gives_the_coverage(tmp_path):
     assert only_big_cores["status"] == "partial" and "one core type" in only_big_cores["reason"]
     assert 0 < only_big_cores["coverage"] < 1
     assert count(report, "gc", "indirect-branch-misses") == pytest.approx(3000, abs=10)
+
+
+def test_a_silent_zero_inside_a_sum_is_flagged(tmp_path):
+    report, result = measure(program("pages"), "-s -a1", env=fake_pmu(tmp_path, zero="82d0"))
+    assert report["events"]["l1d-accesses"]["status"] == "partial" and "miss rate" not in result.stderr
+
+
+def test_a_caveat_of_the_second_core_type_is_reported(tmp_path):
+    report, _ = measure(program("two_cores"), "-a1", env=fake_pmu(tmp_path, "adl", hybrid=True))
+    assert report["events"]["l1d-misses"]["caveat"] == "on cpu_atom, loads only"

@@ -130,6 +130,7 @@ def test_a_closed_stderr_stays_closed(counter):
 def test_a_file_that_took_the_number_of_stderr_gets_no_summary(tmp_path):
     (tmp_path / "precious").touch()
     measure(program("hostile"), "-s", "reuse-stderr", tmp_path / "precious")
+    run(program("hostile"), "reuse-stderr", tmp_path / "precious", "+RTS", "--papi-json=/dev/stderr")
     assert (tmp_path / "precious").read_text() == ""
 
 
@@ -183,3 +184,13 @@ def test_sharing_papi_with_the_program_ends_at_its_shutdown(tmp_path):
     assert int(result.stdout) == pytest.approx(1000, abs=5)
     found = report["events"]["l1d-misses"]["status"], round(count(report, "gc", "l1d-misses"), -1)
     assert found in [("partial", 1000), ("exact", 1500)]
+
+
+def test_counters_that_the_program_turns_off_are_not_called_exact(tmp_path):
+    counter = Counter("perf", tmp_path)
+    counter.measure("counters-off")
+    assert counter.status == "partial" and "was off" in counter.reason and counter["gc"] is None
+
+
+def test_a_thread_with_a_small_stack_can_exit_the_process(counter):
+    assert "CPU counters" in counter.measure("small-stack").stderr

@@ -6,7 +6,10 @@ from typing import Iterator
 
 from harness import HERE, ROOT, SCRATCH, Line, haskell, interleave, ratios
 
-ORDINARY = [("short-lived lists", HERE / "Litter.hs", 3_000_000), ("Data.Map", ROOT / "testsuite/programs/sim_map.hs", 60_000)]
+ORDINARY = [
+    ("short-lived lists", HERE / "Litter.hs", 3_000_000),
+    ("Data.Map", ROOT / "testsuite/programs/sim_map.hs", 60_000),
+]
 
 
 def collections() -> Iterator[Line]:

@@ -64,7 +64,10 @@ def nursery() -> Iterator[Union[Line, str]]:
         counts.append(phases["mutator"]["counts"]["instructions"])
         own.append(phases["mutator"]["footprint"]["instructions"])
         pauses.append(phases["gc"]["entries"])
-        stock.append(outside_the_collector([haskell(source, stock=True), size, "+RTS", "-V0", "-s", flag]))
+        whole, start_up = (outside_the_collector([haskell(source, stock=True), work, "+RTS", "-V0", "-s", flag])
+                           for work in (size, 1))
+        whole.subtract(start_up)
+        stock.append(whole)
     more = pauses[0] - pauses[1]
     small, large = counts[0] - own[0], counts[1] - own[1]
     yield Line("as counted", [counts[0] / counts[1]], detail=f"{more} more collections")

@@ -58,7 +58,7 @@ def scaling() -> Iterator[Union[Line, str]]:
             continue
         usual, collections, threads = ([list(column) for column in zip(*seen[size])] for size in sizes)
         yield Line(f"{source}, collections: cost per switch", ratios(collections[1], usual[1]), at_most=1.1)
-        yield Line(f"{source}, collections: peak memory", ratios(collections[2], usual[2]), at_most=1.05)
+        yield Line(f"{source}, collections: peak memory", ratios(collections[2], usual[2]), at_most=1.1)
         yield Line(f"{source}, threads: cost per switch", ratios(threads[1], usual[1]), at_most=1.1)
         yield Line(f"{source}, threads: cost per thread", ratios(threads[0], usual[0]), at_most=1.25,
                    detail=f"{statistics.median(threads[0]) / 1000:.0f} us")

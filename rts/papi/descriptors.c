@@ -77,7 +77,7 @@ void descriptors_watch(struct descriptor_watch *watch) {
     else if (plug >= 0)
       watch->plugged[plug] = true;
   }
-  watch->first_id = take_marker().id;
+  watch->start = take_marker();
 }
 
 static void insert_by_id(struct descriptor_set *set, struct descriptor found) {
@@ -88,18 +88,27 @@ static void insert_by_id(struct descriptor_set *set, struct descriptor found) {
   held++;
 }
 
-void descriptors_collect(struct descriptor_watch *watch, struct descriptor_set *set) {
-  /* Look a little further than the first free number: another thread may have closed a file. */
-  enum { SLACK = 16 };
-  struct descriptor last = take_marker();
-  for (int number = 0; number < last.number + SLACK && set->count < MAX_DESCRIPTORS; number++) {
-    struct descriptor found = {.number = number};
-    if (ioctl(number, PERF_EVENT_IOC_ID, &found.id) == 0 && found.id > watch->first_id &&
-        found.id < last.id) {
-      fcntl(number, F_SETFD, FD_CLOEXEC);
-      insert_by_id(set, found);
-    }
+static void look_at(int number, const struct descriptor_watch *watch, uint64_t end_id,
+                    struct descriptor_set *set) {
+  struct descriptor found = {.number = number};
+  if (ioctl(number, PERF_EVENT_IOC_ID, &found.id) == 0 && found.id > watch->start.id &&
+      found.id < end_id) {
+    fcntl(number, F_SETFD, FD_CLOEXEC);
+    insert_by_id(set, found);
   }
+}
+
+void descriptors_collect(struct descriptor_watch *watch, struct descriptor_set *set) {
+  /* They lie between the two markers, unless another thread has closed a file meanwhile. Every
+   * thread has as many, so after the first the search can stop early. */
+  enum { SLACK = 16 };
+  static size_t usual_count = MAX_DESCRIPTORS;
+  struct descriptor end = take_marker();
+  int top = MAX(watch->start.number, end.number) + SLACK;
+  for (int step = 0; step < top && set->count < usual_count; step++)
+    look_at((MAX(watch->start.number, 0) + step) % top, watch, end.id, set);
+  if (usual_count == MAX_DESCRIPTORS && set->count > 0)
+    usual_count = set->count;
   for (int stream = 0; stream < 3; stream++)
     if (watch->plugged[stream])
       close(stream);

@@ -41,7 +41,7 @@ bool descriptors_open(struct descriptor_set *set, struct perf_event_attr *attrib
 /* Finds the descriptors that a library opens between these two calls, in the order of opening, and
  * makes them close-on-exec. In between, none can take the number of a closed standard stream. */
 struct descriptor_watch {
-  uint64_t first_id;
+  struct descriptor start;
   bool plugged[3];
 };
 void descriptors_watch(struct descriptor_watch *watch);

@@ -96,7 +96,8 @@ static uint64_t status_field(const char *text, const char *key) {
 static bool os_read_other(struct thread_counters *counters, uint64_t *slots) {
   memset(slots, 0, OS_COUNTERS * sizeof *slots);
   if (needs_usage) {
-    char path[64], text[8192];
+    static char text[8192]; /* callers hold the table's lock, and may have a very small stack */
+    char path[64];
     TEXT_SET(path, "/proc/self/task/%d/stat", counters->tid);
     if (!read_small_file(path, text, sizeof text))
       return false;

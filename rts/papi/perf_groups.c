@@ -188,6 +188,9 @@ bool perf_offer(const struct plan *plan, struct planned_event *event) {
     else if (strcmp(way->parts[0].name, first->parts[0].name) != 0)
       TEXT_APPEND(event->native, "; on %s, %s%s", cpu->core_types[core].pmu_name,
                   way->parts[0].name, way_part_count(way) > 1 ? " + ..." : "");
+    if (way->caveat && !strstr(event->caveat, way->caveat))
+      TEXT_APPEND(event->caveat, "%son %s, %s", event->caveat[0] ? "; " : "",
+                  cpu->core_types[core].pmu_name, way->caveat);
   }
   return true;
 }

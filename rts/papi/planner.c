@@ -183,9 +183,15 @@ static void lay_out(struct plan *plan) {
         lay_out_source(plan, source);
         break;
       }
+  /* Where hardware counts, an implied event that is missing deserves its reason too. */
+  bool on_hardware = false;
+  for (size_t i = 0; i < plan->event_count; i++)
+    on_hardware =
+        on_hardware || (plan->events[i].source != SOURCE_NONE && plan->events[i].on_hardware);
   size_t kept = 0;
   for (size_t i = 0; i < plan->event_count; i++)
-    if (plan->events[i].source != SOURCE_NONE || plan->events[i].demand == DEMAND_ASKED)
+    if (plan->events[i].source != SOURCE_NONE || plan->events[i].demand == DEMAND_ASKED ||
+        on_hardware)
       plan->events[kept++] = plan->events[i];
   plan->event_count = kept;
 }

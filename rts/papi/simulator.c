@@ -69,9 +69,10 @@ static bool installed(const char *file, int mode) {
 
 const char *simulator_problem(void) {
   static char problem[REASON_SIZE];
-#ifndef PAPIRTS_WITH_SIMULATOR
-  return "papirts was built without its simulator, which needs Valgrind on x86-64; install "
-         "valgrind and build papirts again";
+#ifndef __x86_64__
+  return "the simulator runs on x86-64 only";
+#elif !defined(PAPIRTS_WITH_SIMULATOR)
+  return "papirts was built without its simulator; install valgrind and build papirts again";
 #endif
   if (getauxval(AT_SECURE))
     return "a setuid program cannot be simulated; run a copy without that bit";

@@ -12,36 +12,41 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+bool file_names_a_descriptor(const char *path) {
+  return starts_with(path, "/dev/std") || starts_with(path, "/dev/fd/") ||
+         starts_with(path, "/proc/");
+}
+
 static bool is_a_stream(const char *path) {
   struct stat status;
-  return starts_with(path, "/dev/std") || starts_with(path, "/dev/fd/") ||
-         starts_with(path, "/proc/") ||
+  return file_names_a_descriptor(path) ||
          (stat(path, &status) == 0 && !S_ISREG(status.st_mode) && !S_ISDIR(status.st_mode));
 }
 
-struct replacement {
+/* Not on the stack, because a thread with a very small one may be the one that exits. */
+static struct {
   char target[PATH_MAX]; /* with links followed, so that a link stays a link */
   char temporary[PATH_MAX + 64];
-};
+} replacement;
 
-static int open_replacement(const char *path, struct replacement *replacement) {
+static int open_replacement(const char *path) {
   struct stat status;
   bool exists = stat(path, &status) == 0;
   if (exists && S_ISDIR(status.st_mode))
     errno = EISDIR;
   if (exists ? S_ISDIR(status.st_mode) || access(path, W_OK) != 0 : errno != ENOENT)
     return -1;
-  if (!realpath(path, replacement->target))
-    TEXT_SET(replacement->target, "%s", path);
-  int folder_length = (int)(basename(replacement->target) - replacement->target);
+  if (!realpath(path, replacement.target))
+    TEXT_SET(replacement.target, "%s", path);
+  int folder_length = (int)(basename(replacement.target) - replacement.target);
 
   /* Processes on other machines may share the folder and our pid. */
   int descriptor = -1;
   errno = EEXIST;
   for (int attempt = 0; descriptor < 0 && errno == EEXIST && attempt < 1000; attempt++) {
-    TEXT_SET(replacement->temporary, "%.*s.papirts-%d-%d.tmp", folder_length, replacement->target,
+    TEXT_SET(replacement.temporary, "%.*s.papirts-%d-%d.tmp", folder_length, replacement.target,
              getpid(), attempt);
-    descriptor = open(replacement->temporary, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
+    descriptor = open(replacement.temporary, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
   }
   if (descriptor >= 0 && exists)
     fchmod(descriptor, status.st_mode & 0777);
@@ -50,10 +55,8 @@ static int open_replacement(const char *path, struct replacement *replacement) {
 
 bool file_check_writable(const char *path) {
   if (is_a_stream(path)) /* an inherited descriptor needs no permission of ours */
-    return access(path, starts_with(path, "/dev/std") || starts_with(path, "/dev/fd/") ? F_OK
-                                                                                       : W_OK) == 0;
-  struct replacement replacement;
-  int descriptor = open_replacement(path, &replacement);
+    return access(path, file_names_a_descriptor(path) ? F_OK : W_OK) == 0;
+  int descriptor = open_replacement(path);
   if (descriptor < 0)
     return false;
   close(descriptor);
@@ -81,8 +84,7 @@ bool file_replace(const char *path, const char *bytes, size_t length) {
     int descriptor = open(path, O_WRONLY | O_APPEND | O_NONBLOCK | O_NOCTTY | O_CLOEXEC);
     return descriptor >= 0 && write_and_close(descriptor, bytes, length);
   }
-  struct replacement replacement;
-  int descriptor = open_replacement(path, &replacement);
+  int descriptor = open_replacement(path);
   if (descriptor < 0)
     return false;
   if (write_and_close(descriptor, bytes, length) &&

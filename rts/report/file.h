@@ -5,6 +5,9 @@
 #include <stdbool.h>
 #include <stddef.h>
 
+/* Such as /dev/stdout. */
+bool file_names_a_descriptor(const char *path);
+
 /* Both return false with errno set. A device, a pipe, or a name for an open descriptor such as
  * /dev/stdout is appended to instead of replaced. */
 bool file_check_writable(const char *path);

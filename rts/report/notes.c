@@ -5,7 +5,8 @@
 
 #include <string.h>
 
-enum { NOTE_SIZE = 8192 };
+/* Not on the stack, because a thread with a very small one may be the one that exits. */
+static char note[8192];
 
 static void print_note(FILE *stream, const char *text) {
   (void)fputs("  ", stream);
@@ -14,7 +15,7 @@ static void print_note(FILE *stream, const char *text) {
 
 static void note_simulation(const struct report *report, FILE *stream) {
   static const char *const levels[SIM_CACHE_LEVELS] = {"L1", "L2", "last level"};
-  char note[NOTE_SIZE] = "Simulated, not measured:";
+  TEXT_SET(note, "Simulated, not measured:");
   for (int level = 0; level < SIM_CACHE_LEVELS; level++) {
     const struct sim_cache *cache = &report->simulated_caches[level];
     TEXT_APPEND(note, " %s %g KiB %llu-way,", levels[level], (double)cache->bytes / 1024,
@@ -28,21 +29,22 @@ static void note_simulation(const struct report *report, FILE *stream) {
 }
 
 static void note_natives(const struct report *report, const char *domain, FILE *stream) {
-  char list[NOTE_SIZE] = "", note[NOTE_SIZE];
+  size_t listed = 0;
+  TEXT_SET(note, "Counted in the %s domain:", domain);
   for (const struct report_event *event = report->events;
        event < report->events + report->event_count; event++) {
     if (event->status == STATUS_UNAVAILABLE || event->status == STATUS_SIMULATED ||
         !event->domain || !event->native || !event->source || strcmp(event->source, "os") == 0 ||
         strcmp(event->domain, domain) != 0)
       continue;
-    TEXT_APPEND(list, "%s %s", list[0] ? ";" : "", event->name);
+    TEXT_APPEND(note, "%s %s", listed++ ? ";" : "", event->name);
     if (strcmp(event->name, event->native) != 0)
-      TEXT_APPEND(list, " as %s", event->native);
+      TEXT_APPEND(note, " as %s", event->native);
     if (event->caveat)
-      TEXT_APPEND(list, " (%s)", event->caveat);
+      TEXT_APPEND(note, " (%s)", event->caveat);
   }
-  TEXT_SET(note, "Counted in the %s domain:%s.", domain, list);
-  if (list[0])
+  TEXT_APPEND(note, ".");
+  if (listed > 0)
     print_note(stream, note);
 }
 
@@ -53,7 +55,7 @@ static bool same_trouble(const struct report_event *a, const struct report_event
 /* One note for all the events that have the trouble of event `index`, unless it was printed. */
 static void note_trouble(const struct report *report, size_t index, FILE *stream) {
   const struct report_event *event = &report->events[index];
-  char note[NOTE_SIZE] = "";
+  note[0] = '\0';
   for (size_t i = 0; i < report->event_count; i++) {
     if (!same_trouble(&report->events[i], event))
       continue;
@@ -75,7 +77,8 @@ static void note_trouble(const struct report *report, size_t index, FILE *stream
 
 /* Names the phases of which our own switches are more than 1%. */
 static void note_footprint(const struct report *report, FILE *stream) {
-  char list[NOTE_SIZE] = "", note[NOTE_SIZE];
+  size_t listed = 0;
+  TEXT_SET(note, "The counts include papirts's own work. Each phase switch adds about");
   for (size_t i = 0; i < report->event_count; i++) {
     char shares[REASON_SIZE] = "";
     for (size_t phase = PHASE_MUTATOR; phase <= PHASE_CONCURRENT_GC; phase++) {
@@ -86,17 +89,17 @@ static void note_footprint(const struct report *report, FILE *stream) {
                     phase_names[phase]);
     }
     if (shares[0])
-      TEXT_APPEND(list, "%s %.*f to %s (%s)", list[0] ? ";" : "",
+      TEXT_APPEND(note, "%s %.*f to %s (%s)", listed++ ? ";" : "",
                   report->events[i].switch_cost < 10, report->events[i].switch_cost,
                   report->events[i].name, shares);
   }
-  TEXT_SET(note, "The counts include papirts's own work. Each phase switch adds about%s.", list);
-  if (list[0])
+  TEXT_APPEND(note, ".");
+  if (listed > 0)
     print_note(stream, note);
 }
 
 void report_write_notes(const struct report *report, FILE *stream) {
-  char note[NOTE_SIZE];
+
   if (report->simulated)
     note_simulation(report, stream);
   note_natives(report, "user", stream);

@@ -49,6 +49,7 @@ bool outputs_prepare(struct outputs *outputs, const struct options *options,
       return false;
     if (!file_check_writable(path))
       return FAIL(error, "cannot write %.400s: %s", path, strerror(errno));
+    stat(path, &outputs->descriptors[kind]);
     bool taken = strcmp(options->host_file, options->files[kind]) == 0;
     for (int earlier = 0; earlier < kind; earlier++)
       taken = taken || strcmp(outputs->paths[earlier], path) == 0;
@@ -58,12 +59,26 @@ bool outputs_prepare(struct outputs *outputs, const struct options *options,
   return true;
 }
 
-/* A program that closes stderr may get that number for a file of its own, which is no place for our
- * text. */
+/* A program that closes a descriptor may get that number for a file of its own, which is no place
+ * for our text. */
+static bool is_same_file(const struct stat *now, const struct stat *before) {
+  return now->st_ino == before->st_ino && now->st_dev == before->st_dev;
+}
+
 static bool still_has_stderr(const struct outputs *outputs) {
   struct stat now;
-  return fstat(STDERR_FILENO, &now) == 0 && now.st_ino == outputs->standard_error.st_ino &&
-         now.st_dev == outputs->standard_error.st_dev;
+  return fstat(STDERR_FILENO, &now) == 0 && is_same_file(&now, &outputs->standard_error);
+}
+
+static bool write_to_path(const struct outputs *outputs, int kind, const char *text,
+                          size_t length) {
+  struct stat now;
+  const char *path = outputs->paths[kind];
+  if (!file_names_a_descriptor(path) ||
+      (stat(path, &now) == 0 && is_same_file(&now, &outputs->descriptors[kind])))
+    return file_replace(path, text, length);
+  errno = EBADF;
+  return false;
 }
 
 static bool write_to_stream(const struct outputs *outputs, const char *text, size_t length) {
@@ -81,7 +96,8 @@ static void write_one(const struct outputs *outputs, int kind, const struct repo
   FILE *memory = open_memstream(&text, &length);
   bool written = memory && writers[kind](report, memory);
   written = memory && fclose(memory) == 0 && written &&
-            (path[0] ? file_replace(path, text, length) : write_to_stream(outputs, text, length));
+            (path[0] ? write_to_path(outputs, kind, text, length)
+                     : write_to_stream(outputs, text, length));
   int error = errno;
   if (!written && still_has_stderr(outputs))
     message("cannot write %s: %s", path[0] ? path : "the summary", strerror(error));

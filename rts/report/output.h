@@ -12,7 +12,8 @@ struct outputs {
   FILE *(*host_stream)(void); /* set by the caller; may be NULL */
   bool summary, summary_on_host_stream;
   char paths[OUTPUT_KINDS][PATH_MAX]; /* absolute, since the program may change its folder */
-  struct stat standard_error;         /* as it was at the start */
+  /* As they were at the start: stderr, and the paths that name a descriptor. */
+  struct stat standard_error, descriptors[OUTPUT_KINDS];
 };
 
 /* Expands the names of the files, and makes sure that they can be written, changing none. */

@@ -10,6 +10,7 @@
 #include <signal.h>
 #include <stdbool.h>
 #include <string.h>
+#include <sys/prctl.h>
 #include <sys/resource.h>
 #include <sys/wait.h>
 
@@ -195,6 +196,25 @@ static void stderr_stays_closed(void) {
   collect(100);
 }
 
+static void switch_counters_off(void) {
+  touch_pages(100);
+  prctl(PR_TASK_PERF_EVENTS_DISABLE);
+  collect(20000);
+}
+
+static void *exit_at_once(void *unused) {
+  papirts_thread_begin();
+  exit(unused != NULL);
+}
+
+static void exit_on_a_small_stack(void) {
+  pthread_attr_t attributes;
+  pthread_attr_init(&attributes);
+  pthread_attr_setstacksize(&attributes, 24576);
+  pthread_create(threads, &attributes, exit_at_once, NULL);
+  pthread_join(threads[0], NULL);
+}
+
 static void limit_file_size(void) {
   setrlimit(RLIMIT_FSIZE, &(struct rlimit){100, 100});
 }
@@ -229,6 +249,8 @@ static const struct scenario {
     {"reuse-descriptors", reuse_descriptors, NULL},
     {"closed-stderr", stderr_stays_closed, close_stderr},
     {"reuse-stderr", reuse_stderr, NULL},
+    {"counters-off", switch_counters_off, NULL},
+    {"small-stack", exit_on_a_small_stack, NULL},
     {"file-size", limit_file_size, NULL},
     {"decimal-commas", decimal_commas, NULL},
     {"many-collections", many_collections, NULL},

@@ -76,6 +76,18 @@ static void what_was_not_counted_is_never_zero(void **state) {
   assert_true(summary_has("l1d-accesses: unavailable: no such counter."));
 }
 
+static void the_footprint_is_stated_when_it_exceeds_one_percent(void **state) {
+  (void)state;
+  report.events[1].switch_cost = 120;
+  report.phases[PHASE_MUTATOR].footprint[1] = 60000;
+  write_summary();
+  assert_false(summary_has("Each phase switch"));
+  report.phases[PHASE_GC].footprint[1] = 60000;
+  write_summary();
+  assert_true(summary_has("adds about 120 to instructions") && summary_has("gc)") &&
+              summary_has("(3.0%"));
+}
+
 static void the_widest_report_stays_within_100_columns(void **state) {
   (void)state;
   char name[EVENT_NAME_SIZE] = "";
@@ -97,6 +109,7 @@ int main(void) {
       cmocka_unit_test_setup(rates_and_shares_follow_from_the_counts, set_up),
       cmocka_unit_test_setup(slots_are_not_shown_as_a_share_of_cycles, set_up),
       cmocka_unit_test_setup(what_was_not_counted_is_never_zero, set_up),
+      cmocka_unit_test_setup(the_footprint_is_stated_when_it_exceeds_one_percent, set_up),
       cmocka_unit_test_setup(the_widest_report_stays_within_100_columns, set_up),
   };
   return cmocka_run_group_tests(tests, NULL, NULL);
