@@ -113,3 +113,11 @@ def test_sanitizers_find_nothing(variant, sanitizer, source, name):
     built = compile_c(name + ".c", f"-fsanitize={sanitizer}", "-fno-sanitize-recover=all", build=BUILD / variant)
     result = run("setarch", "-R", built, "+RTS", "-s", "-ao", f"--papi-source={source}", "--papi-json=/dev/null")
     assert "page-faults" in result.stderr and "Sanitizer" not in result.stderr
+
+
+def test_the_cpu_time_of_short_phases_agrees_with_the_threads_clock():
+    report, result = measure(program("short_phases"), "-ao")
+    outside, in_collections = map(int, result.stdout.split())
+    # Both phases also hold a switch and a reading of the clock, which cancel out.
+    difference = count(report, "gc", "cpu-time-ns") - count(report, "mutator", "cpu-time-ns")
+    assert difference == pytest.approx(in_collections - outside, rel=0.1)

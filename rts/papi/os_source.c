@@ -3,6 +3,7 @@
 
 #include <stdlib.h>
 #include <string.h>
+#include <sys/param.h>
 #include <sys/resource.h>
 #include <time.h>
 
@@ -55,13 +56,11 @@ static void os_lay_out(struct plan *plan) {
   }
 }
 
-static inline bool read_accounting(int who, clockid_t clock, uint64_t *slots) {
+static inline bool read_usage(int who, uint64_t *slots) {
   struct rusage usage;
-  slots[OS_CPU_TIME] = needs_clock ? read_clock(clock) : 0;
-  if (!needs_usage) {
-    slots[OS_MINOR_FAULTS] = slots[OS_MAJOR_FAULTS] = slots[OS_CONTEXT_SWITCHES] = 0;
+  memset(slots, 0, OS_COUNTERS * sizeof *slots);
+  if (!needs_usage)
     return true;
-  }
   if (getrusage(who, &usage) != 0)
     return false;
   slots[OS_MINOR_FAULTS] = (uint64_t)usage.ru_minflt;
@@ -70,13 +69,45 @@ static inline bool read_accounting(int who, clockid_t clock, uint64_t *slots) {
   return true;
 }
 
+/* A thread that has stayed on its CPU has used as much CPU time as wall time, which costs no system
+ * call to read. Only a hypervisor's pauses break that, so it is trusted for a short while: the
+ * length of a minor collection. The next real reading takes up any difference. */
+static inline uint64_t cpu_time_by_anchor(struct clock_anchor *anchor, uint64_t context_switches) {
+  enum { TRUSTED_NANOSECONDS = 30000 };
+  uint64_t wall = read_clock(CLOCK_MONOTONIC);
+  if (context_switches == anchor->context_switches && wall - anchor->wall < TRUSTED_NANOSECONDS)
+    return anchor->cpu + (wall - anchor->wall);
+  anchor->context_switches = context_switches;
+  anchor->cpu = read_clock(CLOCK_THREAD_CPUTIME_ID);
+  anchor->wall = wall + (read_clock(CLOCK_MONOTONIC) - wall) / 2;
+  return anchor->cpu;
+}
+
+/* An estimate may have been a little ahead of the clock, and time must not run backwards. */
+static inline uint64_t not_before_latest(struct clock_anchor *anchor, uint64_t time) {
+  return anchor->latest = MAX(anchor->latest, time);
+}
+
+static bool os_open(struct thread_counters *counters) {
+  counters->anchor = (struct clock_anchor){0};
+  return true;
+}
+
 static bool os_read(struct thread_counters *counters, uint64_t *slots) {
-  (void)counters;
-  return read_accounting(RUSAGE_THREAD, CLOCK_THREAD_CPUTIME_ID, slots);
+  if (!read_usage(RUSAGE_THREAD, slots))
+    return false;
+  if (needs_clock)
+    slots[OS_CPU_TIME] = not_before_latest(
+        &counters->anchor, needs_usage
+                               ? cpu_time_by_anchor(&counters->anchor, slots[OS_CONTEXT_SWITCHES])
+                               : read_clock(CLOCK_THREAD_CPUTIME_ID));
+  return true;
 }
 
 static bool os_read_process(uint64_t *slots) {
-  return read_accounting(RUSAGE_SELF, CLOCK_PROCESS_CPUTIME_ID, slots);
+  bool is_read = read_usage(RUSAGE_SELF, slots);
+  slots[OS_CPU_TIME] = process_cpu_time();
+  return is_read;
 }
 
 /* Field `index` of /proc/PID/stat, counted from 1. The name, field 2, may hold any character. */
@@ -109,15 +140,16 @@ static bool os_read_other(struct thread_counters *counters, uint64_t *slots) {
     slots[OS_CONTEXT_SWITCHES] = status_field(text, "\nvoluntary_ctxt_switches:") +
                                  status_field(text, "\nnonvoluntary_ctxt_switches:");
   }
-  if (needs_clock)
-    slots[OS_CPU_TIME] = thread_cpu_time(counters->tid);
-  return !needs_clock || slots[OS_CPU_TIME] != 0;
+  uint64_t time = thread_cpu_time(counters->tid);
+  slots[OS_CPU_TIME] = needs_clock ? not_before_latest(&counters->anchor, time) : 0;
+  return time != 0;
 }
 
 const struct source os_source = {.name = "os",
                                  .counts_from_birth = true,
                                  .offer = os_offer,
                                  .lay_out = os_lay_out,
+                                 .open = os_open,
                                  .read = os_read,
                                  .read_other = os_read_other,
                                  .read_process = os_read_process};
