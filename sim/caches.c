@@ -13,7 +13,7 @@
 
 #define ALWAYS_INLINE inline __attribute__((always_inline))
 
-enum { HINTS = 4096, BATCH = 8, PAGE_SHIFT = 12, TLB_ENTRIES = 64, TLB_WAYS = 4 };
+enum { HINTS = 4096, BATCH = 8, FEW_WAYS = 16, PAGE_SHIFT = 12, TLB_ENTRIES = 64, TLB_WAYS = 4 };
 
 enum { TICKS = 8 }; /* of the clock, per access: one for each line that it can span */
 
@@ -75,6 +75,21 @@ static inline ULong last_byte_of(const ULong *access) {
   return *access + (ULong)((const Char *)access)[ACCESS_SIZE_SHIFT / 8] + USUAL_ACCESS - 1;
 }
 
+/* Where a way's number fits beneath its time, one minimum finds both. */
+static ALWAYS_INLINE ULong least_recently_used(const struct way *set, ULong ways) {
+  ULong oldest = 0;
+  if (ways > FEW_WAYS) {
+    for (ULong way = 1; way < ways; way++)
+      oldest = set[way].last_used < set[oldest].last_used ? way : oldest;
+    return oldest;
+  }
+  oldest = set[0].last_used * FEW_WAYS;
+#pragma GCC unroll 8
+  for (ULong way = 1; way < ways; way++)
+    oldest = VG_MIN(oldest, set[way].last_used * FEW_WAYS + way);
+  return oldest % FEW_WAYS;
+}
+
 /* Finds the way that holds the line, or else gives it the least recently used one. */
 static ALWAYS_INLINE Bool misses_in(struct way *set, ULong ways, ULong tag, struct way **holder) {
 #pragma GCC unroll 8
@@ -83,13 +98,7 @@ static ALWAYS_INLINE Bool misses_in(struct way *set, ULong ways, ULong tag, stru
       *holder = &set[way];
       return False;
     }
-  ULong oldest = 0, oldest_use = set[0].last_used;
-#pragma GCC unroll 8
-  for (ULong way = 1; way < ways; way++) {
-    ULong use = set[way].last_used;
-    oldest = use < oldest_use ? way : oldest;
-    oldest_use = use < oldest_use ? use : oldest_use;
-  }
+  ULong oldest = least_recently_used(set, ways);
   set[oldest].tag = tag;
   *holder = &set[oldest];
   return True;
