@@ -37,7 +37,7 @@ static inline void charge(struct ledger *ledger, struct thread_record *record, u
   }
 }
 
-void ledger_charge(struct ledger *ledger, struct thread_record *record, uint64_t *row) {
+void ledger_read_and_charge(struct ledger *ledger, struct thread_record *record, uint64_t *row) {
   charge(ledger, record, row, true);
 }
 

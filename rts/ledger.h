@@ -4,6 +4,7 @@
 #ifndef PAPIRTS_LEDGER_H
 #define PAPIRTS_LEDGER_H
 
+#include "papi/sim_request.h"
 #include "papi/source.h"
 #include "papirts.h"
 #include "report/report.h"
@@ -89,7 +90,15 @@ static inline uint64_t *ledger_account(const struct ledger *ledger, struct threa
 }
 
 /* Reads the thread's counters, and adds what they have counted since the last time to `row`. */
-void ledger_charge(struct ledger *ledger, struct thread_record *record, uint64_t *row);
+void ledger_read_and_charge(struct ledger *ledger, struct thread_record *record, uint64_t *row);
+
+static inline void ledger_charge(struct ledger *ledger, struct thread_record *record,
+                                 uint64_t *row) {
+  if (record->working == 1U << SOURCE_SIM) /* which is never mixed with another */
+    (void)SIM_REQUEST(SIM_REQUEST_CHARGE, record->last, row);
+  else
+    ledger_read_and_charge(ledger, record, row);
+}
 
 /* The same from outside the thread, or at its end, into the account that it is in. */
 void ledger_settle(struct ledger *ledger, struct thread_record *record, bool own_thread);

@@ -55,6 +55,17 @@ static Bool handle_request(ThreadId thread, UWord *arguments, UWord *result) {
     *result = counts && copy_to_client(arguments[2], counts, SIM_COUNTERS * sizeof *counts);
     return True;
   }
+  case SIM_REQUEST_CHARGE: { /* unchecked, for speed: a bad address would have crashed the program
+                                too */
+    const ULong *counts = counts_of(thread, SIM_THIS_THREAD);
+    ULong *last = (ULong *)arguments[1], *account = (ULong *)arguments[2];
+    for (Int counter = 0; counter < SIM_COUNTERS; counter++) {
+      account[counter] += counts[counter] - last[counter];
+      last[counter] = counts[counter];
+    }
+    *result = 1;
+    return True;
+  }
   default:
     return False;
   }

@@ -40,7 +40,11 @@ enum sim_request {
   SIM_REQUEST_SETUP = ('P' << 24) | ('R' << 16),
   /* (long who, unsigned long long counts[SIM_COUNTERS]): the counts since `who` began, which is a
    * kernel thread id or one of the two above. Returns 1, or 0 if no such thread is alive. */
-  SIM_REQUEST_READ
+  SIM_REQUEST_READ,
+  /* (unsigned long long last[SIM_COUNTERS], unsigned long long account[SIM_COUNTERS]): adds what
+   * this thread has counted since `last` to `account`, and updates `last`. Done by the program
+   * itself, this would be simulated too: slower, and in the counts. */
+  SIM_REQUEST_CHARGE
 };
 
 enum { SIM_CACHE_LEVELS = 3 };

@@ -1,22 +1,14 @@
 /* The sim source: asks the simulator for its counts by client request. */
+#include "papi/sim_request.h"
 #include "papi/simulator.h"
 #include "papi/source.h"
-
-#ifdef PAPIRTS_WITH_SIMULATOR
-#include <valgrind.h>
-#define REQUEST(request, first, second)                                                            \
-  VALGRIND_DO_CLIENT_REQUEST_EXPR(0, request, first, second, 0, 0, 0)
-#else
-#define RUNNING_ON_VALGRIND 0
-#define REQUEST(request, first, second) ((void)(first), (void)(second), 0)
-#endif
 
 bool under_valgrind(void) {
   return RUNNING_ON_VALGRIND;
 }
 
 bool simulator_running(struct sim_setup *setup) {
-  return REQUEST(SIM_REQUEST_SETUP, setup, 0) == SIM_PROTOCOL_VERSION;
+  return SIM_REQUEST(SIM_REQUEST_SETUP, setup, 0) == SIM_PROTOCOL_VERSION;
 }
 
 static const struct way *find_way(const struct planned_event *event) {
@@ -52,7 +44,7 @@ static void sim_lay_out(struct plan *plan) {
 
 /* NOLINTNEXTLINE(readability-non-const-parameter): the simulator writes to it. */
 static inline bool read_counts(long who, uint64_t *slots) {
-  return REQUEST(SIM_REQUEST_READ, who, slots) == 1;
+  return SIM_REQUEST(SIM_REQUEST_READ, who, slots) == 1;
 }
 
 static bool sim_read(struct thread_counters *counters, uint64_t *slots) {
