@@ -35,7 +35,9 @@ enum {
   PAPIRTS_SHARE_FLAGS = 1 << 5,
   /* papirts_init leaves the thread in the init phase; the host moves it on. If it never enters the
      mutator, no report is written. */
-  PAPIRTS_STAY_IN_INIT = 1 << 6
+  PAPIRTS_STAY_IN_INIT = 1 << 6,
+  /* An -a flag alone prints no summary: the program reads the counts itself. */
+  PAPIRTS_QUIET = 1 << 7
 };
 
 /* What a host says about its runtime. Set `size` to sizeof(papirts_config); any other field may be
@@ -107,14 +109,68 @@ typedef enum papirts_phase {
  * replaces. PAPIRTS_PHASE_GC is entered through the brackets above only. */
 PAPIRTS_API papirts_phase papirts_phase_set(papirts_phase phase);
 
+/* ---- Regions ----
+ * A name has at most 63 bytes, and a run at most 256 names. Calls that break a limit or do not
+ * match are ignored, and the report warns of the first. */
+
+/* The calling thread's events between the two calls. A thread can be 64 regions deep. */
+PAPIRTS_API void papirts_region_begin(const char *name);
+PAPIRTS_API void papirts_region_end(const char *name);
+
+/* The events of all counted threads, while any caller is between the two calls. They need not be
+ * made on the same thread. */
+PAPIRTS_API void papirts_process_region_begin(const char *name);
+PAPIRTS_API void papirts_process_region_end(const char *name);
+
+/* These leave events out of the report and its regions, on all threads: those from a pause to the
+ * next resume, or all so far. Readings are not affected. */
+PAPIRTS_API void papirts_pause(void);
+PAPIRTS_API void papirts_resume(void);
+PAPIRTS_API void papirts_reset(void);
+
+/* ---- Readings ---- */
+
+/* The running counts at one moment. */
+typedef struct papirts_reading papirts_reading;
+
+/* Of the calling thread, or of all counted threads. NULL if nothing is counted. */
+PAPIRTS_API papirts_reading *papirts_read_thread(void);
+PAPIRTS_API papirts_reading *papirts_read_process(void);
+PAPIRTS_API void papirts_reading_free(papirts_reading *reading);
+
+typedef enum papirts_status {
+  PAPIRTS_EXACT,
+  PAPIRTS_SCALED,
+  PAPIRTS_PARTIAL,
+  PAPIRTS_SIMULATED,
+  PAPIRTS_UNAVAILABLE
+} papirts_status;
+
+typedef struct papirts_count {
+  uint64_t value; /* means nothing if unavailable */
+  papirts_status status;
+} papirts_count;
+
+enum { PAPIRTS_ALL_PHASES = -1 };
+
+/* What an event counted in a papirts_phase, or in all, between two readings of the same thread or
+ * both of the process. Unavailable if either is NULL. */
+PAPIRTS_API papirts_count papirts_count_between(const papirts_reading *before,
+                                                const papirts_reading *after, const char *event,
+                                                int phase);
+
+/* The events that the flags asked for, from index 0 until NULL. */
+PAPIRTS_API const char *papirts_event_name(size_t index);
+
 /* ---- Threads ---- */
 
 /* Starts counting the calling thread, as a mutator, until it ends. */
 PAPIRTS_API void papirts_thread_begin(void);
 
-/* For threads that never call papirts: charges every live one whose name starts with `prefix` to
- * `phase`. It reads /proc and may allocate, so call it while the world is running. Returns how many
- * threads have such a name. */
+/* For a collector's threads that call no hook: charges every live one whose name starts with
+ * `prefix` to `phase`, and so too any later one that calls papirts_thread_begin and nothing else.
+ * At most 16 prefixes are remembered. It reads /proc and may allocate, so call it while the world
+ * is running. Returns how many threads have such a name now. */
 PAPIRTS_API int papirts_threads_adopt(const char *prefix, papirts_phase phase);
 
 /* ---- For hosts ---- */

@@ -223,7 +223,7 @@ bool options_complete(struct options *options) {
   for (int kind = 0; kind < OUTPUT_KINDS; kind++)
     has_output = has_output || options->files[kind][0];
   if (options->event_count > 0) {
-    options->summary = options->summary || !has_output;
+    options->summary = options->summary || (!has_output && !options->quiet);
     return true;
   }
   if (!has_output)

@@ -40,7 +40,7 @@ void footprint_measure(struct ledger *ledger) {
     take(ledger_account(ledger, record, FIRST_KIND_ACCOUNT), init, ledger->switch_costs[true],
          ledger->plan.slot_count);
   }
-  memset(record->entries, 0, sizeof record->entries);
-  memset(record->switches, 0, sizeof record->switches);
-  record->entries[PAPIRTS_PHASE_INIT] = 1;
+  memset(record->accounts.entries, 0, sizeof record->accounts.entries);
+  memset(record->accounts.switches, 0, sizeof record->accounts.switches);
+  record->accounts.entries[PAPIRTS_PHASE_INIT] = 1;
 }

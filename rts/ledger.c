@@ -2,6 +2,7 @@
 #include "ledger.h"
 
 #include <errno.h>
+#include <string.h>
 #include <sys/mman.h>
 
 struct ledger *ledger_create(void) {
@@ -44,4 +45,46 @@ void ledger_read_and_charge(struct ledger *ledger, struct thread_record *record,
 void ledger_settle(struct ledger *ledger, struct thread_record *record, bool own_thread) {
   unsigned account = record->depth > 0 ? PAPIRTS_PHASE_GC : record->phase;
   charge(ledger, record, ledger_account(ledger, record, account), own_thread);
+}
+
+static void add_cells(uint64_t *to, const uint64_t *from, int sign, size_t count) {
+  for (size_t i = 0; i < count; i++)
+    to[i] += (uint64_t)sign * from[i];
+}
+
+void accounts_add(struct accounts *to, const struct accounts *from, int sign, unsigned slot_count) {
+  add_cells(&to->bytes_allocated, &from->bytes_allocated, sign, 1);
+  add_cells(to->bytes_copied, from->bytes_copied, sign, MAX_KINDS);
+  add_cells(to->entries, from->entries, sign, ACCOUNTS);
+  add_cells(to->switches, from->switches, sign, ACCOUNTS);
+  add_cells(to->cells, from->cells, sign, (size_t)ACCOUNTS * slot_count);
+}
+
+void ledger_add_running(struct ledger *ledger, struct thread_record *record, enum freshness now,
+                        uint64_t *rows) {
+  size_t slots = ledger->plan.slot_count;
+  uint64_t *gc = rows + PAPIRTS_PHASE_GC * slots;
+  if (now != AS_CHARGED && record->depth == 0) {
+    ledger_settle(ledger, record, now == READ_OWN);
+  } else if (now != AS_CHARGED) { /* the kind to charge is not known yet */
+    uint64_t last[MAX_SLOTS];
+    memcpy(last, record->last, slots * sizeof *last);
+    charge(ledger, record, gc, now == READ_OWN);
+    memcpy(record->last, last, slots * sizeof *last);
+  }
+  add_cells(rows, record->accounts.cells, 1, THREAD_PHASES * slots);
+  for (unsigned account = FIRST_KIND_ACCOUNT; account < ACCOUNTS; account++)
+    add_cells(gc, ledger_account(ledger, record, account), 1, slots);
+  add_cells(gc, record->lent, 1, slots);
+}
+
+unsigned ledger_read_process(const struct ledger *ledger, uint64_t *slots) {
+  unsigned read = 0;
+  for (int id = 0; id < SOURCE_COUNT; id++) {
+    struct slot_range range = ledger->plan.ranges[id];
+    if (range.count > 0 && sources[id]->read_process &&
+        sources[id]->read_process(slots + range.first))
+      read |= 1U << id;
+  }
+  return read;
 }

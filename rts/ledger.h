@@ -17,12 +17,24 @@ enum { MAX_THREADS = 4096, FOOTPRINT_SWITCHES = 8 };
  * holds collector work whose kind nobody told us. */
 enum { FIRST_KIND_ACCOUNT = PAPIRTS_PHASE_EXIT + 1, ACCOUNTS = FIRST_KIND_ACCOUNT + MAX_KINDS };
 
+enum { THREAD_PHASES = FIRST_KIND_ACCOUNT };
+enum { MAX_REGIONS = 256, MAX_REGION_DEPTH = 64, REGION_NAME_SIZE = 64, MAX_NAME_RULES = 16 };
+
+struct accounts {
+  uint64_t bytes_allocated, bytes_copied[MAX_KINDS];
+  uint64_t entries[ACCOUNTS];
+  uint64_t switches[ACCOUNTS];          /* how often it was charged */
+  uint64_t cells[ACCOUNTS * MAX_SLOTS]; /* a row of plan.slot_count for each account */
+};
+
 enum record_use { RECORD_FREE, RECORD_OWNED, RECORD_ADOPTED };
 
+/* A reader is another thread. It holds the table's lock and takes no signal, so it cannot be
+ * stopped, and the owner may wait for it. Nobody waits long for the owner. */
+enum record_holder { HELD_BY_NOBODY, HELD_BY_OWNER, HELD_BY_READER, HELD_FOR_GOOD };
+
 struct thread_record {
-  /* Held during a switch. Whoever finds it held gives up, so nobody ever waits for a stopped
-   * thread. papirts_finish takes it for good. */
-  atomic_bool busy;
+  atomic_int holder;
   enum record_use use;
   unsigned working; /* a bit for each source that is open and has not failed */
 
@@ -30,15 +42,26 @@ struct thread_record {
   papirts_phase after_sync; /* where the next collection returns to, while in sync */
   unsigned depth;           /* of open gc and worker brackets */
   bool leads;               /* the outermost is a gc bracket */
+  bool has_switched;        /* until it has, its name may still decide its phase */
+
+  bool paused;
+  unsigned region_depth, regions_too_deep;
+  uint16_t open_regions[MAX_REGION_DEPTH];
 
   uint64_t cpu_time_at_start;
-  uint64_t bytes_allocated, bytes_copied[MAX_KINDS];
-  uint64_t entries[ACCOUNTS];
-  uint64_t switches[ACCOUNTS]; /* how often it was charged */
-
   uint64_t last[MAX_SLOTS];
+  uint64_t lent[MAX_SLOTS]; /* its own work in others' accounts, less theirs in its */
   struct thread_counters counters;
-  uint64_t cells[ACCOUNTS * MAX_SLOTS]; /* a row of plan.slot_count for each account */
+  struct accounts accounts;
+};
+
+/* Beginning a region subtracts the running counts from its cells, and ending it adds them. */
+struct region {
+  char name[REGION_NAME_SIZE];
+  bool whole_process;
+  unsigned open; /* callers inside a region of the whole process */
+  _Atomic uint64_t entries;
+  _Atomic uint64_t cells[THREAD_PHASES * MAX_SLOTS];
 };
 
 /* Why a source's counts are incomplete. */
@@ -50,6 +73,8 @@ struct losses {
 
 /* The accounts of all threads together, and all of those together. */
 struct sums {
+  struct accounts accounts;
+  uint64_t process[MAX_SLOTS];
   uint64_t slots[ACCOUNTS][MAX_SLOTS];
   uint64_t all[MAX_SLOTS];
 };
@@ -67,6 +92,24 @@ struct ledger {
   /* What switches added to an account: FOOTPRINT_SWITCHES outside pauses, and one more inside. */
   uint64_t switch_costs[2][MAX_SLOTS];
 
+  bool program_started; /* a thread has entered the mutator by a call */
+  bool finished;        /* every thread was read at the end */
+
+  /* What pauses and resets leave out. A pause subtracts the running counts, and its end adds them.
+   */
+  bool paused, has_exclusions;
+  struct accounts excluded;
+  uint64_t excluded_process[MAX_SLOTS];
+
+  size_t name_rule_count;
+  struct name_rule {
+    char prefix[16];
+    papirts_phase phase;
+  } name_rules[MAX_NAME_RULES];
+
+  atomic_uint region_count, region_faults;
+  char first_region_fault[REASON_SIZE / 2];
+
   atomic_uint unmatched_calls;
   struct losses losses[SOURCE_COUNT];
   uint64_t threads_counted, threads_refused;
@@ -77,6 +120,8 @@ struct ledger {
   /* For the others: how much of the process's CPU time was on threads that they counted. */
   uint64_t process_cpu_time, counted_cpu_time;
 
+  struct region regions[MAX_REGIONS];
+
   size_t record_count; /* ever used */
   struct thread_record records[MAX_THREADS];
 };
@@ -86,7 +131,7 @@ struct ledger *ledger_create(void);
 
 static inline uint64_t *ledger_account(const struct ledger *ledger, struct thread_record *record,
                                        unsigned account) {
-  return &record->cells[(size_t)account * ledger->plan.slot_count];
+  return &record->accounts.cells[(size_t)account * ledger->plan.slot_count];
 }
 
 /* Reads the thread's counters, and adds what they have counted since the last time to `row`. */
@@ -102,5 +147,17 @@ static inline void ledger_charge(struct ledger *ledger, struct thread_record *re
 
 /* The same from outside the thread, or at its end, into the account that it is in. */
 void ledger_settle(struct ledger *ledger, struct thread_record *record, bool own_thread);
+
+/* Adds `from` to `to`, or with a `sign` of -1 subtracts it. */
+void accounts_add(struct accounts *to, const struct accounts *from, int sign, unsigned slot_count);
+
+/* Adds what a thread has counted itself to `rows`, a row of slots for each phase. With `now`, its
+ * counters are read first; a collection under way is then included, and stays uncharged. */
+enum freshness { AS_CHARGED, READ_OWN, READ_OTHER };
+void ledger_add_running(struct ledger *ledger, struct thread_record *record, enum freshness now,
+                        uint64_t *rows);
+
+/* Reads the sources that see the whole process into their slots. Returns a bit for each. */
+unsigned ledger_read_process(const struct ledger *ledger, uint64_t *slots);
 
 #endif

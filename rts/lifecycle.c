@@ -93,6 +93,7 @@ static int initialize(int *argc, char ***argv, const papirts_config *config, cha
     return PAPIRTS_ERROR;
   }
   options_init(&run->options);
+  run->options.quiet = config->options & PAPIRTS_QUIET;
   if (!arguments_read(&run->options, config, count, count ? *argv : NULL, kept, error))
     return PAPIRTS_ERROR;
   if (count)
@@ -145,10 +146,10 @@ void papirts_prepare(int argc, char **argv, const papirts_config *given) {
 
 void papirts_finish(void) {
   int program_errno = errno;
-  struct ledger *ledger = threads_stop();
+  struct ledger *ledger = threads_stop(true);
   /* A runtime that exits before the program starts, over a bad flag say, must not put a report of
    * nothing in place of an earlier one. */
-  if (ledger && ledger->records[0].entries[PAPIRTS_PHASE_MUTATOR] > 0) {
+  if (ledger && ledger->program_started) {
     locale_t program_locale = use_plain_numbers();
     tally(ledger, &run->report);
     outputs_write(&run->outputs, &run->report);

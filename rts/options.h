@@ -43,6 +43,7 @@ struct options {
   struct sim_cache caches[SIM_CACHE_LEVELS];
 
   bool summary;
+  bool quiet; /* events alone do not imply it */
   bool summary_on_host_stream;
   char host_file[PATH_MAX];           /* which the runtime itself opens for -s */
   char files[OUTPUT_KINDS][PATH_MAX]; /* as typed; empty for none, or for a summary on stderr */

@@ -5,23 +5,10 @@
 #include <string.h>
 #include <sys/param.h>
 
-/* The calling thread's record, held; NULL if there is nothing to do. */
-static inline struct thread_record *hold_record(const struct ledger *ledger) {
-  if (!ledger)
-    return NULL;
-  struct thread_record *record = own_record ? own_record : threads_attach();
-  if (!record || atomic_exchange_explicit(&record->busy, true, memory_order_acquire))
-    return NULL;
-  return record;
-}
-
-static inline void release_record(struct thread_record *record) {
-  atomic_store_explicit(&record->busy, false, memory_order_release);
-}
-
 static inline void charge_account(struct ledger *ledger, struct thread_record *record,
                                   unsigned account) {
-  record->switches[account]++;
+  record->has_switched = true;
+  record->accounts.switches[account]++;
   ledger_charge(ledger, record, ledger_account(ledger, record, account));
 }
 
@@ -29,8 +16,11 @@ static void take_pending(struct ledger *ledger, struct thread_record *record, un
   if (!ledger->has_pending || !atomic_exchange(&ledger->has_pending, false))
     return;
   uint64_t *row = ledger_account(ledger, record, FIRST_KIND_ACCOUNT + kind);
-  for (unsigned slot = 0; slot < ledger->plan.slot_count; slot++)
-    row[slot] += atomic_exchange(&ledger->pending[slot], 0);
+  for (unsigned slot = 0; slot < ledger->plan.slot_count; slot++) {
+    uint64_t share = atomic_exchange(&ledger->pending[slot], 0);
+    row[slot] += share;
+    record->lent[slot] -= share;
+  }
 }
 
 static void end_as_leader(struct ledger *ledger, struct thread_record *record,
@@ -38,10 +28,10 @@ static void end_as_leader(struct ledger *ledger, struct thread_record *record,
   if (info && info->size < offsetof(papirts_gc_info, bytes_copied) + sizeof info->bytes_copied)
     info = NULL;
   unsigned kind = info ? MIN(info->kind, MAX_KINDS - 1) : 0;
-  record->entries[FIRST_KIND_ACCOUNT + kind]++;
+  record->accounts.entries[FIRST_KIND_ACCOUNT + kind]++;
   if (info) {
-    record->bytes_allocated += info->bytes_allocated;
-    record->bytes_copied[kind] += info->bytes_copied;
+    record->accounts.bytes_allocated += info->bytes_allocated;
+    record->accounts.bytes_copied[kind] += info->bytes_copied;
   }
   atomic_store_explicit(&ledger->last_kind, kind, memory_order_relaxed);
   ledger->collections_open--;
@@ -56,10 +46,12 @@ static void end_as_worker(struct ledger *ledger, struct thread_record *record) {
   }
   uint64_t share[MAX_SLOTS];
   memset(share, 0, ledger->plan.slot_count * sizeof *share);
-  record->switches[PAPIRTS_PHASE_GC]++;
+  record->accounts.switches[PAPIRTS_PHASE_GC]++;
   ledger_charge(ledger, record, share);
-  for (unsigned slot = 0; slot < ledger->plan.slot_count; slot++)
+  for (unsigned slot = 0; slot < ledger->plan.slot_count; slot++) {
     ledger->pending[slot] += share[slot];
+    record->lent[slot] += share[slot];
+  }
   ledger->has_pending = true;
   if (ledger->collections_open == 0) /* the leader has come and gone meanwhile */
     take_pending(ledger, record, ledger->last_kind);
@@ -89,7 +81,7 @@ static inline void end_bracket(const papirts_gc_info *info) {
   } else if (--record->depth == 0) {
     if (record->phase == PAPIRTS_PHASE_SYNC)
       record->phase = record->after_sync;
-    record->entries[record->phase]++;
+    record->accounts.entries[record->phase]++;
     if (record->leads)
       end_as_leader(ledger, record, info);
     else
@@ -123,8 +115,10 @@ papirts_phase papirts_phase_set(papirts_phase phase) {
   if (phase != previous && phase != PAPIRTS_PHASE_GC && (unsigned)phase <= PAPIRTS_PHASE_EXIT) {
     if (record->depth == 0) {
       charge_account(ledger, record, previous);
-      record->entries[phase]++;
+      record->accounts.entries[phase]++;
     }
+    if (phase == PAPIRTS_PHASE_MUTATOR && record->counters.first)
+      ledger->program_started = true;
     if (phase == PAPIRTS_PHASE_SYNC)
       record->after_sync = previous;
     record->phase = phase;

@@ -7,8 +7,4 @@
 /* Fills in all but the report's program, host and machine. It points into the ledger's plan. */
 void tally(struct ledger *ledger, struct report *report);
 
-/* An event's count from one account's slots, scaled if it was on the counters only part of the
- * time. */
-struct count tally_count(const struct planned_event *event, const uint64_t *slots);
-
 #endif

@@ -1,45 +1,18 @@
 /* The table of threads, through their births and deaths, fork, and the end of counting. */
 #include "threads.h"
 
-#include <dirent.h>
+#include "adoption.h"
+#include "regions.h"
+
 #include <errno.h>
 #include <pthread.h>
-#include <signal.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
-struct ledger *_Atomic active_ledger;
-_Thread_local struct thread_record *own_record;
-
 static _Thread_local bool refused __attribute__((tls_model("initial-exec")));
-static pthread_mutex_t table_mutex = PTHREAD_MUTEX_INITIALIZER;
 static pthread_key_t exit_key;
 static pid_t counted_process;
-
-/* Collectors stop threads with signals, so none is taken while the lock is held. */
-struct table_lock {
-  sigset_t signal_mask;
-  int cancel_state, program_errno;
-};
-
-/* Returns the ledger, or NULL if counting is off. Unlock in both cases. */
-static struct ledger *lock_table(struct table_lock *lock) {
-  sigset_t all;
-  sigfillset(&all);
-  lock->program_errno = errno;
-  pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &lock->cancel_state);
-  pthread_sigmask(SIG_BLOCK, &all, &lock->signal_mask);
-  pthread_mutex_lock(&table_mutex);
-  return active_ledger;
-}
-
-static void unlock_table(const struct table_lock *lock) {
-  pthread_mutex_unlock(&table_mutex);
-  pthread_sigmask(SIG_SETMASK, &lock->signal_mask, NULL);
-  pthread_setcancelstate(lock->cancel_state, NULL);
-  errno = lock->program_errno;
-}
 
 /* Touches the pages that switches will write, so that their faults are not the program's. */
 static void touch(volatile uint64_t *cells, size_t count) {
@@ -69,9 +42,8 @@ static void open_sources(struct ledger *ledger, struct thread_record *record, bo
   }
 }
 
-/* With `whole_life`, what the thread did before now is charged too, where a source can tell. */
-static struct thread_record *open_record(struct ledger *ledger, int tid, enum record_use use,
-                                         papirts_phase phase, bool whole_life) {
+struct thread_record *threads_open_record(struct ledger *ledger, int tid, enum record_use use,
+                                          papirts_phase phase, bool whole_life) {
   struct thread_record *record = ledger->records;
   while (record < ledger->records + ledger->record_count && record->use != RECORD_FREE)
     record++;
@@ -80,11 +52,14 @@ static struct thread_record *open_record(struct ledger *ledger, int tid, enum re
     return NULL;
   }
   ledger->record_count += record == ledger->records + ledger->record_count;
-  touch(record->cells, (size_t)ACCOUNTS * ledger->plan.slot_count - (ledger->plan.slot_count > 0));
+  touch(record->accounts.cells,
+        (size_t)ACCOUNTS * ledger->plan.slot_count - (ledger->plan.slot_count > 0));
   record->use = use;
   record->phase = phase;
   record->depth = 0;
-  record->entries[phase] += phase != PAPIRTS_PHASE_GC;
+  record->has_switched = false;
+  record->paused = ledger->paused;
+  record->accounts.entries[phase] += phase != PAPIRTS_PHASE_GC;
   record->counters.tid = tid;
   record->counters.first = ledger->threads_counted++ == 0;
   record->cpu_time_at_start = thread_cpu_time(tid);
@@ -111,15 +86,17 @@ static void note_cpu_time(struct ledger *ledger, const struct thread_record *rec
     }
 }
 
-static void retire(struct ledger *ledger, struct thread_record *record) {
+void threads_retire(struct ledger *ledger, struct thread_record *record) {
+  adoption_apply_rules(ledger, record);
   ledger_settle(ledger, record, record->use == RECORD_OWNED);
+  regions_leave_all(ledger, record);
   if (record->depth > 0 && record->leads)
     ledger->collections_open--;
   close_record(ledger, record);
   note_cpu_time(ledger, record);
 }
 
-static struct thread_record *find_record(struct ledger *ledger, int tid) {
+struct thread_record *threads_find_record(struct ledger *ledger, int tid) {
   for (size_t i = 0; i < ledger->record_count; i++)
     if (ledger->records[i].use != RECORD_FREE && ledger->records[i].counters.tid == tid)
       return &ledger->records[i];
@@ -127,13 +104,13 @@ static struct thread_record *find_record(struct ledger *ledger, int tid) {
 }
 
 static struct thread_record *attach(struct ledger *ledger, papirts_phase phase, bool whole_life) {
-  struct thread_record *adopted = find_record(ledger, gettid());
+  struct thread_record *adopted = threads_find_record(ledger, gettid());
   if (adopted) {
     adopted->use = RECORD_OWNED; /* so that it is read as this thread's own */
-    retire(ledger, adopted);
+    threads_retire(ledger, adopted);
     ledger->threads_counted--;
   }
-  own_record = open_record(ledger, gettid(), RECORD_OWNED, phase, whole_life);
+  own_record = threads_open_record(ledger, gettid(), RECORD_OWNED, phase, whole_life);
   refused = !own_record;
   pthread_setspecific(exit_key, own_record);
   return own_record;
@@ -156,7 +133,7 @@ static void on_thread_exit(void *record) {
   struct table_lock lock;
   struct ledger *ledger = lock_table(&lock);
   if (ledger)
-    retire(ledger, record);
+    threads_retire(ledger, record);
   own_record = NULL;
   unlock_table(&lock);
 }
@@ -164,49 +141,6 @@ static void on_thread_exit(void *record) {
 void papirts_thread_begin(void) {
   if (!own_record)
     threads_attach();
-}
-
-static bool has_name(int tid, const char *prefix) {
-  char path[64], name[32];
-  TEXT_SET(path, "/proc/self/task/%d/comm", tid);
-  return !prefix[0] || (read_small_file(path, name, sizeof name) && starts_with(name, prefix));
-}
-
-static int adopt(struct ledger *ledger, const char *prefix, papirts_phase phase, bool whole_life) {
-  for (size_t i = 0; i < ledger->record_count; i++) {
-    struct thread_record *record = &ledger->records[i];
-    if (record->use == RECORD_ADOPTED && thread_cpu_time(record->counters.tid) == 0)
-      retire(ledger, record);
-  }
-  int found = 0;
-  DIR *folder = opendir("/proc/self/task");
-  for (struct dirent *entry; folder && (entry = readdir(folder));) {
-    int tid = (int)strtol(entry->d_name, NULL, 10);
-    if (tid == 0 || !has_name(tid, prefix))
-      continue;
-    found++;
-    struct thread_record *record = find_record(ledger, tid);
-    if (!record) {
-      open_record(ledger, tid, RECORD_ADOPTED, phase, whole_life);
-    } else if (record->use == RECORD_ADOPTED) {
-      record->entries[record->phase] -= record->phase != PAPIRTS_PHASE_GC;
-      record->entries[phase] += phase != PAPIRTS_PHASE_GC;
-      record->phase = phase;
-    }
-  }
-  if (folder)
-    closedir(folder);
-  return found;
-}
-
-int papirts_threads_adopt(const char *prefix, papirts_phase phase) {
-  if (!active_ledger || !prefix || (unsigned)phase > PAPIRTS_PHASE_EXIT)
-    return 0;
-  struct table_lock lock;
-  struct ledger *ledger = lock_table(&lock);
-  int found = ledger ? adopt(ledger, prefix, phase, true) : 0;
-  unlock_table(&lock);
-  return found;
 }
 
 /* A child must not be made while PAPI holds descriptors that we have not found yet. */
@@ -250,41 +184,28 @@ void threads_start(struct ledger *ledger) {
 
   ledger->process_cpu_time = process_cpu_time();
   attach(ledger, PAPIRTS_PHASE_INIT, true);
-  adopt(ledger, "", PAPIRTS_PHASE_MUTATOR, false);
+  adoption_take(ledger, "", PAPIRTS_PHASE_MUTATOR, false);
   active_ledger = ledger;
   unlock_table(&lock);
 }
 
-/* A switch takes microseconds, unless its thread was stopped in the middle, or it is the one that
- * this very call interrupted. */
-static bool take_for_good(struct thread_record *record) {
-  for (int tries = 0; atomic_exchange(&record->busy, true); tries++) {
-    if (tries == 1000 || record == own_record)
-      return false;
-    usleep(1000);
-  }
-  return true;
-}
-
-static void settle_all(struct ledger *ledger) {
+static void settle_all(struct ledger *ledger, bool closing) {
   for (size_t i = 0; i < ledger->record_count; i++) {
     struct thread_record *record = &ledger->records[i];
-    if (record->use == RECORD_FREE || !take_for_good(record))
+    if (record->use == RECORD_FREE || !borrow_record(record, HELD_FOR_GOOD))
       continue;
+    adoption_apply_rules(ledger, record);
     ledger_settle(ledger, record, record == own_record);
-    close_record(ledger, record);
+    if (closing)
+      close_record(ledger, record);
     note_cpu_time(ledger, record);
   }
   ledger->process_cpu_time = process_cpu_time() - ledger->process_cpu_time;
-  for (int id = 0; id < SOURCE_COUNT; id++) {
-    struct slot_range range = ledger->plan.ranges[id];
-    if (range.count > 0 && sources[id]->read_process &&
-        sources[id]->read_process(ledger->process + range.first))
-      ledger->process_sources |= 1U << id;
-  }
+  ledger->process_sources = ledger_read_process(ledger, ledger->process);
+  ledger->finished = true;
 }
 
-struct ledger *threads_stop(void) {
+struct ledger *threads_stop(bool closing) {
   /* A child made by vfork or a raw clone has not been through the fork handler. */
   if (!active_ledger || getpid() != counted_process)
     return NULL;
@@ -292,7 +213,7 @@ struct ledger *threads_stop(void) {
   struct ledger *ledger = lock_table(&lock);
   active_ledger = NULL;
   if (ledger)
-    settle_all(ledger);
+    settle_all(ledger, closing);
   unlock_table(&lock);
   return ledger;
 }

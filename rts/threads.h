@@ -2,21 +2,34 @@
 #ifndef PAPIRTS_THREADS_H
 #define PAPIRTS_THREADS_H
 
-#include "ledger.h"
-
-/* The ledger while counting is on, otherwise NULL. */
-extern struct ledger *_Atomic active_ledger;
-
-/* initial-exec, because the general model may allocate on first use. */
-extern _Thread_local struct thread_record *own_record __attribute__((tls_model("initial-exec")));
+#include "locking.h"
 
 /* Starts counting: the calling thread in init, and any others that exist as mutators. */
 void threads_start(struct ledger *ledger);
 
+/* Ends counting and settles every account. Returns the ledger to the first caller only. Without
+ * `closing` the counters are left open, and it is safe in a signal handler. */
+struct ledger *threads_stop(bool closing);
+
 /* Gives the calling thread a record. NULL past MAX_THREADS, or if counting is off. */
 struct thread_record *threads_attach(void);
 
-/* Ends counting and settles every account. Returns the ledger to the first caller only. */
-struct ledger *threads_stop(void);
+/* The calling thread's record, held until release_record; NULL if there is nothing to do. */
+static inline struct thread_record *hold_record(const struct ledger *ledger) {
+  struct thread_record *record = own_record;
+  if (!ledger || (!record && !(record = threads_attach())))
+    return NULL;
+  bool held = atomic_compare_exchange_strong_explicit(&record->holder, &(int){HELD_BY_NOBODY},
+                                                      HELD_BY_OWNER, memory_order_acquire,
+                                                      memory_order_relaxed);
+  return held || wait_for_reader(record) ? record : NULL;
+}
+
+/* These three need the table's lock. With `whole_life`, what the thread did before now is charged
+ * too, where a source can tell. */
+struct thread_record *threads_open_record(struct ledger *ledger, int tid, enum record_use use,
+                                          papirts_phase phase, bool whole_life);
+struct thread_record *threads_find_record(struct ledger *ledger, int tid);
+void threads_retire(struct ledger *ledger, struct thread_record *record);
 
 #endif

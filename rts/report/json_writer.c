@@ -93,6 +93,23 @@ static json_t *phases_json(const struct report *report) {
   return phases;
 }
 
+static json_t *regions_json(const struct report *report) {
+  json_t *regions = json_object();
+  for (size_t i = 0; i < report->region_count; i++) {
+    const struct report_region *region = &report->regions[i];
+    json_t *phases = json_object();
+    for (size_t phase = 0; phase < PHASE_OTHER; phase++) {
+      json_t *account = account_json(report, &region->phases[phase]);
+      json_object_del(account, "entries");
+      json_put(phases, phase_names[phase], account);
+    }
+    json_put(regions, region->name,
+             json_pack("{so ss so}", "entries", number(region->entries), "scope",
+                       region->whole_process ? "process" : "thread", "phases", phases));
+  }
+  return regions;
+}
+
 bool report_write_json(const struct report *report, FILE *stream) {
   json_t *events = json_object(), *warnings = json_array(),
          *total = account_json(report, &report->total);
@@ -104,12 +121,12 @@ bool report_write_json(const struct report *report, FILE *stream) {
   if (report->bytes_allocated > 0)
     json_put(total, "bytes-allocated", number(report->bytes_allocated));
 
-  json_t *root =
-      json_pack("{ss si ss so so so so* so so so so}", "format", "papirts-report", "version",
-                REPORT_VERSION, "writer", "papirts " PAPIRTS_VERSION, "program",
-                program_json(report), "host", host_json(report), "machine", machine_json(report),
-                "simulation", report->simulated ? simulation_json(report) : NULL, "events", events,
-                "phases", phases_json(report), "total", total, "warnings", warnings);
+  json_t *root = json_pack(
+      "{ss si ss so so so so* so so so so so}", "format", "papirts-report", "version",
+      REPORT_VERSION, "writer", "papirts " PAPIRTS_VERSION, "program", program_json(report), "host",
+      host_json(report), "machine", machine_json(report), "simulation",
+      report->simulated ? simulation_json(report) : NULL, "events", events, "phases",
+      phases_json(report), "total", total, "regions", regions_json(report), "warnings", warnings);
   bool written = root && json_dumpf(root, stream, JSON_INDENT(2) | JSON_REAL_PRECISION(6)) == 0 &&
                  fputc('\n', stream) != EOF;
   json_decref(root);

@@ -57,6 +57,13 @@ struct report_account {
   uint64_t footprint[MAX_EVENTS]; /* the estimated part of each count that is papirts's own */
 };
 
+struct report_region {
+  const char *name;
+  bool whole_process; /* otherwise, the events of the threads that entered it */
+  uint64_t entries;
+  struct report_account phases[PHASE_OTHER]; /* their counts only */
+};
+
 struct report {
   struct {
     const char *name;
@@ -82,6 +89,9 @@ struct report {
   struct report_account phases[PHASE_COUNT], kinds[MAX_KINDS], total;
   const char *kind_names[MAX_KINDS];
   uint64_t bytes_allocated, threads;
+
+  size_t region_count;
+  struct report_region *regions;
 
   size_t warning_count;
   char warnings[MAX_WARNINGS][REASON_SIZE];

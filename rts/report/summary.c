@@ -198,6 +198,26 @@ static void print_and_free(struct table *table, FILE *stream) {
   table_free(table);
 }
 
+static void print_region(const struct report *report, const struct report_region *region,
+                         FILE *stream) {
+  static const char *const headings[PHASE_OTHER] = {"Init", "Mutator",       "Sync",
+                                                    "GC",   "Concurrent GC", "Exit"};
+  struct columns columns = {0};
+  for (size_t phase = 0; phase < PHASE_OTHER; phase++)
+    if (phase == PHASE_MUTATOR || phase == PHASE_GC || has_counts(report, &region->phases[phase]))
+      add_column(&columns, NULL, headings[phase], &region->phases[phase]);
+  struct table table = {.columns = columns.count + 1};
+  table_row(&table, "  Region %s (%s %s%s%s)", region->name, with_commas(region->entries).text,
+            region->entries == 1 ? "time" : "times", region->whole_process ? ", all threads" : "",
+            report->simulated ? ", simulated" : "");
+  for (size_t i = 0; i < columns.count; i++)
+    table_cell(&table, "%s", columns.all[i].heading);
+  for (size_t i = 0; i < report->event_count; i++)
+    if (report->events[i].status != STATUS_UNAVAILABLE)
+      add_counts(&table, report, i, &columns);
+  print_and_free(&table, stream);
+}
+
 bool report_write_summary(const struct report *report, FILE *stream) {
   struct columns columns = main_columns(report);
   struct table table = {.columns = columns.count + 1};
@@ -219,6 +239,8 @@ bool report_write_summary(const struct report *report, FILE *stream) {
         add_counts(&table, report, i, &columns);
     print_and_free(&table, stream);
   }
+  for (size_t i = 0; i < report->region_count; i++)
+    print_region(report, &report->regions[i], stream);
   report_write_notes(report, stream);
   return !ferror(stream);
 }

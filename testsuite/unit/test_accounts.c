@@ -5,6 +5,7 @@
 #include "arguments.h"
 #include "flags.h"
 #include "papi/planner.h"
+#include "scaling.h"
 #include "tally.h"
 #include "threads.h"
 
@@ -43,7 +44,7 @@ static void start(void) {
 static const struct report *finish(void) {
   static struct report report;
   memset(&report, 0, sizeof report);
-  tally(threads_stop(), &report);
+  tally(threads_stop(true), &report);
   return &report;
 }
 
@@ -152,18 +153,18 @@ static const struct planned_event multiplexed = {
 
 static void a_count_is_scaled_by_its_own_times_without_overflow(void **state) {
   (void)state;
-  struct count count = tally_count(&multiplexed, (uint64_t[]){4000, 1000, 25});
+  struct count count = scaled_count(&multiplexed, (uint64_t[]){4000, 1000, 25});
   assert_int_equal(count.value, 100);
   assert_float_equal(count.coverage, 0.25, 1e-6);
   uint64_t month = 2592000000000000; /* in nanoseconds */
-  assert_int_equal(tally_count(&multiplexed, (uint64_t[]){3 * month, month, 4 * month + 1}).value,
+  assert_int_equal(scaled_count(&multiplexed, (uint64_t[]){3 * month, month, 4 * month + 1}).value,
                    12 * month + 3);
 }
 
 static void an_event_that_never_ran_has_no_count(void **state) {
   (void)state;
-  assert_false(tally_count(&multiplexed, (uint64_t[]){4000, 0, 0}).known);
-  assert_true(tally_count(&multiplexed, (uint64_t[]){0, 0, 0}).known); /* nothing happened */
+  assert_false(scaled_count(&multiplexed, (uint64_t[]){4000, 0, 0}).known);
+  assert_true(scaled_count(&multiplexed, (uint64_t[]){0, 0, 0}).known); /* nothing happened */
 }
 
 int main(void) {

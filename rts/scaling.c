@@ -1,0 +1,37 @@
+/* Adds up an event's terms, and scales them by its times. */
+#include "scaling.h"
+
+uint64_t time_enabled(const struct planned_event *event, const uint64_t *slots) {
+  return event->clock_count > 0 ? slots[event->clocks[0]] : 0;
+}
+
+/* Groups for different core types are read one after the other, so their times differ a little. */
+#define HYBRID_FULL_COVERAGE 0.99
+
+/* An estimate from less of a phase than this says too little to be shown. */
+#define LEAST_COVERAGE 0.05
+
+struct count scaled_count(const struct planned_event *event, const uint64_t *slots) {
+  uint64_t sum = 0, running = 0, enabled = time_enabled(event, slots);
+  if (event->source == SOURCE_NONE)
+    return (struct count){0};
+  for (size_t i = 0; i < event->term_count; i++)
+    sum += event->terms[i].negative ? -slots[event->terms[i].slot] : slots[event->terms[i].slot];
+  if ((int64_t)sum < 0) /* a difference of two counters can come out just below zero */
+    sum = 0;
+  for (size_t i = 0; i < event->clock_count; i++)
+    running += slots[event->clocks[i] + 1];
+
+  double coverage = enabled > 0 ? (double)running / (double)enabled : 1;
+  if (running >= enabled || (event->clock_count > 1 && coverage >= HYBRID_FULL_COVERAGE))
+    return (struct count){true, sum, 1};
+  if (running == 0)
+    return (struct count){0};
+  /* What ran on another core type is not like what was counted, so it is not estimated. */
+  if (event->misses_a_core_type)
+    return (struct count){true, sum, coverage};
+  if (coverage < LEAST_COVERAGE)
+    return (struct count){0};
+  unsigned __int128 scaled = (unsigned __int128)sum * enabled / running;
+  return (struct count){true, scaled > INT64_MAX ? INT64_MAX : (uint64_t)scaled, coverage};
+}

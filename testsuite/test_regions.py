@@ -1,0 +1,114 @@
+"""Regions, pausing and direct reads give the known counts, under every source."""
+
+import pytest
+
+from pmu_support import fake_pmu, need_papi, program
+from support import BUILD, SIMULATOR, compile_c, count, measure, run
+
+EXACT, SIMULATED, UNAVAILABLE = 0, 3, 4
+
+
+class Source:
+    """An event that counts one for each fresh page, and how far off it may be."""
+
+    def __init__(self, name, folder):
+        if name == "papi":
+            need_papi()
+        if name == "sim" and not SIMULATOR.exists():
+            pytest.skip("the simulator was not built")
+        self.name = name
+        self.event = "page-faults" if name == "os" else "l1d-misses"
+        self.flags = f"-a+{self.event} --papi-source={name}"
+        self.env = fake_pmu(folder) if name in ("papi", "perf") else {}
+
+    def near(self, pages):
+        """Simulated misses include those of starting a thread and of papirts itself."""
+        return pytest.approx(pages + 250, abs=250) if self.name == "sim" else pytest.approx(pages + 20, abs=20)
+
+    def measure(self, scenario):
+        self.report, result = measure(program("regions"), "-s " + self.flags, scenario, env=self.env)
+        return result
+
+    def assert_region(self, name, entries, mutator, gc):
+        region = self.report["regions"][name]
+        assert region["entries"] == entries
+        assert region["phases"]["mutator"]["counts"][self.event] == self.near(mutator)
+        assert region["phases"]["gc"]["counts"][self.event] == self.near(gc)
+
+
+@pytest.fixture(params=["os", "perf", "papi", "sim"])
+def source(request, tmp_path):
+    return Source(request.param, tmp_path)
+
+
+def test_nested_and_repeated_regions_on_several_threads(source):
+    result = source.measure("nested")
+    source.assert_region("inner", 3, 300, 600)
+    source.assert_region("outer", 2, 1200, 400)
+    source.assert_region("everything", 1, 1300, 600)
+    source.assert_region("in a pause", 1, 0, 700)
+    assert source.report["phases"]["gc"]["kinds"]["0"]["counts"][source.event] == source.near(4300)
+    assert "Region inner (3 times" in result.stderr and "Region everything (1 time, all threads" in result.stderr
+    assert not any("region" in warning for warning in source.report["warnings"])
+
+
+def test_pause_and_reset_leave_out_the_warm_up(source):
+    source.measure("warm-up")
+    assert count(source.report, "mutator", source.event) == source.near(1100)
+    assert count(source.report, "total", source.event) == source.near(1300)
+    assert source.report["phases"]["gc"]["entries"] == 1
+    source.assert_region("inner", 1, 100, 200)
+    source.assert_region("open", 1, 1100, 200)
+    source.assert_region("open everywhere", 1, 1100, 200)
+
+
+def test_mismatched_calls_are_reported_once_and_corrupt_nothing(tmp_path):
+    source = Source("os", tmp_path)
+    result = source.measure("mismatched")
+    assert result.stderr.count("Warning") == 1 and '"typo" was ended on a thread that was not in it' in result.stderr
+    source.assert_region("a", 1, 300, 0)
+    source.assert_region("b", 1, 500, 0)
+    source.assert_region("deep", 64, 1000, 0)
+    assert source.report["regions"]["never ended"]["phases"]["gc"]["counts"]["page-faults"] == source.near(400)
+    assert len(source.report["regions"]) == 256 and max(map(len, result.stderr.splitlines())) <= 100
+
+
+def read(scenario, flags, env=None):
+    """For each event: count and status in all phases, the mutator and the collector."""
+    result = run(program("regions"), scenario, "+RTS", *flags.split(), env=env)
+    assert "CPU counters" not in result.stderr
+    return {name: list(map(int, figures)) for name, *figures in map(str.split, result.stdout.splitlines())}
+
+
+@pytest.mark.parametrize("scenario, mutator, gc", [("read-thread", 1000, 2000), ("read-process", 1100, 2200)])
+def test_two_readings_give_the_counts_between_them(source, scenario, mutator, gc):
+    figures = read(scenario, source.flags, source.env)[source.event]
+    assert figures[2::2] == [source.near(mutator), source.near(gc)] and figures[0] == figures[2] + figures[4]
+    assert set(figures[1::2]) == {SIMULATED if source.name == "sim" else EXACT}
+
+
+def test_readings_cover_stalls_and_context_switches(tmp_path):
+    figures = read("read-thread", "-as -ao", fake_pmu(tmp_path))
+    assert figures["stalls-backend"][0] == pytest.approx(3000, abs=40) and figures["context-switches"][0] >= 50
+
+
+def test_what_is_not_counted_reads_as_unavailable():
+    if SIMULATOR.exists():
+        assert read("read-thread", "-a1 -as --papi-source=sim")["stalls-backend"][1::2] == [UNAVAILABLE] * 3
+    assert run(program("regions"), "nested").stderr == ""
+
+
+def test_reading_other_threads_costs_them_no_switch(source):
+    source.measure("race")
+    assert source.report["phases"]["gc"]["entries"] == source.report["regions"]["churn"]["entries"] == 900
+    assert source.report["regions"]["churn"]["phases"]["gc"]["counts"][source.event] == count(
+        source.report, "gc", source.event) >= 1800 * (source.name != "sim")
+
+
+@pytest.mark.parametrize("variant, sanitizer", [("asan", "address,undefined"), ("tsan", "thread")])
+def test_sanitizers_find_nothing(variant, sanitizer):
+    if not (BUILD / variant / "lib/libpapirts.a").exists():
+        pytest.skip("make test builds the library with sanitizers")
+    built = compile_c("regions.c", f"-fsanitize={sanitizer}", "-fno-sanitize-recover=all", build=BUILD / variant)
+    for scenario in "nested", "warm-up", "mismatched", "read-process", "race":
+        assert "Sanitizer" not in run("setarch", "-R", built, scenario, "+RTS", "-s", "-ao").stderr
