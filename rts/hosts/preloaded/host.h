@@ -1,0 +1,30 @@
+/* A host for a program that was not linked with papirts. `papirts run` preloads one library that holds
+ * them all, and before main it starts the first whose runtime is present. */
+#ifndef PAPIRTS_PRELOADED_HOST_H
+#define PAPIRTS_PRELOADED_HOST_H
+
+#include "papirts.h"
+
+#include <stdbool.h>
+
+struct preloaded_host {
+  /* Looks for the runtime's symbols. It changes nothing. */
+  bool (*is_present)(void);
+
+  /* Calls papirts_init(NULL, NULL, ...) with these options, and then, if papirts_counting(), puts its
+   * hooks in place. It runs before the program's own constructors. */
+  void (*start)(unsigned options);
+};
+
+/* Each is left out of a build that lacks its runtime's headers. */
+#define PRELOADED_HOSTS(X) X(jvm) X(ocaml) X(python) X(ruby) X(boehm)
+
+#define DECLARE_HOST(name) extern const struct preloaded_host name##_host __attribute__((weak));
+PRELOADED_HOSTS(DECLARE_HOST)
+#undef DECLARE_HOST
+
+/* Marks a function that stands in for the runtime's or libc's, and passes the call on. These are all
+ * that the library exports; mk/preload.mk hides even the papirts_ names. */
+#define INTERPOSED __attribute__((visibility("default")))
+
+#endif
