@@ -75,8 +75,8 @@ PAPIRTS_API void papirts_finish(void);
 PAPIRTS_API int papirts_counting(void);
 
 /* ---- Collections ----
- * These allocate nothing, print nothing and take no lock, except in a thread's first call, which
- * does the work of papirts_thread_begin. */
+ * These allocate nothing, print nothing and take no lock that a stopped thread could hold, except
+ * in a thread's first call, which does the work of papirts_thread_begin. */
 
 /* Set `size` to sizeof(papirts_gc_info). */
 typedef struct papirts_gc_info {

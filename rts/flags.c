@@ -13,6 +13,9 @@
 const char *const source_choice_names[CHOICE_COUNT] = {"auto", "hardware", "papi",
                                                        "perf", "os",       "sim"};
 
+const char *const output_flags[OUTPUT_KINDS] = {
+    [OUTPUT_SUMMARY] = "-s", [OUTPUT_JSON] = "--papi-json="};
+
 static bool request(struct options *options, const char *name, size_t length, enum demand demand,
                     char *error) {
   if (length >= EVENT_NAME_SIZE)

@@ -19,6 +19,9 @@ extern const struct flag flag_table[];
 
 extern const char *const source_choice_names[CHOICE_COUNT];
 
+/* The flag that names each output's file. */
+extern const char *const output_flags[OUTPUT_KINDS];
+
 void options_init(struct options *options);
 
 /* Applies one flag, or returns false with the cause in `error`, of REASON_SIZE. */

@@ -5,10 +5,12 @@
 #include "identity.h"
 #include "papi/listing.h"
 #include "papi/planner.h"
+#include "preload/handover.h"
 #include "report/output.h"
 #include "tally.h"
 #include "threads.h"
 
+#include <dlfcn.h>
 #include <errno.h>
 #include <stdlib.h>
 #include <string.h>
@@ -83,6 +85,13 @@ static void replace_arguments(int *argc, char ***argv, char **kept) {
   }
 }
 
+static const char *flags_from_launcher(const papirts_config *config) {
+  handover_function *hand_over = NULL;
+  if (!(config->options & PAPIRTS_IGNORE_ENVIRONMENT) && secure_getenv(LAUNCH_VARIABLE))
+    *(void **)&hand_over = dlsym(RTLD_DEFAULT, HANDOVER_FUNCTION);
+  return hand_over ? hand_over() : NULL;
+}
+
 static int initialize(int *argc, char ***argv, const papirts_config *config, char *error) {
   static char **kept;
   int count = argc && argv && *argv ? MAX(*argc, 0) : 0;
@@ -94,7 +103,9 @@ static int initialize(int *argc, char ***argv, const papirts_config *config, cha
   }
   options_init(&run->options);
   run->options.quiet = config->options & PAPIRTS_QUIET;
-  if (!arguments_read(&run->options, config, count, count ? *argv : NULL, kept, error))
+  const char *launched = flags_from_launcher(config);
+  if ((launched && !arguments_read_words(&run->options, launched, error)) ||
+      !arguments_read(&run->options, config, count, count ? *argv : NULL, kept, error))
     return PAPIRTS_ERROR;
   if (count)
     replace_arguments(argc, argv, kept);
@@ -156,10 +167,6 @@ void papirts_finish(void) {
     restore_locale(program_locale);
   }
   errno = program_errno;
-}
-
-int papirts_counting(void) {
-  return active_ledger != NULL;
 }
 
 int papirts_owns_flag(const char *flag) {

@@ -34,7 +34,16 @@ struct requested_event {
 
 enum output_kind { OUTPUT_SUMMARY, OUTPUT_JSON, OUTPUT_KINDS };
 
+/* Who makes the plan. */
+enum planning {
+  PLAN_OWN,          /* a linked program */
+  PLAN_FROM_OUTSIDE, /* the launcher, for its program: it announces a simulation, and starts none */
+  PLAN_LAUNCHED,     /* that program, which need not announce it again */
+  PLAN_LAUNCHED_FAMILY /* the same, where forked children are counted too */
+};
+
 struct options {
+  enum planning planning;
   struct requested_event events[MAX_EVENTS];
   size_t event_count;
   enum source_choice source;

@@ -174,13 +174,14 @@ static void on_fork_in_child(void) {
 
 void threads_start(struct ledger *ledger) {
   static bool has_handlers;
-  if (!has_handlers)
+  if (!has_handlers) {
     pthread_atfork(before_fork, after_fork, on_fork_in_child);
+    pthread_key_create(&exit_key, on_thread_exit);
+  }
   has_handlers = true;
   struct table_lock lock;
   lock_table(&lock);
   counted_process = getpid();
-  pthread_key_create(&exit_key, on_thread_exit);
 
   ledger->process_cpu_time = process_cpu_time();
   attach(ledger, PAPIRTS_PHASE_INIT, true);
@@ -216,4 +217,8 @@ struct ledger *threads_stop(bool closing) {
     settle_all(ledger, closing);
   unlock_table(&lock);
   return ledger;
+}
+
+int papirts_counting(void) {
+  return active_ledger != NULL;
 }

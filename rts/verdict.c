@@ -55,7 +55,7 @@ static void explain_gaps(const struct ledger *ledger, const struct planned_event
   explain_losses(&ledger->losses[event->source], reported->reason);
   if (reported->reason[0]) {
     reported->coverage = 0;
-  } else if (!ledger->finished && (event->source != SOURCE_OS || ledger->threads_counted > 1)) {
+  } else if (!ledger->finished && (!sees_process || ledger->threads_counted > 1)) {
     TEXT_SET(reported->reason, "the process ended before it could be read, so what each thread did "
                                "after its last phase switch is in no phase");
     reported->coverage = 0;

@@ -92,7 +92,7 @@ static bool try_in_child(void (*start)(void), char *output) {
 static void start_simulator(void) {
   struct sim_setup setup = {SIM_MODEL_L1, {{1024, 1, 64}, {2048, 1, 64}, {4096, 1, 64}}};
   setenv(PROBE_VARIABLE, "1", true);
-  simulator_restart(&setup, "a trial");
+  simulator_restart(&setup);
 }
 
 static enum verdict check_simulator(char *finding) {
@@ -101,7 +101,7 @@ static enum verdict check_simulator(char *finding) {
     return FOUND(FAILS, "%s", simulator_problem());
   if (!try_in_child(start_simulator, output))
     return FOUND(FAILS, "the simulator does not run; build papirts again with this Valgrind. %s",
-                 output + strcspn(output, "\n"));
+                 output);
   return FOUND(WORKS, "caches, the TLB and branches can be simulated");
 }
 

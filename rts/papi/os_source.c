@@ -56,6 +56,12 @@ static void os_lay_out(struct plan *plan) {
   }
 }
 
+void os_slots_from_usage(const struct rusage *usage, uint64_t *slots) {
+  slots[OS_MINOR_FAULTS] = (uint64_t)usage->ru_minflt;
+  slots[OS_MAJOR_FAULTS] = (uint64_t)usage->ru_majflt;
+  slots[OS_CONTEXT_SWITCHES] = (uint64_t)(usage->ru_nvcsw + usage->ru_nivcsw);
+}
+
 static inline bool read_usage(int who, uint64_t *slots) {
   struct rusage usage;
   memset(slots, 0, OS_COUNTERS * sizeof *slots);
@@ -63,9 +69,7 @@ static inline bool read_usage(int who, uint64_t *slots) {
     return true;
   if (getrusage(who, &usage) != 0)
     return false;
-  slots[OS_MINOR_FAULTS] = (uint64_t)usage.ru_minflt;
-  slots[OS_MAJOR_FAULTS] = (uint64_t)usage.ru_majflt;
-  slots[OS_CONTEXT_SWITCHES] = (uint64_t)(usage.ru_nvcsw + usage.ru_nivcsw);
+  os_slots_from_usage(&usage, slots);
   return true;
 }
 
@@ -123,26 +127,43 @@ static uint64_t status_field(const char *text, const char *key) {
   return at ? strtoull(at + strlen(key), NULL, 10) : 0;
 }
 
-/* getrusage cannot name another thread, but /proc shows the same figures. */
-static bool os_read_other(struct thread_counters *counters, uint64_t *slots) {
+/* getrusage cannot name another thread or process, but /proc shows the same figures. */
+static bool read_proc(const char *folder, uint64_t *slots) {
+  static char text[8192]; /* callers hold the table's lock, and may have a very small stack */
+  char path[64];
   memset(slots, 0, OS_COUNTERS * sizeof *slots);
-  if (needs_usage) {
-    static char text[8192]; /* callers hold the table's lock, and may have a very small stack */
-    char path[64];
-    TEXT_SET(path, "/proc/self/task/%d/stat", counters->tid);
-    if (!read_small_file(path, text, sizeof text))
-      return false;
-    slots[OS_MINOR_FAULTS] = stat_field(text, 10);
-    slots[OS_MAJOR_FAULTS] = stat_field(text, 12);
-    TEXT_APPEND(path, "us");
-    if (!read_small_file(path, text, sizeof text) || !strstr(text, "\nnonvoluntary_ctxt"))
-      return false;
-    slots[OS_CONTEXT_SWITCHES] = status_field(text, "\nvoluntary_ctxt_switches:") +
-                                 status_field(text, "\nnonvoluntary_ctxt_switches:");
-  }
+  if (!needs_usage)
+    return true;
+  TEXT_SET(path, "%s/stat", folder);
+  if (!read_small_file(path, text, sizeof text))
+    return false;
+  slots[OS_MINOR_FAULTS] = stat_field(text, 10);
+  slots[OS_MAJOR_FAULTS] = stat_field(text, 12);
+  TEXT_SET(path, "%s/status", folder);
+  if (!read_small_file(path, text, sizeof text) || !strstr(text, "\nnonvoluntary_ctxt"))
+    return false;
+  slots[OS_CONTEXT_SWITCHES] = status_field(text, "\nvoluntary_ctxt_switches:") +
+                               status_field(text, "\nnonvoluntary_ctxt_switches:");
+  return true;
+}
+
+static bool os_read_other(struct thread_counters *counters, uint64_t *slots) {
+  char folder[48];
+  TEXT_SET(folder, "/proc/self/task/%d", counters->tid);
+  bool is_read = read_proc(folder, slots);
   uint64_t time = thread_cpu_time(counters->tid);
   slots[OS_CPU_TIME] = needs_clock ? not_before_latest(&counters->anchor, time) : 0;
-  return time != 0;
+  return is_read && time != 0;
+}
+
+bool os_read_ended_process(int pid, uint64_t *slots) {
+  char folder[48];
+  clockid_t clock = 0;
+  TEXT_SET(folder, "/proc/%d", pid);
+  if (!read_proc(folder, slots) || clock_getcpuclockid(pid, &clock) != 0)
+    return false;
+  slots[OS_CPU_TIME] = read_clock(clock);
+  return true;
 }
 
 const struct source os_source = {.name = "os",

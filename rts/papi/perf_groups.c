@@ -34,6 +34,7 @@ bool perf_group_open(const struct perf_group *group, int tid, struct descriptor_
                                                         PERF_FORMAT_TOTAL_TIME_ENABLED |
                                                         PERF_FORMAT_TOTAL_TIME_RUNNING,
                                          .disabled = i == 0,
+                                         .inherit = group->from_outside,
                                          .exclude_kernel = !member->in_kernel,
                                          .exclude_hv = 1};
     /* Without this, Arm leaves a disabled leader out when it checks that the group fits. */
@@ -44,7 +45,7 @@ bool perf_group_open(const struct perf_group *group, int tid, struct descriptor_
     if (i == 0)
       leader = set->all[set->count - 1].number;
   }
-  return ioctl(leader, PERF_EVENT_IOC_ENABLE, 0) == 0;
+  return group->from_outside || ioctl(leader, PERF_EVENT_IOC_ENABLE, 0) == 0;
 }
 
 enum trial_result { GROUP_REFUSED, GROUP_WAITS, GROUP_RUNS };

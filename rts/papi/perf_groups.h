@@ -14,6 +14,7 @@ enum { GROUP_ENABLED = 1, GROUP_RUNNING = 2, GROUP_VALUES = 3 };
 /* Kernel events that are on the counters at the same times. */
 struct perf_group {
   size_t size;
+  bool from_outside; /* it starts at exec, and follows new threads and children */
   struct perf_member {
     uint32_t type;
     uint64_t config;

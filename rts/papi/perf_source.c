@@ -11,6 +11,8 @@ static struct perf_layout layout;
 
 static void lay_out(struct plan *plan) {
   perf_lay_out(plan, &layout);
+  for (size_t i = 0; i < layout.group_count; i++)
+    layout.groups[i].from_outside = plan->planning == PLAN_FROM_OUTSIDE;
 }
 
 static void perf_close(struct thread_counters *counters) {

@@ -42,6 +42,7 @@ struct planned_event {
 struct plan {
   size_t event_count;
   struct planned_event events[MAX_EVENTS];
+  enum planning planning;
   bool count_kernel; /* asked for */
   bool simulated;
   struct sim_setup simulation;

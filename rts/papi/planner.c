@@ -61,7 +61,7 @@ static bool wants_simulation(const struct options *options, struct sim_setup *se
                  (options->source == CHOICE_AUTO && !diagnose()->hardware_works));
 }
 
-/* Returns only if the program cannot be restarted, with the reason. */
+/* Returns only if the program cannot be restarted, with the reason; or from outside, with NULL. */
 static const char *restart(const struct options *options, const struct sim_setup *setup,
                            bool may_restart) {
   static char problem[REASON_SIZE];
@@ -70,7 +70,12 @@ static const char *restart(const struct options *options, const struct sim_setup
   if (!may_restart)
     return "this program does not allow a restart under the simulator at this point; give the "
            "flags on its command line, or have its host set PAPIRTS_MAY_RESTART";
-  simulator_restart(setup, options->source == CHOICE_SIM ? "--papi-source=sim" : diagnose()->cause);
+  if (options->planning == PLAN_OWN || options->planning == PLAN_FROM_OUTSIDE)
+    message("%s: simulating, which is about 5 to 15 times slower",
+            options->source == CHOICE_SIM ? "--papi-source=sim" : diagnose()->cause);
+  if (options->planning == PLAN_FROM_OUTSIDE)
+    return NULL;
+  simulator_restart(setup);
   TEXT_SET(problem, "the program cannot be restarted under the simulator (%s)", strerror(errno));
   return problem;
 }
@@ -86,9 +91,11 @@ void planner_restart_if_needed(const struct options *options) {
   restart(options, &setup, true);
 }
 
-/* PAPI counts one core type only, and its state is the program's if that uses it too. */
-static bool papi_is_preferred(void) {
-  return diagnose()->hardware_works && cpu_identify()->core_type_count == 1 &&
+/* PAPI counts one core type only, and its state is the program's if that uses it too. It cannot
+ * follow a process's new threads from outside, nor go on after a fork. */
+static bool papi_is_preferred(const struct plan *plan) {
+  return (plan->planning == PLAN_OWN || plan->planning == PLAN_LAUNCHED) &&
+         diagnose()->hardware_works && cpu_identify()->core_type_count == 1 &&
          !papi_used_by_program();
 }
 
@@ -112,7 +119,8 @@ bool planner_measure(const struct plan *plan, struct planned_event *event,
     return perf_source.offer(plan, event);
   if (!known)
     return papi_source.offer(plan, event);
-  return (papi_is_preferred() && papi_source.offer(plan, event)) || perf_source.offer(plan, event);
+  return (papi_is_preferred(plan) && papi_source.offer(plan, event)) ||
+         perf_source.offer(plan, event);
 }
 
 static bool move_to_perf(const struct plan *plan, struct planned_event *event) {
@@ -218,6 +226,7 @@ static bool check_named_source(const struct plan *plan, enum source_choice choic
 }
 
 bool planner_make(struct plan *plan, const struct options *options, bool may_restart, char *error) {
+  plan->planning = options->planning;
   plan->count_kernel = options->count_kernel;
   plan->event_count = options->event_count;
   plan->simulated = simulator_running(&plan->simulation);
@@ -236,8 +245,11 @@ bool planner_make(struct plan *plan, const struct options *options, bool may_res
 
   const char *not_simulated = NULL;
   struct sim_setup setup;
-  if (!plan->simulated && wants_simulation(options, &setup))
+  if (!plan->simulated && wants_simulation(options, &setup)) {
     not_simulated = restart(options, &setup, may_restart);
+    plan->simulated = !not_simulated;
+    plan->simulation = setup;
+  }
   choose_sources(plan, options, not_simulated);
   lay_out(plan);
   return check_named_source(plan, options->source, error);

@@ -168,7 +168,7 @@ static void build_environment(struct words *environment, const char *tool) {
   ADD(environment, SAVED "ARGV0=%s", process_argv[0]);
 }
 
-void simulator_restart(const struct sim_setup *setup, const char *why) {
+void simulator_restart(const struct sim_setup *setup) {
   char tool[PATH_MAX], executable[PATH_MAX];
   TEXT_SET(tool, "%s/" TOOL_FILE, libexec_folder());
   errno = EINVAL;
@@ -179,10 +179,8 @@ void simulator_restart(const struct sim_setup *setup, const char *why) {
   if (command.all && environment.all) {
     build_command(&command, setup, executable);
     build_environment(&environment, tool);
-    if (!command.failed && !environment.failed) {
-      message("%s: simulating, which is about 10 to 20 times slower", why);
+    if (!command.failed && !environment.failed)
       execve(tool, command.all, environment.all);
-    }
   }
   int error = errno;
   words_free(&command);

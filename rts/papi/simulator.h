@@ -15,8 +15,7 @@ bool under_valgrind(void);
 /* NULL if the simulator is installed and can run this program, or else why not, with the remedy. */
 const char *simulator_problem(void);
 
-/* Starts the program again under the simulator, after a line on stderr that begins with `why`.
- * Returns only on failure, with errno set. */
-void simulator_restart(const struct sim_setup *setup, const char *why);
+/* Starts the program again under the simulator. Returns only on failure, with errno set. */
+void simulator_restart(const struct sim_setup *setup);
 
 #endif

@@ -44,4 +44,10 @@ extern const struct source *const sources[SOURCE_COUNT];
 uint64_t thread_cpu_time(int tid);
 uint64_t process_cpu_time(void);
 
+/* The os source's slots for another process: all but the CPU time from its usage, or all from /proc
+ * before it is reaped. There, the context switches are those of its first thread. */
+struct rusage;
+void os_slots_from_usage(const struct rusage *usage, uint64_t *slots);
+bool os_read_ended_process(int pid, uint64_t *slots);
+
 #endif

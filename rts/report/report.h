@@ -10,6 +10,9 @@
 
 enum { REPORT_VERSION = 1, MAX_KINDS = 8, MAX_WARNINGS = 8 };
 
+/* The host's name in a report that has totals only. */
+#define NO_HOST "none"
+
 /* The first six are those of papirts_phase. */
 enum report_phase {
   PHASE_INIT,

@@ -219,10 +219,13 @@ static void print_region(const struct report *report, const struct report_region
 }
 
 bool report_write_summary(const struct report *report, FILE *stream) {
-  struct columns columns = main_columns(report);
+  bool is_split = strcmp(report->host.name, NO_HOST) != 0;
+  struct columns columns =
+      is_split ? main_columns(report) : (struct columns){1, {{"Total", &report->total}}};
   struct table table = {.columns = columns.count + 1};
   add_heading(&table, report, &columns);
-  add_collections(&table, report, &columns);
+  if (is_split)
+    add_collections(&table, report, &columns);
   for (size_t i = 0; i < report->event_count; i++) {
     add_counts(&table, report, i, &columns);
     if (report->events[i].status != STATUS_UNAVAILABLE)
@@ -230,7 +233,7 @@ bool report_write_summary(const struct report *report, FILE *stream) {
   }
   print_and_free(&table, stream);
 
-  if (has_counts(report, &report->total)) {
+  if (is_split && has_counts(report, &report->total)) {
     columns = other_columns(report);
     table.columns = columns.count + 1;
     add_heading(&table, report, &columns);

@@ -1,0 +1,12 @@
+/* The preloaded library's side of a launch. It stands in for lifecycle.c: the flags come from the
+ * launcher, and the launcher writes the reports. */
+#ifndef PAPIRTS_ATTACH_H
+#define PAPIRTS_ATTACH_H
+
+#include <stdbool.h>
+
+/* Joins the launch that the environment names, and returns whether papirts_init should be called.
+ */
+bool attach_to_launch(char **argv, bool has_runtime);
+
+#endif

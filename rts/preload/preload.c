@@ -1,0 +1,76 @@
+/* The start of the library that `papirts run` preloads: it finds the runtime and starts its host,
+ * and sees the threads begin and the process end. */
+#include "hosts/preloaded/host.h"
+#include "preload/attach.h"
+
+#include <dlfcn.h>
+#include <errno.h>
+#include <pthread.h>
+#include <stdlib.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+
+static const struct preloaded_host *find_host(void) {
+#define ADDRESS(name) &name##_host,
+  const struct preloaded_host *const hosts[] = {PRELOADED_HOSTS(ADDRESS)};
+  for (size_t i = 0; i < sizeof hosts / sizeof hosts[0];
+       i++) /* NOLINT(bugprone-sizeof-expression) */
+    if (hosts[i] && hosts[i]->is_present())
+      return hosts[i];
+  return NULL;
+}
+
+/* glibc passes the arguments of main. Priority 101 undoes a restart, and must come first. */
+__attribute__((constructor(102))) static void start(int argc, char **argv) {
+  (void)argc;
+  int program_errno = errno;
+  const struct preloaded_host *host = find_host();
+  if (attach_to_launch(argv, host != NULL)) {
+    if (host)
+      host->start(PAPIRTS_MAY_RESTART);
+    else
+      papirts_init(NULL, NULL, &(papirts_config){.size = sizeof(papirts_config)});
+  }
+  dlerror(); /* the program must not find our failed look-ups */
+  errno = program_errno;
+}
+
+struct thread_start {
+  void *(*function)(void *);
+  void *argument;
+};
+
+static void *run_counted(void *allocated) {
+  struct thread_start start = *(struct thread_start *)allocated;
+  free(allocated);
+  papirts_thread_begin();
+  return start.function(start.argument);
+}
+
+/* NOLINTNEXTLINE(readability-inconsistent-declaration-parameter-name): libc's are reserved. */
+INTERPOSED int pthread_create(pthread_t *thread, const pthread_attr_t *attributes,
+                              void *(*function)(void *), void *argument) {
+  __typeof__(pthread_create) *create = NULL;
+  *(void **)&create = dlsym(RTLD_NEXT, "pthread_create");
+  struct thread_start *start = papirts_counting() ? malloc(sizeof *start) : NULL;
+  if (!start)
+    return create(thread, attributes, function, argument);
+  *start = (struct thread_start){function, argument};
+  int error = create(thread, attributes, run_counted, start);
+  if (error)
+    free(start);
+  return error;
+}
+
+/* These may be called in a signal handler, where dlsym must not be. */
+/* NOLINTBEGIN(readability-inconsistent-declaration-parameter-name) */
+INTERPOSED void _exit(int status) {
+  papirts_finish();
+  for (;;)
+    syscall(SYS_exit_group, status);
+}
+
+INTERPOSED void _Exit(int status) {
+  _exit(status);
+}
+/* NOLINTEND(readability-inconsistent-declaration-parameter-name) */

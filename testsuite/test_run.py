@@ -1,0 +1,178 @@
+"""papirts run: the program behaves as without it, and the report outlasts the program."""
+
+import functools
+import json
+import os
+import pty
+import re
+import signal
+import subprocess
+import time
+from pathlib import Path
+
+import pytest
+
+from ghc_support import link, needs_ghc
+from pmu_support import fake_pmu, program
+from run_support import PAPIRTS, launch
+from support import BUILD, compile_c, count, needs_simulator, run
+
+FAULTS = "page-faults"
+ONE_MARKER = {"GC_MARKERS": 1}
+
+
+@functools.cache
+def unlinked(*options):
+    built = compile_c("unlinked.c", *options, library=False)
+    return built.rename(built.with_name("unlinked-program" + "".join(options)))
+
+
+def with_runtime():
+    if not (BUILD / "lib/libpapirts-boehm.so").exists():
+        pytest.skip("the Boehm host was not built (no bdw-gc)")
+    return unlinked("-DBOEHM", "-lgc")
+
+
+@pytest.mark.parametrize("options", [(), ("-static",)])
+def test_without_a_known_runtime_there_are_totals_and_a_hint(tmp_path, options):
+    report, result = launch("-s -a+l1d-misses -ao", unlinked(*options), "thread", env=fake_pmu(tmp_path))
+    assert count(report, "total", "l1d-misses") == pytest.approx(3100, abs=100)
+    assert count(report, "total", FAULTS) == pytest.approx(3150, abs=150)
+    assert count(report, "mutator", FAULTS) is None and count(report, "gc", "l1d-misses") is None
+    assert report["events"]["l1d-misses"]["status"] == "exact"
+    assert "papirts-ghc" in result.stderr and "Mutator" not in result.stderr
+
+
+@needs_simulator
+def test_totals_are_simulated_except_of_a_static_program():
+    report, result = launch("-a1 --papi-source=sim", unlinked(), "thread")
+    assert count(report, "total", "l1d-misses") > 3000 and result.stderr.count("simulating") == 1
+    report, _ = launch("-a1 --papi-source=sim", unlinked("-static"))
+    assert count(report, "total", "l1d-misses") is None and "static" in report["events"]["l1d-misses"]["reason"]
+
+
+@needs_ghc
+def test_a_haskell_program_gets_totals_until_it_is_linked_with_papirts():
+    assert launch("-ao", link("Work.hs", compiler="ghc"), "alone", 20000)[0]["host"]["name"] == "none"
+    report, _ = launch("-ao", link("Work.hs"), "alone", 20000)
+    assert report["host"]["name"] == "ghc" and report["phases"]["gc"]["entries"] > 0
+
+
+def test_a_linked_program_just_gets_the_flags(tmp_path):
+    report, result = launch("-s -a+l1d-misses", program("pages"), env=fake_pmu(tmp_path))
+    assert count(report, "gc", "l1d-misses") == pytest.approx(6600, abs=5) and result.stderr.count("collections") == 1
+
+
+@needs_simulator
+def test_a_linked_program_that_allows_no_restart_is_simulated():
+    report, _ = launch("-a1 --papi-source=sim", program("mirror"), env={"MIRROR_OPTIONS": 0})
+    assert report["host"]["name"] == "embedded" and report["events"]["l1d-misses"]["status"] == "simulated"
+
+
+@pytest.mark.parametrize("ending, status", [("_exit", 5), (signal.SIGSEGV.value, -11), (signal.SIGKILL.value, -9)])
+def test_the_report_survives_the_programs_end(tmp_path, ending, status):
+    report, _ = launch("-a+l1d-misses -ao", with_runtime(), ending, status=status, env=fake_pmu(tmp_path) | ONE_MARKER)
+    assert report["phases"]["gc"]["entries"] >= 3
+    assert report["events"][FAULTS]["status"] == "exact" and 2000 < count(report, "mutator", FAULTS) < 2200
+    if ending == "_exit":
+        assert report["events"]["l1d-misses"]["status"] == "exact" and count(report, "mutator", "l1d-misses") > 2000
+    else:
+        assert report["events"]["l1d-misses"]["status"] == "partial" and count(report, "mutator", "l1d-misses") > 1000
+
+
+def test_after_a_kill_the_last_work_of_several_threads_is_in_no_phase():
+    report, _ = launch("-ao", with_runtime(), "thread", 9, status=-9, env=ONE_MARKER)
+    assert report["events"][FAULTS]["status"] == "partial" and count(report, "other", FAULTS) >= 1000
+
+
+@pytest.mark.parametrize("flags", ["-ao", pytest.param("-a1 --papi-source=sim", marks=needs_simulator)])
+def test_a_wrapper_script_that_execs_the_runtime(tmp_path, flags):
+    script = tmp_path / "wrapper"
+    script.write_text(f'#!/bin/sh\n/bin/true\nexec {with_runtime()} "$@"\n')
+    script.chmod(0o755)
+    report, _ = launch(flags, script)
+    assert (report["program"]["name"], report["host"]["name"]) == ("wrapper", "boehm")
+    assert report["phases"]["gc"]["entries"] >= 3
+
+
+def reports_in(folder):
+    return {re.sub(r"\d+", "PID", path.name) + str(i): json.loads(path.read_text())
+            for i, path in enumerate(sorted(folder.iterdir(), key=lambda path: (len(path.name), path.name)))}
+
+
+def test_children_are_followed_on_request_only_and_get_files_of_their_own(tmp_path):
+    command = ["--", "sh", "-c", f"{with_runtime()} fork; {program('pages')}; /bin/true"]
+    run(PAPIRTS, "run", "-ao", "--papi-json=r.json", *command, cwd=tmp_path, env=ONE_MARKER)
+    assert list(reports_in(tmp_path)) == ["r.json0"]
+    run(PAPIRTS, "run", "--children", "-ao", "--papi-json=r.json", *command, cwd=tmp_path, env=ONE_MARKER)
+    found = reports_in(tmp_path)
+    assert sorted(report["host"]["name"] for report in found.values()) == ["boehm", "boehm", "embedded", "none"]
+    assert found["r.json0"]["host"]["name"] == "none"
+    assert sorted(round(count(report, "mutator", FAULTS), -3) for report in found.values()
+                  if report["host"]["name"] == "boehm") == [2000, 7000]
+
+
+def test_input_output_status_and_descriptors_pass_through():
+    script = "cat; ls /proc/$$/fd; grep -E '^Sig(Blk|Ign)' /proc/self/status; echo oops >&2; exit 42"
+    _, result = launch("-ao", "sh", "-c", script, input="text\n", status=42)
+    assert (result.stdout, result.stderr) == (run("sh", "-c", script, input="text\n", status=42).stdout, "oops\n")
+
+
+def test_the_users_preload_is_kept_and_ours_exports_only_what_it_stands_in_for():
+    _, result = launch("-ao", "sh", "-c", "cat /proc/$$/maps", env={"LD_PRELOAD": "libm.so.6"})
+    assert "libm.so" in result.stdout and "libjansson" not in result.stdout
+    exported = run("nm", "-D", "--defined-only", "-j", BUILD / "libexec/papirts/libpapirts-preload.so").stdout.split()
+    assert {name for name in exported if "papirts" not in name} <= {
+        "pthread_create", "_exit", "_Exit", "ruby_options", "JLI_Launch", "Agent_OnLoad"}
+    assert "papirts_init" not in exported
+
+
+def start_waiting(tmp_path, **options):
+    launcher = subprocess.Popen([PAPIRTS, "run", f"--papi-json={tmp_path}/r.json", unlinked(), "wait"],
+                                stdout=subprocess.PIPE, **options)
+    return launcher, int(launcher.stdout.readline())
+
+
+@pytest.mark.parametrize("number", [signal.SIGTERM, signal.SIGUSR1, signal.SIGHUP])
+def test_a_signal_to_the_launcher_reaches_the_program(tmp_path, number):
+    launcher, _ = start_waiting(tmp_path, preexec_fn=lambda: signal.signal(number, signal.SIG_DFL))
+    launcher.send_signal(number)
+    assert launcher.wait(60) == -number and count(json.loads((tmp_path / "r.json").read_text()), "total", FAULTS) > 2000
+
+
+def test_killing_the_launcher_ends_the_program(tmp_path):
+    launcher, pid = start_waiting(tmp_path)
+    launcher.kill()
+    assert launcher.stdout.read() == b"", f"{pid} still holds the pipe"
+    launcher.wait()
+
+
+def test_the_terminal_is_the_programs_and_ctrl_c_reaches_it_once(tmp_path):
+    pid, terminal = pty.fork()
+    if pid == 0:
+        signal.signal(signal.SIGINT, signal.SIG_DFL)
+        script = "trap 'echo interrupted' INT; test -t 0 && echo ready; read line; sleep 0.3; exit 3"
+        os.execv(PAPIRTS, [PAPIRTS, "run", f"--papi-json={tmp_path}/r.json", "/bin/sh", "-c", script])
+    output = b""
+    while b"ready" not in output:
+        output += os.read(terminal, 100)
+    time.sleep(0.2)
+    os.write(terminal, b"\x03")
+    while b"interrupted" not in output:
+        output += os.read(terminal, 100)
+    os.write(terminal, b"\n")
+    assert os.waitstatus_to_exitcode(os.waitpid(pid, 0)[1]) == 3 and Path(tmp_path / "r.json").exists()
+    assert (output + os.read(terminal, 100)).count(b"interrupted") == 1
+    os.close(terminal)
+
+
+@pytest.mark.parametrize("arguments, status, message", [
+    (["no-such-program"], 127, "cannot run no-such-program: No such file"),
+    (["/dev/null"], 126, "Permission denied"),
+    (["-a+l1d-mises", "echo", "ran"], 2, "did you mean l1d-misses?"),
+    (["--papi-json=/no/folder/r.json", "echo", "ran"], 2, "cannot write"),
+    (["-a1", "--"], 2, "give the program"),
+])
+def test_what_cannot_run_leaves_no_report(tmp_path, arguments, status, message):
+    result = run(PAPIRTS, "run", "--papi-json=r.json", *arguments, status=status, cwd=tmp_path)
+    assert message in result.stderr and result.stdout == "" and list(tmp_path.iterdir()) == []

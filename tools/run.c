@@ -1,0 +1,211 @@
+/* papirts run: counts an unmodified program, by preloading the host for its runtime. */
+#include "command.h"
+
+#include "arguments.h"
+#include "flags.h"
+#include "papi/listing.h"
+#include "papi/planner.h"
+#include "paths.h"
+#include "run/child.h"
+#include "run/reports.h"
+#include "run/totals.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+enum { EXIT_NOT_EXECUTABLE = 126, EXIT_NOT_FOUND = 127 };
+
+static int shared_file;
+
+static void *map_shared(off_t offset, size_t size) {
+  void *memory =
+      mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_NORESERVE, shared_file, offset);
+  if (memory == MAP_FAILED)
+    fatal("there is no memory for the counts (%s)", strerror(errno));
+  return memory;
+}
+
+static struct launch *create_launch(void) {
+  int created = memfd_create("papirts", MFD_CLOEXEC | MFD_ALLOW_SEALING);
+  shared_file = fcntl(created, F_DUPFD_CLOEXEC, 3); /* never in the place of a closed stderr */
+  close(created);
+  __sighandler_t old_handler = signal(SIGXFSZ, SIG_IGN);
+  if (shared_file < 0 || ftruncate(shared_file, slot_offset(MAX_PROCESSES)) != 0 ||
+      fcntl(shared_file, F_ADD_SEALS, F_SEAL_SHRINK | F_SEAL_SEAL) != 0)
+    fatal("cannot make the memory that is shared with the program (%s); check ulimit -f",
+          strerror(errno));
+  (void)signal(SIGXFSZ, old_handler);
+  struct launch *launch = map_shared(0, sizeof *launch);
+  launch->slot_size = sizeof(struct slot);
+  launch->launcher = getpid();
+  return launch;
+}
+
+/* In the spelling of the PAPIRTS variable. */
+static void add_linked_flag(struct launch *launch, bool for_children, const char *flag) {
+  char *flags = launch->linked_flags[for_children];
+  if (strlen(flags) + 2 * strlen(flag) + 2 > sizeof launch->linked_flags[0])
+    usage_error(&run_command, "the flags are longer than %zu bytes",
+                sizeof launch->linked_flags[0] / 2);
+  text_append(flags, sizeof launch->linked_flags[0], " ");
+  for (; *flag; flag++)
+    text_append(flags, sizeof launch->linked_flags[0], "%s%c",
+                strchr("\\ \t\n\r\f\v", *flag) ? "\\" : "", *flag);
+}
+
+static void take_flag(struct launch *launch, const char *flag) {
+  char error[REASON_SIZE];
+  if (!flag_apply(&launch->options, flag, error))
+    fatal("%s", error);
+  add_linked_flag(launch, false, flag);
+}
+
+static void flags_for_children(struct launch *launch) {
+  memcpy(launch->linked_flags[true], launch->linked_flags[false], sizeof launch->linked_flags[0]);
+  for (int kind = 0; kind < OUTPUT_KINDS; kind++) {
+    char *pattern = pattern_for_children(launch->options.files[kind]);
+    char *flag = format_text("%s%s", output_flags[kind], pattern);
+    if (pattern[0])
+      add_linked_flag(launch, true, flag);
+    free(flag);
+    free(pattern);
+  }
+}
+
+/* Returns the program and its arguments. */
+static char **read_flags(struct launch *launch, char **words) {
+  char error[REASON_SIZE];
+  struct options *options = &launch->options;
+  const char *variable = getenv("PAPIRTS");
+  options_init(options);
+  if (variable && !arguments_read_words(options, variable, error))
+    fatal("in PAPIRTS: %s", error);
+  TEXT_SET(launch->linked_flags[false], "%s", variable ? variable : "");
+  unsetenv("PAPIRTS"); /* or every linked child would write the same files */
+
+  for (; *words && (*words)[0] == '-' && strcmp(*words, "--") != 0; words++) {
+    if (strcmp(*words, "--children") == 0)
+      launch->follows_children = true;
+    else
+      take_flag(launch, strcmp(*words, "--help") == 0 ? "-h" : *words);
+  }
+  words += *words && strcmp(*words, "--") == 0;
+  if (options->help) {
+    command_print_help(&run_command);
+    flags_print_help(stdout);
+    exit(EXIT_FINE);
+  }
+  if (options->list) {
+    listing_print(stdout, options->list_filter);
+    exit(EXIT_FINE);
+  }
+  if (!*words)
+    usage_error(&run_command, "give the program to run");
+  if (!options_complete(options)) {
+    take_flag(launch, "-s");
+    options_complete(options);
+  }
+  flags_for_children(launch);
+  return words;
+}
+
+static void inject(void) {
+  char *library = format_text("%s/libpapirts-preload.so", libexec_folder());
+  if (access(library, R_OK) != 0)
+    fatal("cannot read %s; install papirts again, or set PAPIRTS_LIBEXEC", library);
+  if (strpbrk(library, " :"))
+    fatal("LD_PRELOAD cannot name %s; set PAPIRTS_LIBEXEC to a link to its folder without spaces "
+          "or colons",
+          library);
+  /* The user's come first, as some of them must. */
+  const char *users = getenv("LD_PRELOAD");
+  char *preloads =
+      users && users[0] ? format_text("%s:%s", users, library) : format_text("%s", library);
+  char *path = format_text("/proc/%d/fd/%d", getpid(), shared_file);
+  setenv("LD_PRELOAD", preloads, true);
+  setenv(LAUNCH_VARIABLE, path, true);
+  free(path);
+  free(preloads);
+  free(library);
+}
+
+/* Plans as for counting from outside, which also finds every error before the program starts. */
+static struct ledger *plan_from_outside(struct launch *launch) {
+  char error[REASON_SIZE];
+  struct ledger *ledger = need(ledger_create());
+  struct options outside = launch->options;
+  outside.planning = PLAN_FROM_OUTSIDE;
+  if (!planner_make(&ledger->plan, &outside, true, error))
+    fatal("%s", error);
+  launch->options.planning = launch->follows_children ? PLAN_LAUNCHED_FAMILY : PLAN_LAUNCHED;
+  launch->counts_inside = ledger->plan.simulated || ledger->plan.ranges[SOURCE_PAPI].count > 0;
+  return ledger;
+}
+
+static void report_children(const struct launch *launch) {
+  for (size_t i = 1; i < launch->process_count && i < MAX_PROCESSES; i++) {
+    struct slot *slot = map_shared(slot_offset(i), sizeof *slot);
+    if (slot->state == SLOT_COUNTING)
+      report_child(&launch->options, slot, launch->pids[i]);
+    munmap(slot, sizeof *slot);
+  }
+  if (launch->process_count > MAX_PROCESSES)
+    message("only the first %d processes were counted", MAX_PROCESSES);
+}
+
+static int run(int argc, char **argv) {
+  (void)argc;
+  struct launch *launch = create_launch();
+  char **program = read_flags(launch, argv + 1);
+  reports_check(&launch->options, program);
+  struct ledger *outside = plan_from_outside(launch);
+  inject();
+
+  struct child child;
+  child_fork(&child, program);
+  launch->pids[launch->process_count++] = child.pid;
+  launch->holds_counters = !launch->counts_inside && totals_open(outside, child.pid);
+  int error = child_release(&child);
+  if (error) {
+    message("cannot run %s: %s", program[0], strerror(error));
+    return error == ENOENT ? EXIT_NOT_FOUND : EXIT_NOT_EXECUTABLE;
+  }
+  while (!child_wait(&child))
+    if (launch->wants_counters && launch->holds_counters) {
+      totals_close(outside);
+      launch->counts_inside = true;
+      launch->holds_counters = false;
+    }
+
+  struct slot *slot = map_shared(slot_offset(0), sizeof *slot);
+  if (slot->state == SLOT_COUNTING && !slot->ledger.finished)
+    totals_salvage(&slot->ledger, child.pid);
+  child_reap(&child);
+  if (slot->state == SLOT_COUNTING) {
+    report_process(&launch->options, &slot->ledger, &slot->identity, program, child.pid);
+  } else if (slot->state == SLOT_EMPTY) {
+    totals_finish(outside, &child.usage);
+    report_process(&launch->options, outside, NULL, program, child.pid);
+  }
+  report_children(launch);
+  child_imitate_end(&child);
+}
+
+static const struct command_option options[] = {
+    {"children", NULL,
+     "Also report each child process that has a known runtime. Its files get -PID in their names, "
+     "unless they have %p."},
+    {NULL, NULL, NULL}};
+
+const struct command run_command = {
+    .name = "run",
+    .usage = "[FLAGS] -- PROGRAM [ARGUMENTS]",
+    .summary = "Count a program as it is, split by its runtime's collector",
+    .details = "It knows Boehm GC, OCaml, CPython, CRuby, the JVM, and programs linked with "
+               "papirts; of any other it gives the totals. The exit status is the program's own.",
+    .options = options,
+    .run = run};

@@ -1,0 +1,31 @@
+/* Running the program as if the launcher were not there: its signals, its terminal, its end. */
+#ifndef PAPIRTS_CHILD_H
+#define PAPIRTS_CHILD_H
+
+#include <signal.h>
+#include <stdbool.h>
+#include <stdnoreturn.h>
+#include <sys/resource.h>
+
+struct child {
+  pid_t pid;
+  int gate; /* it waits on this before exec, and tells there why exec failed */
+  int status;
+  struct rusage usage;
+};
+
+/* Forks. The child waits for child_release, and then executes `argv`, found on the PATH. */
+void child_fork(struct child *child, char **argv);
+
+/* Returns 0 once the program runs, or else the errno of exec. */
+int child_release(struct child *child);
+
+/* Passes signals on until the next SIGCHLD. Returns whether the child has ended; it can then still
+ * be read in /proc, until child_reap. */
+bool child_wait(const struct child *child);
+void child_reap(struct child *child);
+
+/* Ends the launcher with the child's exit status, or by its signal. */
+noreturn void child_imitate_end(const struct child *child);
+
+#endif

@@ -1,0 +1,20 @@
+/* The reports of a launch, from the shared memory. */
+#ifndef PAPIRTS_RUN_REPORTS_H
+#define PAPIRTS_RUN_REPORTS_H
+
+#include "preload/launch.h"
+
+/* Refuses, before anything runs, a file that cannot be written. */
+void reports_check(const struct options *options, char **argv);
+
+/* `identity` is NULL for a process that was counted from outside. */
+void report_process(const struct options *options, struct ledger *ledger,
+                    const struct process_identity *identity, char **argv, pid_t pid);
+
+void report_child(const struct options *options, struct slot *slot, pid_t pid);
+
+/* The name for a child's file: the pattern if it holds %p, or else with -%p before its extension.
+ * The caller frees. */
+char *pattern_for_children(const char *pattern);
+
+#endif

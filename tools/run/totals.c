@@ -1,0 +1,73 @@
+/* Whole-process totals, in a ledger with one record. */
+#include "run/totals.h"
+
+#include <errno.h>
+#include <string.h>
+
+bool totals_open(struct ledger *ledger, pid_t pid) {
+  struct thread_record *record = &ledger->records[ledger->record_count++];
+  record->counters.tid = pid;
+  if (ledger->plan.ranges[SOURCE_PERF].count == 0)
+    return false;
+  if (perf_source.open(&record->counters)) {
+    record->working = 1U << SOURCE_PERF;
+  } else {
+    ledger->losses[SOURCE_PERF].unopened++;
+    ledger->losses[SOURCE_PERF].open_error = errno;
+  }
+  return record->working != 0;
+}
+
+void totals_close(struct ledger *ledger) {
+  perf_source.close(&ledger->records[0].counters);
+  ledger->records[0].working = 0;
+}
+
+static uint64_t nanoseconds(struct timeval time) {
+  return (uint64_t)time.tv_sec * 1000000000U + (uint64_t)time.tv_usec * 1000U;
+}
+
+void totals_finish(struct ledger *ledger, const struct rusage *usage) {
+  struct plan *plan = &ledger->plan;
+  ledger_settle(ledger, &ledger->records[0], false);
+  ledger->finished = true;
+  if (plan->ranges[SOURCE_OS].count > 0) {
+    uint64_t *slots = ledger->process + plan->ranges[SOURCE_OS].first;
+    os_slots_from_usage(usage, slots);
+    slots[OS_CPU_TIME] = nanoseconds(usage->ru_utime) + nanoseconds(usage->ru_stime);
+    ledger->process_sources = 1U << SOURCE_OS;
+  }
+  plan->simulated = false;
+  for (struct planned_event *event = plan->events; event < plan->events + plan->event_count;
+       event++)
+    if (event->source != SOURCE_NONE && event->source != SOURCE_OS &&
+        (event->source != SOURCE_PERF || ledger->records[0].working == 0))
+      event_refuse(event, "papirts could not get into the program, as happens with one that is "
+                          "static or setuid; link it dynamically, or count -ao");
+}
+
+void totals_salvage(struct ledger *ledger, pid_t pid) {
+  struct slot_range range = ledger->plan.ranges[SOURCE_OS];
+  uint64_t *process = ledger->process + range.first;
+  if (range.count == 0 || !os_read_ended_process(pid, process))
+    return;
+  ledger->process_sources = 1U << SOURCE_OS;
+  if (ledger->threads_counted > 1)
+    return;
+  /* The only thread did all the rest, in the phase that it was in. */
+  struct thread_record *record = &ledger->records[0];
+  uint64_t *account =
+      ledger_account(ledger, record, record->depth > 0 ? PAPIRTS_PHASE_GC : record->phase);
+  for (unsigned slot = range.first; slot < range.first + range.count; slot++)
+    if (ledger->process[slot] > record->last[slot])
+      account[slot] += ledger->process[slot] - record->last[slot];
+}
+
+void totals_unsplit(struct report *report) {
+  memset(report->phases, 0, sizeof report->phases);
+  memcpy(report->phases[PHASE_OTHER].counts, report->total.counts, sizeof report->total.counts);
+  report->host.name = NO_HOST;
+  report->host.note =
+      "papirts found no runtime that it knows, so these are totals. To split them, link a Haskell "
+      "program with papirts-ghc, or call the papirts API from another collector.";
+}

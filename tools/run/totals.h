@@ -1,0 +1,24 @@
+/* Counting a process from outside: one without a known runtime, or one that ended unread. */
+#ifndef PAPIRTS_TOTALS_H
+#define PAPIRTS_TOTALS_H
+
+#include "ledger.h"
+
+#include <sys/resource.h>
+#include <sys/types.h>
+
+/* Opens the plan's counters for a process that is about to exec, with its threads and children.
+ * Returns whether there are any. */
+bool totals_open(struct ledger *ledger, pid_t pid);
+void totals_close(struct ledger *ledger);
+
+/* Reads them, and takes the kernel's accounting from `usage`. */
+void totals_finish(struct ledger *ledger, const struct rusage *usage);
+
+/* Adds what can still be learnt of a process that has ended unread, and has not been reaped. */
+void totals_salvage(struct ledger *ledger, pid_t pid);
+
+/* Where no runtime told the phases apart, none is known: all is in `other`. */
+void totals_unsplit(struct report *report);
+
+#endif
