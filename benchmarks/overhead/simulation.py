@@ -13,7 +13,7 @@ PROGRAMS = ROOT / "testsuite/programs"
 CACHEGRIND = ["valgrind", "-q", "--tool=cachegrind", "--cachegrind-out-file=/dev/null"]
 CACHES = ["--cache-sim=yes", "--branch-sim=no", "--I1=32768,8,64", "--D1=32768,8,64", "--LL=8388608,16,64"]
 BRANCHES = ["--cache-sim=no", "--branch-sim=yes"]
-SIMULATED = ["--papi-source=sim", "--papi-json=/dev/null"]
+SIMULATED = "--papi-source=sim --papi-json=/dev/null"
 
 
 def simulator() -> Iterator[Line]:
@@ -21,12 +21,13 @@ def simulator() -> Iterator[Line]:
     start = Path(__file__).with_name("start_papirts.c")
     workloads: list[tuple[str, Command]] = [
         ("Haskell", [haskell(PROGRAMS / "sim_map.hs"), 200_000, "+RTS", "-V0"]),
-        ("C", [c_program(PROGRAMS / "sim_workload.c", str(start)), 600_000, "+RTS"]),
+        ("C", [c_program(PROGRAMS / "sim_workload.c", str(start)), 600_000]),
     ]
     for name, command in workloads:
         native, floor, their_caches, our_caches, their_branches, our_branches = interleave(
             5, command, ["valgrind", "-q", "--tool=none", *command], [*CACHEGRIND, *CACHES, *command],
-            [*command, "-a1", *SIMULATED], [*CACHEGRIND, *BRANCHES, *command], [*command, "-ab", *SIMULATED])
+            ["env", f"PAPIRTS=-a1 {SIMULATED}", *command], [*CACHEGRIND, *BRANCHES, *command],
+            ["env", f"PAPIRTS=-ab {SIMULATED}", *command])
 
         def slowdown(times: list[float]) -> str:
             return f"{statistics.median(ratios(times, native)):.1f} times native"

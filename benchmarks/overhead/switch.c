@@ -43,10 +43,14 @@ static void switch_twice(void) {
   papirts_gc_end(&(papirts_gc_info){.size = sizeof(papirts_gc_info)});
 }
 
-static void read_os(void) {
+static void read_usage(void) {
   struct rusage usage;
-  thread_time();
   getrusage(RUSAGE_THREAD, &usage);
+}
+
+static void read_os(void) {
+  thread_time();
+  read_usage();
 }
 
 static void read_sim(void) {
@@ -127,6 +131,7 @@ static const struct rival {
   void (*call)(void), (*open)(void);
 } rivals[] = {
     {"os", read_os, NULL},
+    {"getrusage", read_usage, NULL},
     {"sim", read_sim, NULL},
     {"perf", read_perf, open_perf},
     {"perf-checked", check_and_read_perf, open_perf},

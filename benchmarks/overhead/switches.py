@@ -7,12 +7,16 @@ from typing import Iterator, Union
 from harness import HERE, CannotRun, Line, c_program, interleave, output_of, ratios
 
 THREE_EVENTS = ["-a+cpu-time-ns", "-a+page-faults", "-a+minor-faults", "--papi-json=/dev/null"]
+EVENTS_FOR = {
+    "sim": ["-a1", "--papi-json=/dev/null"],
+    "getrusage": ["-a+page-faults", "-a+minor-faults", "-a+context-switches", "--papi-json=/dev/null"],
+}
 
 
 def race(source: str, rival: str) -> tuple[list[float], list[float], str]:
     soname = os.environ.get("PAPI_SONAME")
     program = c_program(HERE / "switch.c", *([f'-DPAPIRTS_PAPI_SONAME="{soname}"'] if soname else []))
-    flags = ["-a1", "--papi-json=/dev/null"] if source == "sim" else THREE_EVENTS
+    flags = EVENTS_FOR.get(rival, THREE_EVENTS)
     rows = [row.split() for row in output_of([program, rival, "+RTS", *flags, f"--papi-source={source}"]).splitlines()]
     ours, theirs = [float(row[0]) for row in rows], [float(row[1]) for row in rows]
     return ours, theirs, f"{statistics.median(ours):.0f} ns, {statistics.median(theirs):.0f} ns"
@@ -22,7 +26,8 @@ def switches() -> Iterator[Union[Line, str]]:
     """One phase switch, three events"""
     for source, rival, what, limit in [
         ("papi", "papi-swap", "", None),
-        ("os", "os", "os / its bare read", 1.15),
+        ("os", "getrusage", "os without CPU time / its bare read", 1.15),
+        ("os", "os", "os with CPU time, in short phases / its bare read", 1.15),
         ("papi", "papi", "papi / its bare read", 1.15),
         ("perf", "perf", "perf / its bare read", 1.15),
         ("perf", "perf-checked", "perf / a read after checking the descriptor", None),
@@ -37,6 +42,14 @@ def switches() -> Iterator[Union[Line, str]]:
             yield Line("swapping two PAPI sets / papi", ratios(theirs, ours), at_least=25, detail=detail)
         else:
             yield Line(what, ratios(ours, theirs), at_most=limit, detail=detail)
+
+
+def idle_region() -> Iterator[Line]:
+    """With counting off"""
+    rows = [row.split() for row in output_of([c_program(HERE / "idle_region.c")]).splitlines()]
+    regions, calls = [float(row[0]) for row in rows], [float(row[1]) for row in rows]
+    yield Line("a region / two calls of an empty function", ratios(regions, calls),
+               detail=f"{statistics.median(regions):.1f} ns")
 
 
 def scaling() -> Iterator[Union[Line, str]]:

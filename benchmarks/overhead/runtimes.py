@@ -1,0 +1,48 @@
+"""Ordinary programs on each runtime under papirts run, beside the same command alone."""
+
+import json
+from typing import Callable, Iterator, Union
+
+from harness import BUILD, HERE, SCRATCH, CannotRun, Command, Line, interleave, output_of, ratios
+
+
+def ocaml(compiler: str) -> Command:
+    (SCRATCH / "ordinary.ml").write_bytes((HERE / "ordinary.ml").read_bytes())
+    output_of([compiler, "ordinary.ml", "-o", compiler + "-ordinary"])
+    return [SCRATCH / f"{compiler}-ordinary"]
+
+
+def java(collector: str) -> Command:
+    output_of(["javac", "-d", SCRATCH, HERE / "Ordinary.java"])
+    return ["java", f"-XX:+Use{collector}GC", "-cp", SCRATCH, "Ordinary"]
+
+
+def guile() -> Command:
+    output_of(["guile", HERE / "ordinary.scm"])  # compiles it, the first time
+    return ["guile", HERE / "ordinary.scm"]
+
+
+RUNTIMES: dict[str, Callable[[], Command]] = {
+    "Guile": guile,
+    "OCaml, native": lambda: ocaml("ocamlopt"),
+    "OCaml, bytecode": lambda: ocaml("ocamlc"),
+    "CPython": lambda: ["/usr/bin/python3", HERE / "ordinary.py"],
+    "CRuby": lambda: ["ruby", HERE / "ordinary.rb"],
+    "JVM, Parallel": lambda: java("Parallel"),
+    "JVM, G1": lambda: java("G1"),
+}
+
+
+def runtimes() -> Iterator[Union[Line, str]]:
+    """papirts run -ao, with the launcher / the program alone"""
+    for name, prepare in RUNTIMES.items():
+        try:
+            command = prepare()
+            counted, alone = interleave(
+                21, [BUILD / "bin/papirts", "run", "-ao", "--papi-json=runtime.json", "--", *command], command)
+        except (CannotRun, FileNotFoundError) as reason:
+            yield f"  skipped {name}: {reason}"
+            continue
+        total = json.loads((SCRATCH / "runtime.json").read_text())["total"]
+        own = total.get("footprint", {}).get("cpu-time-ns", 0) / total["counts"]["cpu-time-ns"]
+        yield Line(name, ratios(counted, alone), at_most=1.02, detail=f"switches are {own:.2%}")
