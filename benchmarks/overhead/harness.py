@@ -54,23 +54,36 @@ def ratios(above: Sequence[float], below: Sequence[float]) -> list[float]:
     return [a / b for a, b in zip(above, below)]
 
 
-def output_of(command: Command, env: Optional[dict[str, str]] = None) -> str:
-    result = subprocess.run([str(word) for word in command], capture_output=True, text=True, cwd=SCRATCH,
-                            env={**os.environ, **(env or {})}, check=False)
+def output_of(command: Command) -> str:
+    result = subprocess.run([str(word) for word in command], capture_output=True, text=True, cwd=SCRATCH, check=False)
     if result.returncode != 0:
         raise CannotRun(result.stderr.strip())
     return result.stdout
 
 
-def cpu_seconds(command: Command, env: Optional[dict[str, str]] = None) -> float:
+def start(command: Command) -> subprocess.Popen[bytes]:
+    return subprocess.Popen([str(word) for word in command], stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL,
+                            cwd=SCRATCH)
+
+
+def cpu_seconds(child: subprocess.Popen[bytes]) -> float:
     """User and system time of one run and its children, as the kernel accounts it."""
-    child = subprocess.Popen([str(word) for word in command], stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL,
-                             cwd=SCRATCH, env={**os.environ, **(env or {})})
-    _, status, usage = os.wait4(child.pid, 0)
-    child.returncode = status
-    if status != 0:
-        raise CannotRun(f"{' '.join(map(str, command))} failed")
+    _, child.returncode, usage = os.wait4(child.pid, 0)
+    if child.returncode != 0:
+        raise CannotRun(f"{child.args!r} failed")
     return usage.ru_utime + usage.ru_stime
+
+
+def share_a_cpu(rounds: int, *commands: Command) -> list[list[float]]:
+    """For runs of about one length: they all run at once on one CPU, so the scheduler interleaves them
+    every few milliseconds, and changes in the machine's speed reach all alike."""
+    figures: list[list[float]] = [[] for _ in commands]
+    pinned = ["taskset", "-c", str(max(os.sched_getaffinity(0)))]
+    for turn in range(rounds):
+        order = [(turn + step) % len(commands) for step in range(len(commands))]
+        for index, child in [(index, start([*pinned, *commands[index]])) for index in order]:
+            figures[index].append(cpu_seconds(child))
+    return figures
 
 
 def interleave(rounds: int, *contenders: Union[Command, Callable[[], float]]) -> list[list[float]]:
@@ -80,7 +93,7 @@ def interleave(rounds: int, *contenders: Union[Command, Callable[[], float]]) ->
         for step in range(len(contenders)):
             index = (turn + step) % len(contenders)
             contender = contenders[index]
-            figures[index].append(contender() if callable(contender) else cpu_seconds(contender))
+            figures[index].append(contender() if callable(contender) else cpu_seconds(start(contender)))
     return figures
 
 

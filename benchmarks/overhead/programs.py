@@ -4,11 +4,11 @@ import json
 import statistics
 from typing import Iterator
 
-from harness import HERE, ROOT, SCRATCH, Line, haskell, interleave, ratios
+from harness import HERE, ROOT, SCRATCH, Line, haskell, interleave, ratios, share_a_cpu
 
 ORDINARY = [
-    ("short-lived lists", HERE / "Litter.hs", 3_000_000),
-    ("Data.Map", ROOT / "testsuite/programs/sim_map.hs", 60_000),
+    ("short-lived lists", HERE / "Litter.hs", 6_000_000),
+    ("Data.Map", ROOT / "testsuite/programs/sim_map.hs", 200_000),
 ]
 
 
@@ -29,8 +29,8 @@ def ordinary() -> Iterator[Line]:
     """Ordinary programs, default nursery"""
     for name, source, size in ORDINARY:
         ours, stock = haskell(source), haskell(source, stock=True)
-        counting, first, second = interleave(61, [ours, size, "+RTS", "-s", "-ao", "--papi-json=ordinary.json"],
-                                             [stock, size, "+RTS", "-s"], [stock, size, "+RTS", "-s"])
+        counting, first, second = share_a_cpu(15, [ours, size, "+RTS", "-s", "-ao", "--papi-json=ordinary.json"],
+                                              [stock, size, "+RTS", "-s"], [stock, size, "+RTS", "-s"])
         total = json.loads((SCRATCH / "ordinary.json").read_text())["total"]
         own = total["footprint"]["cpu-time-ns"] / total["counts"]["cpu-time-ns"]
         yield Line(f"{name}: -s -ao / stock -s", ratios(counting, first), at_most=1.01,

@@ -3,7 +3,7 @@
 import json
 from typing import Callable, Iterator, Union
 
-from harness import BUILD, HERE, SCRATCH, CannotRun, Command, Line, interleave, output_of, ratios
+from harness import BUILD, HERE, SCRATCH, CannotRun, Command, Line, output_of, ratios, share_a_cpu
 
 
 def ocaml(compiler: str) -> Command:
@@ -38,8 +38,8 @@ def runtimes() -> Iterator[Union[Line, str]]:
     for name, prepare in RUNTIMES.items():
         try:
             command = prepare()
-            counted, alone = interleave(
-                21, [BUILD / "bin/papirts", "run", "-ao", "--papi-json=runtime.json", "--", *command], command)
+            counted, alone = share_a_cpu(
+                11, [BUILD / "bin/papirts", "run", "-ao", "--papi-json=runtime.json", "--", *command], command)
         except (CannotRun, FileNotFoundError) as reason:
             yield f"  skipped {name}: {reason}"
             continue
