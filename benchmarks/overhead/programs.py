@@ -29,10 +29,12 @@ def ordinary() -> Iterator[Line]:
     """Ordinary programs, default nursery"""
     for name, source, size in ORDINARY:
         ours, stock = haskell(source), haskell(source, stock=True)
-        counting, first, second = share_a_cpu(15, [ours, size, "+RTS", "-s", "-ao", "--papi-json=ordinary.json"],
-                                              [stock, size, "+RTS", "-s"], [stock, size, "+RTS", "-s"])
+        counting, first, second, idle = share_a_cpu(
+            15, [ours, size, "+RTS", "-s", "-ao", "--papi-json=ordinary.json"], [stock, size, "+RTS", "-s"],
+            [stock, size, "+RTS", "-s"], [ours, size, "+RTS", "-t/dev/null"])
         total = json.loads((SCRATCH / "ordinary.json").read_text())["total"]
         own = total["footprint"]["cpu-time-ns"] / total["counts"]["cpu-time-ns"]
         yield Line(f"{name}: -s -ao / stock -s", ratios(counting, first), at_most=1.01,
                    detail=f"switches are {own:.2%}")
+        yield Line(f"{name}: -s -ao / linked, not counting", ratios(counting, idle))
         yield Line(f"{name}: the noise, stock / stock", ratios(second, first))
