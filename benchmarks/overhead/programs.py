@@ -4,7 +4,7 @@ import json
 import statistics
 from typing import Iterator
 
-from harness import HERE, ROOT, SCRATCH, Line, haskell, interleave, ratios, share_a_cpu
+from harness import HERE, ROOT, SCRATCH, Line, haskell, interleave, output_of, ratios, share_a_cpu
 
 ORDINARY = [
     ("short-lived lists", HERE / "Litter.hs", 6_000_000),
@@ -30,8 +30,9 @@ def ordinary() -> Iterator[Line]:
     for name, source, size in ORDINARY:
         ours, stock = haskell(source), haskell(source, stock=True)
         counting, first, second, idle = share_a_cpu(
-            15, [ours, size, "+RTS", "-s", "-ao", "--papi-json=ordinary.json"], [stock, size, "+RTS", "-s"],
+            15, [ours, size, "+RTS", "-s", "-ao"], [stock, size, "+RTS", "-s"],
             [stock, size, "+RTS", "-s"], [ours, size, "+RTS", "-t/dev/null"])
+        output_of([ours, size, "+RTS", "-ao", "--papi-json=ordinary.json"])
         total = json.loads((SCRATCH / "ordinary.json").read_text())["total"]
         own = total["footprint"]["cpu-time-ns"] / total["counts"]["cpu-time-ns"]
         yield Line(f"{name}: -s -ao / stock -s", ratios(counting, first), at_most=1.01,
