@@ -23,7 +23,8 @@ struct command {
   int (*run)(int argc, char **argv); /* argv[0] is the command's name */
 };
 
-extern const struct command run_command, list_command, doctor_command;
+extern const struct command run_command, list_command, doctor_command, bench_command,
+    compare_command, report_command;
 
 /* The index of the next option in the command's table, with its value in optarg; -1 when only
  * operands are left, from argv[optind] on. It answers --help and refuses unknown options itself. */

@@ -7,7 +7,8 @@
 #include <errno.h>
 #include <string.h>
 
-static const struct command *const commands[] = {&run_command, &list_command, &doctor_command};
+static const struct command *const commands[] = {&run_command,   &list_command,    &doctor_command,
+                                                 &bench_command, &compare_command, &report_command};
 
 static void print_help(FILE *stream) {
   (void)fputs("Usage: papirts COMMAND [ARGUMENTS]\n\n"

@@ -1,0 +1,152 @@
+"""papirts bench, sweeps and the suite."""
+
+import json
+import shutil
+import signal
+import subprocess
+import time
+import xml.etree.ElementTree
+
+import pytest
+
+from ghc_support import needs_ghc
+from pmu_support import fake_pmu, program
+from run_support import PAPIRTS
+from support import BUILD, ROOT, count, needs_simulator, run, without_hardware
+
+SUITE = ROOT / "benchmarks"
+
+
+def bench(folder, *arguments, **options):
+    return run(PAPIRTS, "bench", *arguments, cwd=folder, **options)
+
+
+def results(folder):
+    return {str(path.relative_to(folder / "results")): json.loads(path.read_text()) for path in folder.rglob("*.json")}
+
+
+def test_variants_take_turns_after_a_warm_up_and_their_values_stay_text(tmp_path):
+    odd = "$(touch ran) ;'x"
+    result = bench(tmp_path, "--flags=-ao", "--repeats=2", "--variant=a", f"--variant=../b={odd}", "--name=my name",
+                   "sh -c 'echo \"$0\" >>log' %v")
+    assert (tmp_path / "log").read_text().splitlines() == ["a", "a", odd, odd, odd, "a"]
+    assert sorted(results(tmp_path)) == [f"{variant}/my%20name.{i}.1.json" for variant in ("%2E.%2Fb", "a") for i in (1, 2)]
+    assert "[4/4]" in result.stderr and "left" in result.stderr and "Best: " in result.stdout
+    assert not (tmp_path / "ran").exists()
+
+
+def make_suite(folder, **scripts):
+    for name, script in scripts.items():
+        (folder / "suite" / name).mkdir(parents=True)
+        for file, text in {"benchmark": "fast = 1 2\r\n", f"{name}.faststdout": "1 2\n", f"{name}.stdin": "1 2\n",
+                           name: f"#!/bin/sh\n{script}\n"}.items():
+            (folder / "suite" / name / file).write_text(text)
+        (folder / "suite" / name / name).chmod(0o755)
+
+
+def test_what_goes_wrong_is_recorded_as_a_failure(tmp_path):
+    make_suite(tmp_path, good='echo "$@"', reads="cat", wrong="echo 3", fails="echo oh no >&2; exit 4", slow="sleep 100")
+    result = bench(tmp_path, "--suite=suite", "--flags=-ao", "--repeats=1", "--timeout=2", status=2)
+    reasons = {name.split(".")[0]: saved.get("reason", "") for name, saved in results(tmp_path).items()}
+    assert reasons["good"] == reasons["reads"] == "" and "differs from" in reasons["wrong"]
+    assert reasons["fails"] == "it exited with status 4 (oh no)" and reasons["slow"] == "it took more than 2 s"
+    assert "3 run(s) failed" in result.stderr
+    gate = run(PAPIRTS, "compare", "results", "results", "--fail-above=total:page-faults=9%", cwd=tmp_path, status=2)
+    assert "of wrong: in results, it failed" in gate.stderr
+
+
+def test_an_interrupted_job_resumes_and_another_is_refused(tmp_path):
+    job = ["--flags=-ao", "--repeats=4", "--warm-up=0", "sh -c 'echo >>log; test $(wc -l <log) != 3 || sleep 100'"]
+    first = subprocess.Popen([PAPIRTS, "bench", *job], cwd=tmp_path, stderr=subprocess.DEVNULL)
+    while not (tmp_path / "log").exists() or len((tmp_path / "log").read_text()) < 3:
+        time.sleep(0.02)
+    first.terminate()
+    assert first.wait() == -signal.SIGTERM
+    saved = results(tmp_path)
+    bench(tmp_path, *job)
+    assert len(saved) == 2 and len(results(tmp_path)) == 4 and len((tmp_path / "log").read_text()) == 5
+    assert all(results(tmp_path)[name] == report for name, report in saved.items())
+    assert "other flags, commands or executables" in bench(tmp_path, "--flags=-ao", "true", status=2).stderr
+    bench(tmp_path, "--flags=-ao", "--fresh", "--repeats=1", "true")
+    assert list(results(tmp_path)) == ["true.1.1.json"]
+
+
+def test_a_folder_of_other_files_is_left_alone(tmp_path):
+    (tmp_path / "mine.json").write_text("{}")
+    assert "not this job's" in bench(tmp_path, "--output=.", "--fresh", "true", status=2).stderr
+    assert (tmp_path / "mine.json").exists()
+
+
+@pytest.mark.skipif(not shutil.which("parallel"), reason="GNU parallel is not installed")
+def test_shards_under_gnu_parallel_do_each_run_once(tmp_path):
+    make_suite(tmp_path, **{name: f'echo {name} >>../../log; echo "$@"' for name in "abc"})
+    job = "--suite=suite", "--flags=-ao", "--repeats=3", "--warm-up=0"
+    run("parallel", "--will-cite", "-j4", PAPIRTS, "bench", *job, "--shard={}/4", ":::", 1, 2, 3, 4, cwd=tmp_path,
+        env={"HOME": tmp_path})
+    assert "page-faults" in bench(tmp_path, *job).stdout
+    assert sorted((tmp_path / "log").read_text().split()) == list("aaabbbccc") and len(results(tmp_path)) == 9
+
+
+def test_events_that_do_not_fit_are_spread_over_runs(tmp_path):
+    bench(tmp_path, "--flags=-a1 -a2 -ao", "--spread", "--repeats=1", program("pages"), env=fake_pmu(tmp_path, counters=3))
+    assert [list(report["events"]) for _, report in sorted(results(tmp_path).items())] == [
+        ["cycles", "instructions", "cpu-time-ns", "page-faults", "context-switches"],
+        ["l1d-accesses", "l1d-misses"], ["l2-accesses", "l2-misses"]]
+
+
+@pytest.mark.parametrize("arguments, message", [
+    ([], "either --suite or commands"), (["--repeats=0", "true"], "--repeats: 0 is not"),
+    (["--shard=3/2", "true"], "a shard reads like"), (["--flags=-a9", "true"], "no such flag"),
+    (["--sweep=-A=8m..1m", "true"], "a range goes up"), (["--variant=a", "true"], "would all be the same"),
+    (["true", "true"], "give each a --name"), (["true | false"], "not a simple command"),
+])
+def test_bad_usage_runs_nothing(tmp_path, arguments, message):
+    assert message in bench(tmp_path, *arguments, status=2).stderr and list(tmp_path.iterdir()) == []
+
+
+def make(*settings, **options):
+    if not (BUILD / "lib/libpapirts-boehm.so").exists():
+        pytest.skip("the suite needs bdw-gc")
+    # MAKE=true: papirts is built already, perhaps with settings that this make does not know.
+    run("make", "-C", SUITE, "-j2", f"BUILD={BUILD}", "built")
+    return run("make", "-C", SUITE, f"BUILD={BUILD}", "MAKE=true", *settings, **options)
+
+
+@needs_ghc
+@needs_simulator
+def test_make_papi_1_runs_the_whole_suite(tmp_path):
+    result = make("papi=1", f"results={tmp_path}/results", "BENCH_FLAGS=--flags='-a1 --papi-source=sim' --repeats=1")
+    saved = results(tmp_path)
+    assert len(saved) == 10 and "l1d-misses (simulated)" in result.stdout
+    lines, passes = (8 << 20) // 64, 100
+    assert count(saved["array-walk.1.1.json"], "mutator", "l1d-misses") == pytest.approx(lines * (passes + 1), rel=0.01)
+
+
+@needs_ghc
+@without_hardware
+def test_make_papi_s_says_why_there_are_no_stalls(tmp_path):
+    assert "stalls-backend is unavailable: " in make("papi=s", f"results={tmp_path}", status=2).stderr
+
+
+@needs_ghc
+@needs_simulator
+def test_the_gate_catches_3_percent_more_work_in_one_simulated_run(tmp_path):
+    make()
+    for folder, size in ("before", 20000), ("same", 20000), ("after", 20600):
+        bench(tmp_path, "--flags=-a+instructions --papi-source=sim", f"--output={folder}",
+              f"{BUILD}/benchmarks/bin/live-tree {size}")
+    assert [path.name for path in (tmp_path / "after").glob("*.json")] == ["live-tree.1.1.json"]
+    for folder, rule, status in ("same", "0.01%", 0), ("after", "2%", 1):
+        run(PAPIRTS, "compare", "before", folder, f"--fail-above=mutator:instructions={rule}", cwd=tmp_path, status=status)
+
+
+@needs_ghc
+@needs_simulator
+@pytest.mark.skipif(not shutil.which("gnuplot"), reason="gnuplot is not installed")
+def test_a_sweep_of_the_nursery_finds_the_one_that_fits_the_cache(tmp_path):
+    make()
+    result = bench(tmp_path, "--flags=-a2 --papi-source=sim", "--sweep=-A=512k..2m", "--plot=sweep.svg",
+                   f"{BUILD}/benchmarks/bin/interpreter 24")
+    collections = [results(tmp_path)[f"{size}/interpreter.1.1.json"]["phases"]["gc"]["entries"] for size in ("512k", "2m")]
+    assert collections[0] > 3 * collections[1] and "Best: -A512k" in result.stdout
+    assert {"L2", "mutator", "GC"} <= set(xml.etree.ElementTree.parse(tmp_path / "sweep.svg").getroot().itertext())

@@ -1,0 +1,21 @@
+/* One run of one program, through papirts run. */
+#ifndef PAPIRTS_TRIAL_H
+#define PAPIRTS_TRIAL_H
+
+#include "bench/job.h"
+
+#include <jansson.h>
+
+struct trial {
+  const struct program *program;
+  const struct variant *variant;
+  size_t part;
+  long repeat;
+  bool deterministic; /* the one run, with GHC's timer off */
+};
+
+/* Returns the report, or NULL with the cause in `failure`, of REASON_SIZE. If the command is
+ * interrupted meanwhile, it ends the run and then the command. */
+json_t *trial_run(const struct job *job, const struct trial *trial, char *failure);
+
+#endif

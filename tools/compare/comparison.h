@@ -1,0 +1,53 @@
+/* A baseline and the sets that are compared with it. */
+#ifndef PAPIRTS_COMPARISON_H
+#define PAPIRTS_COMPARISON_H
+
+#include "message.h"
+#include "results/results.h"
+
+struct comparison {
+  size_t set_count;
+  struct results *sets;       /* the baseline first */
+  json_t *programs, *metrics; /* as keys, in order */
+};
+
+struct change {
+  struct series before, after;
+  char problem[2 * REASON_SIZE]; /* if not empty, nothing below holds */
+  bool incomparable;             /* the problem is that they were counted differently */
+  bool has_ratio;                /* false if only the baseline is 0 */
+  bool has_interval;             /* false for a single run that may vary */
+  double ratio, margin;          /* the change as a fraction, and half its 95% interval */
+  bool within_noise;
+};
+
+struct overview {
+  size_t count;
+  double minimum, maximum, geometric_mean; /* as changes; the last without ratios of 0 */
+};
+
+struct change comparison_change(const struct comparison *comparison, size_t set,
+                                const char *program, const char *metric);
+struct overview comparison_overview(const struct comparison *comparison, size_t set,
+                                    const char *metric);
+
+#define FOR_EACH_KEY(key, object)                                                                  \
+  for (const char *(key) = json_object_iter_key(json_object_iter(object)); (key);                  \
+       (key) = json_object_iter_key(json_object_iter_next(object, json_object_key_to_iter(key))))
+
+/* The writers. */
+void write_text(const struct comparison *comparison);
+void write_markdown(const struct comparison *comparison);
+void write_csv(const struct comparison *comparison);
+void write_json(const struct comparison *comparison);
+void write_plot(const struct comparison *comparison, const char *path);
+
+struct rule {
+  const char *metric;
+  double threshold; /* a fraction */
+};
+
+/* Tells its findings on stderr, and returns the exit status. */
+int gate_judge(const struct comparison *comparison, const struct rule *rules, size_t rule_count);
+
+#endif

@@ -1,0 +1,97 @@
+/* The comparison for programs, as CSV or JSON: one record for each set, metric and program. */
+#include "compare/comparison.h"
+
+#include "command.h"
+#include "report/json_text.h"
+
+#include <string.h>
+
+static const char *const columns[] = {
+    "set",  "metric", "program",        "basis",          "base-mean",    "base-runs",
+    "mean", "runs",   "change-percent", "margin-percent", "within-noise", "problem"};
+
+static json_t *number_if(bool known, double value) {
+  return known ? json_real(value) : json_null();
+}
+
+static json_t *record(const struct comparison *comparison, size_t set, const char *metric,
+                      const char *program) {
+  struct change change = comparison_change(comparison, set, program, metric);
+  json_t *values[COUNT_OF(columns)] = {
+      json_text(comparison->sets[set].label),
+      json_text(metric),
+      json_text(program),
+      json_text(change.problem[0] ? NULL : change.before.basis),
+      number_if(!change.before.problem, change.before.sample.mean),
+      json_integer((json_int_t)change.before.sample.size),
+      number_if(!change.after.problem, change.after.sample.mean),
+      json_integer((json_int_t)change.after.sample.size),
+      number_if(change.has_ratio, 100 * change.ratio),
+      number_if(change.has_ratio && change.has_interval, 100 * change.margin),
+      change.has_interval ? json_boolean(change.within_noise) : NULL,
+      json_text(change.problem[0] ? change.problem : NULL)};
+  json_t *object = need(json_object());
+  for (size_t i = 0; i < COUNT_OF(columns); i++)
+    json_put(object, columns[i], values[i] ? values[i] : json_null());
+  return object;
+}
+
+static json_t *records(const struct comparison *comparison) {
+  json_t *all = need(json_array());
+  for (size_t set = 1; set < comparison->set_count; set++)
+    FOR_EACH_KEY(metric, comparison->metrics) {
+      FOR_EACH_KEY(program, comparison->programs) {
+        json_array_append_new(all, record(comparison, set, metric, program));
+      }
+    }
+  return all;
+}
+
+/* An apostrophe keeps a spreadsheet from taking a name for a formula. */
+static void csv_value(const json_t *value) {
+  const char *text = json_string_value(value);
+  if (json_is_number(value))
+    printf("%.15g", json_number_value(value));
+  else if (json_is_boolean(value))
+    printf("%s", json_is_true(value) ? "true" : "false");
+  if (!text)
+    return;
+  printf("\"%s", text[0] && strchr("=+-@\t\r", text[0]) ? "'" : "");
+  for (; *text; text++)
+    printf("%s%c", *text == '"' ? "\"" : "", *text);
+  putchar('"');
+}
+
+void write_csv(const struct comparison *comparison) {
+  json_t *all = records(comparison);
+  for (size_t row = 0; row <= json_array_size(all); row++)
+    for (size_t i = 0; i < COUNT_OF(columns); i++) {
+      if (row == 0)
+        printf("%s", columns[i]);
+      else
+        csv_value(json_object_get(json_array_get(all, row - 1), columns[i]));
+      putchar(i + 1 < COUNT_OF(columns) ? ',' : '\n');
+    }
+  json_decref(all);
+}
+
+void write_json(const struct comparison *comparison) {
+  json_t *overviews = need(json_array());
+  for (size_t set = 1; set < comparison->set_count; set++)
+    FOR_EACH_KEY(metric, comparison->metrics) {
+      struct overview overview = comparison_overview(comparison, set, metric);
+      json_array_append_new(
+          overviews,
+          json_pack("{so so so so so}", "set", json_text(comparison->sets[set].label), "metric",
+                    json_text(metric), "minimum-percent",
+                    number_if(overview.count > 0, 100 * overview.minimum), "maximum-percent",
+                    number_if(overview.count > 0, 100 * overview.maximum), "geometric-mean-percent",
+                    number_if(overview.count > 0, 100 * overview.geometric_mean)));
+    }
+  json_t *root = need(json_pack("{ss si so so so}", "format", "papirts-comparison", "version", 1,
+                                "base", json_text(comparison->sets[0].label), "changes",
+                                records(comparison), "overviews", overviews));
+  json_dumpf(root, stdout, JSON_INDENT(2) | JSON_REAL_PRECISION(15));
+  putchar('\n');
+  json_decref(root);
+}

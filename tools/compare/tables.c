@@ -1,0 +1,188 @@
+/* The comparison for people, as text or Markdown: a summary, then a table for each metric. */
+#include "compare/comparison.h"
+
+#include "command.h"
+#include "report/paragraph.h"
+#include "report/table.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+struct style {
+  void (*heading)(const char *text);
+  void (*table)(const struct table *table);
+  void (*note)(const char *text);
+};
+
+/* Problems are gathered as keys, so that each is told once. */
+static json_t *notes;
+
+static void add_change(struct table *table, const struct comparison *comparison, size_t set,
+                       const char *program, const char *metric, bool with_interval) {
+  struct change change = comparison_change(comparison, set, program, metric);
+  if (change.problem[0]) {
+    char *note = format_text("%s: %s.", program, change.problem);
+    json_object_set_nocheck(notes, note, json_true());
+    free(note);
+    table_cell(table, "-");
+  } else if (!change.has_ratio) {
+    table_cell(table, "from 0");
+  } else if (with_interval && change.has_interval && change.margin > 0) {
+    table_cell(table, "%s%+.1f%% ±%.1f%%", change.within_noise ? "~" : "", 100 * change.ratio,
+               100 * change.margin);
+  } else {
+    table_cell(table, "%s%+.1f%%%s", change.within_noise ? "~" : "", 100 * change.ratio,
+               change.has_interval ? "" : "?");
+  }
+}
+
+static void add_overviews(struct table *table, const struct overview *overviews, size_t count,
+                          bool after_baseline) {
+  static const char *const names[] = {"Minimum", "Maximum", "Geometric mean"};
+  for (size_t row = 0; row < COUNT_OF(names); row++) {
+    table_row(table, "%s", names[row]);
+    if (after_baseline)
+      table_cell(table, "%s", "");
+    for (const struct overview *overview = overviews; overview < overviews + count; overview++) {
+      double figures[] = {overview->minimum, overview->maximum, overview->geometric_mean};
+      if (overview->count > 0)
+        table_cell(table, "%+.1f%%", 100 * figures[row]);
+      else
+        table_cell(table, "-");
+    }
+  }
+}
+
+static void show(const struct style *style, char *heading, struct table *table,
+                 struct overview *overviews) {
+  style->heading(heading);
+  style->table(table);
+  putchar('\n');
+  table_free(table);
+  free(overviews);
+  free(heading);
+}
+
+static bool is_simulated(const struct comparison *comparison, const char *metric) {
+  FOR_EACH_KEY(program, comparison->programs) {
+    const char *basis = results_series(comparison->sets, program, metric).basis;
+    if (basis && starts_with(basis, "simulated"))
+      return true;
+  }
+  return false;
+}
+
+static void show_summary(const struct comparison *comparison, size_t set,
+                         const struct style *style) {
+  size_t count = 0;
+  bool simulated = false;
+  struct table table = {.columns = json_object_size(comparison->metrics) + 1};
+  struct overview *overviews = need(calloc(table.columns, sizeof *overviews));
+  table_row(&table, "Program");
+  FOR_EACH_KEY(metric, comparison->metrics) {
+    table_cell(&table, "%s", metric);
+    overviews[count++] = comparison_overview(comparison, set, metric);
+    simulated = simulated || is_simulated(comparison, metric);
+  }
+  FOR_EACH_KEY(program, comparison->programs) {
+    table_row(&table, "%s", program);
+    FOR_EACH_KEY(metric, comparison->metrics) {
+      add_change(&table, comparison, set, program, metric, false);
+    }
+  }
+  add_overviews(&table, overviews, count, false);
+  show(style,
+       format_text("Summary%s: %s against %s", simulated ? " (simulated)" : "",
+                   comparison->sets[set].label, comparison->sets[0].label),
+       &table, overviews);
+}
+
+static void show_metric(const struct comparison *comparison, const char *metric,
+                        const struct style *style) {
+  struct table table = {.columns = comparison->set_count + 1};
+  struct overview *overviews = need(calloc(comparison->set_count, sizeof *overviews));
+  table_row(&table, "Program");
+  for (size_t set = 0; set < comparison->set_count; set++)
+    table_cell(&table, "%s", comparison->sets[set].label);
+  FOR_EACH_KEY(program, comparison->programs) {
+    struct series base = results_series(comparison->sets, program, metric);
+    table_row(&table, "%s", program);
+    table_cell(&table, "%s",
+               base.problem ? "-"
+                            : with_commas((uint64_t)fmin(round(base.sample.mean), 1e19)).text);
+    for (size_t set = 1; set < comparison->set_count; set++)
+      add_change(&table, comparison, set, program, metric, true);
+  }
+  for (size_t set = 1; set < comparison->set_count; set++)
+    overviews[set - 1] = comparison_overview(comparison, set, metric);
+  add_overviews(&table, overviews, comparison->set_count - 1, true);
+  show(style, format_text("%s%s", metric, is_simulated(comparison, metric) ? " (simulated)" : ""),
+       &table, overviews);
+}
+
+static void show_all(const struct comparison *comparison, const struct style *style) {
+  notes = need(json_object());
+  for (size_t set = 1; set < comparison->set_count; set++)
+    show_summary(comparison, set, style);
+  FOR_EACH_KEY(metric, comparison->metrics) {
+    show_metric(comparison, metric, style);
+  }
+  style->note("± is the 95% interval, ~ a change within noise, and ? one of single runs, whose "
+              "noise is unknown.");
+  FOR_EACH_KEY(note, notes) {
+    style->note(note);
+  }
+  json_decref(notes);
+}
+
+static void text_heading(const char *text) {
+  printf("%s\n\n", text);
+}
+
+static void text_table(const struct table *table) {
+  table_print(table, stdout);
+}
+
+static void text_note(const char *text) {
+  paragraph_print(stdout, 0, 2, text);
+}
+
+void write_text(const struct comparison *comparison) {
+  show_all(comparison, &(struct style){text_heading, text_table, text_note});
+}
+
+static void markdown_text(const char *text) {
+  for (; text && *text; text++)
+    printf("%s%c", strchr("\\`*_[]<>|~&#!$@", *text) ? "\\" : "",
+           *text == '\n' || *text == '\r' ? ' ' : *text);
+}
+
+static void markdown_heading(const char *text) {
+  printf("### ");
+  markdown_text(text);
+  printf("\n\n");
+}
+
+static void markdown_table(const struct table *table) {
+  for (size_t row = 0; row < table->rows; row++) {
+    for (size_t column = 0; column < table->columns; column++) {
+      printf("| ");
+      markdown_text(table->cells[row * table->columns + column]);
+      putchar(' ');
+    }
+    printf("|\n");
+    for (size_t column = 0; row == 0 && column <= table->columns; column++)
+      printf("%s", column == 0 ? "|---" : column < table->columns ? "|--:" : "|\n");
+  }
+}
+
+static void markdown_note(const char *text) {
+  printf("- ");
+  markdown_text(text);
+  putchar('\n');
+}
+
+void write_markdown(const struct comparison *comparison) {
+  show_all(comparison, &(struct style){markdown_heading, markdown_table, markdown_note});
+}

@@ -1,0 +1,106 @@
+/* Counts add up, and each event takes the worst status that it has anywhere. */
+#include "results/merge.h"
+
+#include "command.h"
+
+#include <stdlib.h>
+#include <string.h>
+#include <sys/param.h>
+
+static bool same_text(const char *a, const char *b) {
+  return !a || !b || strcmp(a, b) == 0;
+}
+
+static bool merge_events(struct report *sum, const struct report *next, int *places, char *error) {
+  if (sum->simulated != next->simulated ||
+      memcmp(sum->simulated_caches, next->simulated_caches, sizeof sum->simulated_caches) != 0)
+    return FAIL(error, "%s",
+                sum->simulated == next->simulated ? "its simulated caches differ"
+                                                  : "simulated and measured counts do not mix");
+  for (size_t i = 0; i < sum->event_count; i++) {
+    struct report_event *event = &sum->events[i];
+    places[i] = report_find_event(next, event->name);
+    if (places[i] < 0)
+      return FAIL(error, "it does not count %s", event->name);
+    const struct report_event *other = &next->events[places[i]];
+    if (!same_text(event->unit, other->unit) || !same_text(event->domain, other->domain))
+      return FAIL(error, "it counts %s in another unit or domain", event->name);
+    if (other->status > event->status)
+      *event = *other;
+    event->coverage = MIN(event->coverage, other->coverage);
+  }
+  return sum->event_count == next->event_count || FAIL(error, "it counts other events too");
+}
+
+/* A sum with an unknown part is unknown. */
+static void add_account(struct report_account *sum, const struct report_account *next,
+                        const int *places, size_t events, bool is_new) {
+  sum->entries += next->entries;
+  sum->bytes_copied += next->bytes_copied;
+  for (size_t i = 0; i < events; i++) {
+    struct count *count = &sum->counts[i], more = next->counts[places[i]];
+    if (is_new)
+      *count = more;
+    else if (count->known && more.known)
+      *count = (struct count){true, count->value + more.value, MIN(count->coverage, more.coverage)};
+    else
+      *count = (struct count){0};
+    sum->footprint[i] = count->known ? sum->footprint[i] + next->footprint[places[i]] : 0;
+  }
+}
+
+static bool add_kinds(struct report *sum, const struct report *next, const int *places,
+                      char *error) {
+  for (size_t kind = 0; kind < MAX_KINDS && next->kind_names[kind]; kind++) {
+    size_t at = 0;
+    while (at < MAX_KINDS && !same_text(sum->kind_names[at], next->kind_names[kind]))
+      at++;
+    if (at == MAX_KINDS)
+      return FAIL(error, "together they have more than %d kinds of collection", MAX_KINDS);
+    add_account(&sum->kinds[at], &next->kinds[kind], places, sum->event_count,
+                !sum->kind_names[at]);
+    sum->kind_names[at] = next->kind_names[kind];
+  }
+  return true;
+}
+
+static void add_region(struct report *sum, const struct report_region *next, const int *places) {
+  size_t at = 0;
+  while (at < sum->region_count && strcmp(sum->regions[at].name, next->name) != 0)
+    at++;
+  bool is_new = at == sum->region_count;
+  if (is_new) {
+    sum->regions = need(reallocarray(sum->regions, ++sum->region_count, sizeof *sum->regions));
+    sum->regions[at] =
+        (struct report_region){.name = next->name, .whole_process = next->whole_process};
+  }
+  sum->regions[at].entries += next->entries;
+  for (size_t phase = 0; phase < PHASE_OTHER; phase++)
+    add_account(&sum->regions[at].phases[phase], &next->phases[phase], places, sum->event_count,
+                is_new);
+}
+
+bool report_merge(struct report *sum, const struct report *next, char *error) {
+  int places[MAX_EVENTS] = {0};
+  if (strcmp(sum->host.name, next->host.name) != 0)
+    return FAIL(error, "its host is %s, not %s", next->host.name, sum->host.name);
+  if (!merge_events(sum, next, places, error) || !add_kinds(sum, next, places, error))
+    return false;
+  for (size_t phase = 0; phase < PHASE_COUNT; phase++)
+    add_account(&sum->phases[phase], &next->phases[phase], places, sum->event_count, false);
+  add_account(&sum->total, &next->total, places, sum->event_count, false);
+  for (size_t i = 0; i < next->region_count; i++)
+    add_region(sum, &next->regions[i], places);
+  sum->threads += next->threads;
+  sum->bytes_allocated += next->bytes_allocated;
+  for (size_t i = 0; i < next->warning_count; i++) {
+    size_t at = 0;
+    while (at < sum->warning_count && strcmp(sum->warnings[at], next->warnings[i]) != 0)
+      at++;
+    if (at == sum->warning_count)
+      report_warn(sum, "%s", next->warnings[i]);
+  }
+  if (strcmp(sum->program.name, next->program.name) != 0)
+    sum->program.name = "several programs";
+  return true;
+}

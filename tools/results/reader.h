@@ -1,0 +1,21 @@
+/* A stored run: a JSON report, or the record of a run that failed. */
+#ifndef PAPIRTS_READER_H
+#define PAPIRTS_READER_H
+
+#include "report/report.h"
+
+#include <jansson.h>
+
+#define FAILURE_FORMAT "papirts-failure"
+
+struct stored_run {
+  json_t *document;    /* owns the report's strings */
+  const char *failure; /* why it failed; then the report has only the program's name */
+  struct report report;
+};
+
+/* Ends the command if the text is no such document, naming `path` and the line or the field. */
+void stored_run_parse(struct stored_run *run, const char *path, const char *text);
+void stored_run_free(struct stored_run *run);
+
+#endif

@@ -1,0 +1,46 @@
+/* A set of results: for each program and metric, the values of its repeats. A metric is
+ * PHASE:EVENT. */
+#ifndef PAPIRTS_RESULTS_H
+#define PAPIRTS_RESULTS_H
+
+#include "results/statistics.h"
+
+#include <jansson.h>
+
+/* Jansson's objects serve as the tables: they hash, and keep their order. */
+struct results {
+  const char *label;
+  json_t *programs;      /* name -> metric -> series */
+  json_t *failures;      /* name -> reason */
+  double cache_bytes[3]; /* simulated or real, of the last report; 0 if not known */
+};
+
+struct observation {
+  double value;
+  const char *basis;   /* how it was counted; values on different bases cannot be compared */
+  bool repeatable;     /* one run is as good as many */
+  const char *problem; /* or NULL; then there is no value */
+};
+
+/* The repeats of one metric of one program. */
+struct series {
+  struct sample sample;
+  const char *basis, *problem;
+  bool repeatable;
+};
+
+void results_init(struct results *results, const char *label);
+void results_free(struct results *results);
+
+/* Adds a report, a nofib log, or a folder of reports. Bad input ends the command. */
+void results_load(struct results *results, const char *path);
+
+void results_add(struct results *results, const char *program, const char *metric,
+                 struct observation observation);
+void results_add_failure(struct results *results, const char *program, const char *reason);
+
+/* With a `problem` if the program is missing or failed, or the metric was not counted. */
+struct series results_series(const struct results *results, const char *program,
+                             const char *metric);
+
+#endif

@@ -1,0 +1,52 @@
+/* Student's distribution for whole degrees of freedom, which has a finite series. */
+#include "results/statistics.h"
+
+#include <math.h>
+
+enum { MAX_DEGREES = 1000 };
+
+void sample_add(struct sample *sample, double value) {
+  double distance = value - sample->mean;
+  sample->mean += distance / (double)++sample->size;
+  sample->squares += distance * (value - sample->mean);
+}
+
+/* The probability that |T| is below sqrt(degrees) * tan(angle). */
+static double probability_within(double angle, unsigned degrees) {
+  bool odd = degrees % 2;
+  double sum = 0, cosine = cos(angle), term = odd ? cosine : 1;
+  for (unsigned power = odd; power + 2 <= degrees; power += 2) {
+    sum += term;
+    term *= cosine * cosine * (power + 1) / (power + 2);
+  }
+  return odd ? (angle + sin(angle) * sum) / M_PI_2 : sin(angle) * sum;
+}
+
+double student_quantile(double tail, unsigned degrees) {
+  double low = 0, high = M_PI_2;
+  for (int step = 0; step < 48; step++) {
+    double middle = (low + high) / 2;
+    *(probability_within(middle, degrees) < 1 - 2 * tail ? &low : &high) = middle;
+  }
+  return sqrt(degrees) * tan(high);
+}
+
+double welch_margin(struct sample before, double factor, struct sample after, double tail) {
+  const struct sample samples[] = {before, after};
+  double variance = 0, weight = 0;
+  for (int i = 0; i < 2; i++) {
+    if (samples[i].size < 2)
+      continue;
+    double degrees = (double)samples[i].size - 1;
+    double part =
+        (i ? 1 : factor * factor) * samples[i].squares / degrees / (double)samples[i].size;
+    variance += part;
+    weight += part * part / degrees;
+  }
+  if (weight <= 0)
+    return 0;
+  /* Rounding the degrees down errs towards a wider margin. */
+  return sqrt(variance) *
+         student_quantile(
+             tail, (unsigned)fmax(1, fmin(variance * variance / weight + 1e-9, MAX_DEGREES)));
+}

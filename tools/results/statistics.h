@@ -1,0 +1,22 @@
+/* Means, and Welch's bounds on the difference of two. */
+#ifndef PAPIRTS_STATISTICS_H
+#define PAPIRTS_STATISTICS_H
+
+#include <stdbool.h>
+#include <stddef.h>
+
+struct sample {
+  size_t size;
+  double mean, squares; /* the sum of squared distances from the mean */
+};
+
+void sample_add(struct sample *sample, double value);
+
+/* Student's t that is exceeded with probability `tail`. */
+double student_quantile(double tail, unsigned degrees);
+
+/* How far `after - factor * before` may be off to one side, except with probability `tail`. A
+ * single run is taken to be exact. */
+double welch_margin(struct sample before, double factor, struct sample after, double tail);
+
+#endif
