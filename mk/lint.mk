@@ -10,7 +10,7 @@ SHELL_FILES = $(shell awk 'FNR == 1 { if (/^$(HASH)!.*[ \/](ba)?sh$$/) print FIL
 HASH := \#
 
 GHC_INCLUDES = $(addprefix -isystem ,$(shell ghc-pkg field rts include-dirs --simple-output))
-TIDY_FLAGS = $(SOURCE_FLAGS) $(WARNINGS) -DPAPIRTS_LIBEXEC='"$(LIBEXEC)"' $(GHC_INCLUDES)
+TIDY_FLAGS = $(SOURCE_FLAGS) $(WARNINGS) -DPAPIRTS_LIBEXEC='"$(LIBEXEC)"' $(GHC_INCLUDES) $(HOST_FLAGS)
 tidy/sim/%: TIDY_FLAGS = $(SIM_FLAGS)
 
 .PHONY: lint lint-format lint-shell lint-python format

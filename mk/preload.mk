@@ -1,6 +1,6 @@
 # The library that papirts run preloads: the counting half of the core, and the hosts for unmodified
 # programs. It has no writer, and so brings no library of its own into the program.
-# A file mk/host-*.mk may add to PRELOAD_LEFT_OUT, PRELOAD_EXTRA_SOURCES and HOST_FLAGS.
+# mk/hosts.mk adds to PRELOAD_LEFT_OUT, PRELOAD_EXTRA_SOURCES and HOST_FLAGS.
 
 PRELOAD := $(LIBEXEC)/libpapirts-preload.so
 PRELOAD_SOURCES := $(filter-out $(PRELOAD_LEFT_OUT),$(wildcard rts/preload/*.c rts/hosts/preloaded/*.c)) \

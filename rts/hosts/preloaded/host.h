@@ -1,5 +1,5 @@
-/* A host for a program that was not linked with papirts. `papirts run` preloads one library that holds
- * them all, and before main it starts the first whose runtime is present. */
+/* A host for a program that was not linked with papirts. `papirts run` preloads one library that
+ * holds them all, and before main it starts the first whose runtime is present. */
 #ifndef PAPIRTS_PRELOADED_HOST_H
 #define PAPIRTS_PRELOADED_HOST_H
 
@@ -11,8 +11,8 @@ struct preloaded_host {
   /* Looks for the runtime's symbols. It changes nothing. */
   bool (*is_present)(void);
 
-  /* Calls papirts_init(NULL, NULL, ...) with these options, and then, if papirts_counting(), puts its
-   * hooks in place. It runs before the program's own constructors. */
+  /* Calls papirts_init(NULL, NULL, ...) with these options, and then, if papirts_counting(), puts
+   * its hooks in place. It runs before the program's own constructors. */
   void (*start)(unsigned options);
 };
 
@@ -23,8 +23,8 @@ struct preloaded_host {
 PRELOADED_HOSTS(DECLARE_HOST)
 #undef DECLARE_HOST
 
-/* Marks a function that stands in for the runtime's or libc's, and passes the call on. These are all
- * that the library exports; mk/preload.mk hides even the papirts_ names. */
+/* Marks a function that stands in for the runtime's or libc's, and passes the call on. These are
+ * all that the library exports; mk/preload.mk hides even the papirts_ names. */
 #define INTERPOSED __attribute__((visibility("default")))
 
 #endif

@@ -1,0 +1,16 @@
+"""Builds and reads records, some in cycles; prints its result, then its collections by generation."""
+
+import gc
+import json
+
+
+def one_round(seed: int) -> int:
+    records: list[dict[str, object]] = [{"id": n + seed, "tags": [str(n), "x"]} for n in range(20_000)]
+    size = len(json.dumps(records))
+    for record in records:
+        record["self"] = record
+    return size
+
+
+print(sum(one_round(seed) for seed in range(12)))
+print(*[generation["collections"] for generation in gc.get_stats()])

@@ -1,0 +1,105 @@
+/* The host for HotSpot's java command and its tools: this library is also a JVMTI agent. It adds
+ * itself to the launcher's arguments, since JAVA_TOOL_OPTIONS would make the JVM print a line. */
+#include "hosts/preloaded/host.h"
+
+#include <dlfcn.h>
+#include <jvmti.h>
+#include <stdlib.h>
+#include <string.h>
+
+/* The callbacks run on the VM thread, which does little of the work unless the collector is Serial.
+ */
+static const struct {
+  const char *prefix;
+  papirts_phase phase;
+} collector_threads[] = {
+    {"GC Thread#", PAPIRTS_PHASE_GC},
+    {"ParGC Thread#", PAPIRTS_PHASE_GC},
+    {"G1 ", PAPIRTS_PHASE_CONCURRENT_GC},
+    {"ZWorker", PAPIRTS_PHASE_CONCURRENT_GC},
+    {"ZDriver", PAPIRTS_PHASE_CONCURRENT_GC},
+    {"ZDirector", PAPIRTS_PHASE_CONCURRENT_GC},
+    {"ZStat", PAPIRTS_PHASE_CONCURRENT_GC},
+    {"ZUn", PAPIRTS_PHASE_CONCURRENT_GC},
+    {"Shenandoah", PAPIRTS_PHASE_CONCURRENT_GC},
+};
+
+static bool is_wanted;
+
+static void JNICALL on_start(jvmtiEnv *jvmti) {
+  (void)jvmti;
+  papirts_gc_begin();
+}
+
+static void JNICALL on_finish(jvmtiEnv *jvmti) {
+  (void)jvmti;
+  papirts_gc_end(NULL);
+}
+
+/* NOLINTNEXTLINE(readability-non-const-parameter): jvmti.h declares it. */
+INTERPOSED jint JNICALL Agent_OnLoad(JavaVM *vm, char *options, void *reserved) {
+  static jvmtiEnv *jvmti;
+  (void)options, (void)reserved;
+  if (jvmti || !is_wanted || (*vm)->GetEnv(vm, (void **)&jvmti, JVMTI_VERSION_1_0) != JNI_OK)
+    return JNI_OK;
+  jvmtiEventCallbacks callbacks = {.GarbageCollectionStart = on_start,
+                                   .GarbageCollectionFinish = on_finish};
+  (*jvmti)->AddCapabilities(jvmti,
+                            &(jvmtiCapabilities){.can_generate_garbage_collection_events = 1});
+  (*jvmti)->SetEventCallbacks(jvmti, &callbacks, sizeof callbacks);
+  (*jvmti)->SetEventNotificationMode(jvmti, JVMTI_ENABLE, JVMTI_EVENT_GARBAGE_COLLECTION_START,
+                                     NULL);
+  (*jvmti)->SetEventNotificationMode(jvmti, JVMTI_ENABLE, JVMTI_EVENT_GARBAGE_COLLECTION_FINISH,
+                                     NULL);
+  return JNI_OK;
+}
+
+/* A tool such as javac takes the JVM's options after -J. */
+static char **with_agent(int argc, char **argv, bool is_tool) {
+  static char **longer;
+  Dl_info self;
+  longer = calloc((size_t)argc + 2, sizeof *longer);
+  if (!longer || !dladdr(&is_wanted, &self) ||
+      asprintf(&longer[1], "%s-agentpath:%s", is_tool ? "-J" : "", self.dli_fname) < 0)
+    return NULL;
+  longer[0] = argv[0];
+  memcpy(longer + 2, argv + 1, (size_t)(argc - 1) * sizeof *argv);
+  return longer;
+}
+
+typedef int launch_function(int, char **, int, const char **, int, const char **, const char *,
+                            const char *, const char *, const char *, jboolean, jboolean, jboolean,
+                            jint);
+
+INTERPOSED launch_function JLI_Launch;
+int JLI_Launch(int argc, char **argv, int tool_argc, const char **tool_argv, int class_count,
+               const char **classes, const char *full_version, const char *version,
+               const char *program, const char *launcher, jboolean is_tool, jboolean wildcards,
+               jboolean windowed, jint policy) {
+  launch_function *real = NULL;
+  *(void **)&real = dlsym(RTLD_NEXT, "JLI_Launch");
+  char **longer = is_wanted ? with_agent(argc, argv, is_tool) : NULL;
+  return real(argc + (longer != NULL), longer ? longer : argv, tool_argc, tool_argv, class_count,
+              classes, full_version, version, program, launcher, is_tool, wildcards, windowed,
+              policy);
+}
+
+static bool is_present(void) {
+  return dlsym(RTLD_NEXT, "JLI_Launch");
+}
+
+static void start(unsigned options) {
+  papirts_config config = {
+      .size = sizeof config,
+      .options = options,
+      .host_name = "jvm",
+      .host_note = "A collection is one pause, of whatever kind. The JIT's threads, the "
+                   "collector's barriers and the wait for a safepoint are counted as mutator. "
+                   "ZGC's workers are concurrent-gc even during its pauses."};
+  papirts_init(NULL, NULL, &config);
+  is_wanted = papirts_counting();
+  for (size_t i = 0; i < sizeof collector_threads / sizeof *collector_threads; i++)
+    papirts_threads_adopt(collector_threads[i].prefix, collector_threads[i].phase);
+}
+
+const struct preloaded_host jvm_host = {is_present, start};

@@ -1,0 +1,136 @@
+"""papirts run on each real runtime, against that runtime's own figures."""
+
+import re
+import shutil
+
+import pytest
+
+from run_support import launch
+from support import ROOT, count, needs_simulator, run
+
+PROGRAMS = ROOT / "benchmarks/overhead"
+PYTHON = "/usr/bin/python3"
+TIME = "cpu-time-ns"
+
+
+def need(command):
+    if not shutil.which(command):
+        pytest.skip(f"{command} is not installed")
+    return command
+
+
+def take(host, *command, flags="-ao", **options):
+    """The report, and the figures that the program prints on its second line."""
+    report, result = launch(flags, need(command[0]), *command[1:], **options)
+    assert report["host"]["name"] == host and report["host"]["note"] and report["warnings"] == []
+    assert count(report, "other", TIME) < 0.05 * count(report, "total", TIME)
+    assert result.stderr == ""
+    return report, [float(word) for word in result.stdout.splitlines()[1].split() if word[0].isdigit()]
+
+
+def collections(report, kind):
+    return report["phases"]["gc"]["kinds"].get(kind, {"entries": 0})["entries"]
+
+
+@pytest.mark.parametrize("markers", [1, 2])
+def test_guile(markers):
+    report, (theirs, seconds) = take("boehm", "guile", "--no-auto-compile", PROGRAMS / "ordinary.scm",
+                                     env={"GC_MARKERS": markers})
+    assert theirs - 1 <= report["phases"]["gc"]["entries"] <= theirs + 1
+    assert count(report, "gc", TIME) + count(report, "sync", TIME) == pytest.approx(seconds * 1e9, rel=0.1)
+
+
+def build_ocaml(folder, compiler):
+    run(need(compiler), shutil.copy(PROGRAMS / "ordinary.ml", folder), "-o", folder / "program")
+    return folder / "program"
+
+
+@pytest.mark.parametrize("compiler", ["ocamlopt", "ocamlc"])
+def test_ocaml(tmp_path, compiler):
+    report, (minor,) = take("ocaml", build_ocaml(tmp_path, compiler))
+    assert collections(report, "minor") == minor > 20 and collections(report, "major-slice") > 0
+
+
+def test_cpython():
+    report, theirs = take("cpython", PYTHON, PROGRAMS / "ordinary.py")
+    missed = [theirs[generation] - collections(report, str(generation)) for generation in range(3)]
+    assert 0 <= missed[0] <= 10 and 0 <= missed[1] <= 1 and missed[2] in (0, -1)  # one more at its end
+
+
+def test_cpython_gc_time_is_what_its_own_clock_measures():
+    script = ("import gc, os, time; gc.disable(); kept = [[] for _ in range(300000)]; start = time.thread_time_ns();"
+              "[gc.collect() for _ in range(40)]; print(); print(time.thread_time_ns() - start, flush=True);"
+              "os._exit(0)")
+    report, (spent,) = take("cpython", PYTHON, "-c", script)
+    assert count(report, "gc", TIME) == pytest.approx(spent, rel=0.1)
+
+
+def test_cruby():
+    report, (minor, major, milliseconds) = take("cruby", "ruby", PROGRAMS / "ordinary.rb")
+    assert 0 <= minor - collections(report, "minor") <= 2 and 0 <= major - collections(report, "major") <= 1
+    assert count(report, "gc", TIME) == pytest.approx(milliseconds * 1e6, rel=0.1)
+
+
+@pytest.fixture(scope="module")
+def classes(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("java")
+    run(need("javac"), "-d", folder, PROGRAMS / "Ordinary.java")
+    return folder
+
+
+def java(classes, collector, *options):
+    """The report, the beans' counts, and the JVM's log."""
+    log = classes / f"{collector}.log"
+    report, result = launch("-ao", "java", f"-XX:+Use{collector}GC", "-Xms600m", "-Xmx600m", *options,
+                            f"-Xlog:gc,gc+cpu:file={log}::filecount=0", "-cp", classes, "Ordinary")
+    assert report["host"]["name"] == "jvm" and result.stderr == "" and result.stdout.startswith("200003\n")
+    assert count(report, "other", TIME) < 0.05 * count(report, "total", TIME)
+    beans = {name: int(number) for number, name in (line.split(" ", 1) for line in result.stdout.splitlines()[1:])}
+    return report, beans, log.read_text()
+
+
+@pytest.mark.parametrize("collector", ["Serial", "Parallel", "G1"])
+def test_jvm_pauses(classes, collector):
+    report, beans, log = java(classes, collector, "-Xmn48m", "-XX:ParallelGCThreads=2", "-XX:TieredStopAtLevel=1")
+    assert report["phases"]["gc"]["entries"] == log.count(" Pause ") >= sum(beans.values()) > 3
+    # The log's figure is for the whole process, so it has what G1's other threads did in the pauses too.
+    seconds = sum(float(user) + float(system) for user, system in re.findall(r"User=([\d.]+)s Sys=([\d.]+)s", log))
+    assert count(report, "gc", TIME) == pytest.approx(seconds * 1e9, rel=0.1)
+    assert (count(report, "concurrent-gc", TIME) > 0) == (collector == "G1")
+
+
+def test_zgc_works_concurrently(classes):
+    report, beans, _ = java(classes, "Z")
+    assert 0 <= report["phases"]["gc"]["entries"] - beans["ZGC Pauses"] <= 3  # a cycle may be under way at the end
+    assert count(report, "concurrent-gc", TIME) > 10 * count(report, "gc", TIME) > 0
+
+
+def test_the_users_java_tool_options_are_kept_and_tools_work(tmp_path):
+    options = {"JAVA_TOOL_OPTIONS": "-Xmn2m -XX:+UseSerialGC"}
+    report, result = launch("-ao", need("javac"), "-d", tmp_path, PROGRAMS / "Ordinary.java", env=options)
+    assert result.stderr == f"Picked up JAVA_TOOL_OPTIONS: {options['JAVA_TOOL_OPTIONS']}\n"
+    assert report["phases"]["gc"]["entries"] > 3 and (tmp_path / "Ordinary.class").exists()
+
+
+@needs_simulator
+@pytest.mark.parametrize("command", [
+    ["guile", "-c", "(gc) (exit 7)"],
+    [PYTHON, "-c", "import gc; gc.collect(); exit(7)"],
+    ["ruby", "--disable-gems", "-e", "GC.start; exit 7"],
+    ["ocaml", "-stdin"],
+], ids=lambda command: command[0])
+def test_each_runs_under_the_simulator(command):
+    report, _ = launch("-a1 --papi-source=sim", need(command[0]), *command[1:], input="Gc.minor (); exit 7;;",
+                       status=7)
+    assert report["events"]["l1d-misses"]["status"] == "simulated"
+    assert report["phases"]["gc"]["entries"] > 0 and count(report, "gc", "l1d-misses") > 100
+
+
+@needs_simulator
+@pytest.mark.parametrize("collector", ["Serial", "Parallel", "G1"])
+def test_the_jvm_runs_under_the_simulator(tmp_path, collector):
+    (tmp_path / "Once.java").write_text("class Once { public static void main(String[] words) { System.gc(); } }")
+    run(need("javac"), tmp_path / "Once.java")
+    report, _ = launch("-a1 --papi-source=sim", "java", f"-XX:+Use{collector}GC", "-Xmx64m", "-cp", tmp_path, "Once")
+    assert report["events"]["l1d-misses"]["status"] == "simulated"
+    assert report["phases"]["gc"]["entries"] > 0 and count(report, "gc", "l1d-misses") > 10000
