@@ -1,9 +1,11 @@
 """Regions, pausing and direct reads give the known counts, under every source."""
 
+import mmap
+
 import pytest
 
 from pmu_support import fake_pmu, need_papi, program
-from support import BUILD, SIMULATOR, compile_c, count, measure, run
+from support import BUILD, ROOT, SIMULATOR, compile_c, count, measure, needs_simulator, run
 
 EXACT, SIMULATED, UNAVAILABLE = 0, 3, 4
 
@@ -112,3 +114,23 @@ def test_sanitizers_find_nothing(variant, sanitizer):
     built = compile_c("regions.c", f"-fsanitize={sanitizer}", "-fno-sanitize-recover=all", build=BUILD / variant)
     for scenario in "nested", "warm-up", "mismatched", "read-process", "race":
         assert "Sanitizer" not in run("setarch", "-R", built, scenario, "+RTS", "-s", "-ao").stderr
+
+
+def example(flag, env=None):
+    result = run(compile_c(ROOT / "examples/regions/read_counts.c"), "+RTS", flag, env=env)
+    assert "CPU counters" not in result.stderr
+    return {event: figures for event, *figures in map(str.split, result.stdout.splitlines())}
+
+
+def test_the_example_reads_its_three_events(tmp_path):
+    said = example("--papi-source=perf", fake_pmu(tmp_path))
+    assert {status for _, status in said.values()} == {"exact"} and int(said["context-switches"][0]) >= 10
+    for event in "l1d-misses", "stalls-backend":  # the fake PMU counts one of each for a page fault
+        assert int(said[event][0]) == pytest.approx(65536 * 64 / mmap.PAGESIZE + 20, abs=21)
+
+
+@needs_simulator
+def test_the_example_misses_once_for_each_line_under_the_simulator():
+    said = example("--papi-source=sim")
+    assert (said["l1d-misses"][1], said["stalls-backend"]) == ("simulated", ["unavailable"])
+    assert int(said["l1d-misses"][0]) == pytest.approx(65536, rel=0.01)
