@@ -30,7 +30,8 @@ def test_variants_take_turns_after_a_warm_up_and_their_values_stay_text(tmp_path
     result = bench(tmp_path, "--flags=-ao", "--repeats=2", "--variant=a", f"--variant=../b={odd}", "--name=my name",
                    "sh -c 'echo \"$0\" >>log' %v")
     assert (tmp_path / "log").read_text().splitlines() == ["a", "a", odd, odd, odd, "a"]
-    assert sorted(results(tmp_path)) == [f"{variant}/my%20name.{i}.1.json" for variant in ("%2E.%2Fb", "a") for i in (1, 2)]
+    assert sorted(results(tmp_path)) == [f"{variant}/my%20name.{i}.1.json"
+                                         for variant in ("%2E.%2Fb", "a") for i in (1, 2)]
     assert "[4/4]" in result.stderr and "left" in result.stderr and "Best: " in result.stdout
     assert not (tmp_path / "ran").exists()
 
@@ -45,7 +46,8 @@ def make_suite(folder, **scripts):
 
 
 def test_what_goes_wrong_is_recorded_as_a_failure(tmp_path):
-    make_suite(tmp_path, good='echo "$@"', reads="cat", wrong="echo 3", fails="echo oh no >&2; exit 4", slow="sleep 100")
+    make_suite(tmp_path, good='echo "$@"', reads="cat", wrong="echo 3", fails="echo oh no >&2; exit 4",
+               slow="sleep 100")
     result = bench(tmp_path, "--suite=suite", "--flags=-ao", "--repeats=1", "--timeout=2", status=2)
     reasons = {name.split(".")[0]: saved.get("reason", "") for name, saved in results(tmp_path).items()}
     assert reasons["good"] == reasons["reads"] == "" and "differs from" in reasons["wrong"]
@@ -88,7 +90,8 @@ def test_shards_under_gnu_parallel_do_each_run_once(tmp_path):
 
 
 def test_events_that_do_not_fit_are_spread_over_runs(tmp_path):
-    bench(tmp_path, "--flags=-a1 -a2 -ao", "--spread", "--repeats=1", program("pages"), env=fake_pmu(tmp_path, counters=3))
+    bench(tmp_path, "--flags=-a1 -a2 -ao", "--spread", "--repeats=1", program("pages"),
+          env=fake_pmu(tmp_path, counters=3))
     assert [list(report["events"]) for _, report in sorted(results(tmp_path).items())] == [
         ["cycles", "instructions", "cpu-time-ns", "page-faults", "context-switches"],
         ["l1d-accesses", "l1d-misses"], ["l2-accesses", "l2-misses"]]
@@ -132,12 +135,13 @@ def test_make_papi_s_says_why_there_are_no_stalls(tmp_path):
 @needs_simulator
 def test_the_gate_catches_3_percent_more_work_in_one_simulated_run(tmp_path):
     make()
-    for folder, size in ("before", 20000), ("same", 20000), ("after", 20600):
+    for folder, size in ("before", 1000000), ("same", 1000000), ("after", 1030000):
         bench(tmp_path, "--flags=-a+instructions --papi-source=sim", f"--output={folder}",
-              f"{BUILD}/benchmarks/bin/live-tree {size}")
-    assert [path.name for path in (tmp_path / "after").glob("*.json")] == ["live-tree.1.1.json"]
+              f"{BUILD}/benchmarks/bin/sieve {size}")
+    assert [path.name for path in (tmp_path / "after").glob("*.json")] == ["sieve.1.1.json"]
     for folder, rule, status in ("same", "0.01%", 0), ("after", "2%", 1):
-        run(PAPIRTS, "compare", "before", folder, f"--fail-above=mutator:instructions={rule}", cwd=tmp_path, status=status)
+        run(PAPIRTS, "compare", "before", folder, f"--fail-above=mutator:instructions={rule}", cwd=tmp_path,
+            status=status)
 
 
 @needs_ghc
@@ -147,6 +151,7 @@ def test_a_sweep_of_the_nursery_finds_the_one_that_fits_the_cache(tmp_path):
     make()
     result = bench(tmp_path, "--flags=-a2 --papi-source=sim", "--sweep=-A=512k..2m", "--plot=sweep.svg",
                    f"{BUILD}/benchmarks/bin/interpreter 24")
-    collections = [results(tmp_path)[f"{size}/interpreter.1.1.json"]["phases"]["gc"]["entries"] for size in ("512k", "2m")]
+    collections = [results(tmp_path)[f"{size}/interpreter.1.1.json"]["phases"]["gc"]["entries"]
+                   for size in ("512k", "2m")]
     assert collections[0] > 3 * collections[1] and "Best: -A512k" in result.stdout
     assert {"L2", "mutator", "GC"} <= set(xml.etree.ElementTree.parse(tmp_path / "sweep.svg").getroot().itertext())

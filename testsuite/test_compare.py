@@ -24,7 +24,8 @@ def compare(*arguments, **options):
 
 
 def changes(*arguments):
-    return {(row["program"], row["metric"]): row for row in json.loads(compare(*arguments, "--format=json").stdout)["changes"]}
+    rows = json.loads(compare(*arguments, "--format=json").stdout)["changes"]
+    return {(row["program"], row["metric"]): row for row in rows}
 
 
 def save(folder, values, status="exact", l1_bytes=None):
@@ -51,16 +52,18 @@ def test_the_interval_is_students(tmp_path):
     runs = [98, 99, 100, 101, 102]
     row = changes(save(tmp_path / "a", {"p": runs}), save(tmp_path / "b", {"p": runs}))["p", "mutator:instructions"]
     assert row["margin-percent"] == pytest.approx(2.306, abs=0.001) and row["within-noise"]
-    row = changes(save(tmp_path / "c", {"p": [100] * 2}), save(tmp_path / "d", {"p": [149, 151]}))["p", "mutator:instructions"]
+    sets = save(tmp_path / "c", {"p": [100] * 2}), save(tmp_path / "d", {"p": [149, 151]})
+    row = changes(*sets)["p", "mutator:instructions"]
     assert row["margin-percent"] == pytest.approx(12.706, abs=0.001) and not row["within-noise"]
 
 
 def test_how_a_log_was_saved_changes_nothing(tmp_path):
     noisy = BEFORE.read_text().replace("==nofib== beta", "warning: caf\udce9, 5 bytes\n\n==nofib== beta")
+    clean = changes(shutil.copy(BEFORE, tmp_path / "log"), AFTER)
     (tmp_path / "log").write_bytes(("\ufeff" + noisy).replace("\n", "\r\n").encode(errors="surrogateescape"))
     (tmp_path / "r.json").write_bytes(b"\xef\xbb\xbf" + STORED.read_bytes().replace(b"\n", b"\r\n"))
-    assert changes(tmp_path / "log", AFTER) == changes(BEFORE, AFTER)
-    assert changes(tmp_path / "r.json", STORED) == changes(STORED, STORED)
+    assert changes(tmp_path / "log", AFTER) == clean
+    assert run(PAPIRTS, "report", tmp_path / "r.json").stdout == run(PAPIRTS, "report", STORED).stdout
 
 
 @pytest.mark.parametrize("name, text, message", [

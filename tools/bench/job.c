@@ -192,7 +192,7 @@ static void spread_events(struct job *job, const struct plan *plan, const char *
   for (char **word = split("", flags) + 1; *word; word++)
     if (!starts_with(*word, "-a"))
       TEXT_APPEND(settings, "%s ", *word);
-  unsigned groups[MAX_EVENTS];
+  unsigned groups[MAX_EVENTS] = {0};
   for (const struct planned_event *event = plan->events; event < plan->events + plan->event_count;
        event++) {
     bool is_grouped = event->on_hardware && event->clock_count > 0;
