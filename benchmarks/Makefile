@@ -8,6 +8,7 @@ results = $(OUT)/results/papi-$(papi)-$(mode)
 EXTRA_HC_OPTS =
 EXTRA_CFLAGS =
 BENCH_FLAGS =
+resume = no
 
 ROOT := $(abspath ..)
 TOP := $(if $(filter /%,$(BUILD)),$(BUILD),$(ROOT)/$(BUILD))
@@ -28,7 +29,7 @@ all:
 	@$(MAKE) --no-print-directory built
 ifneq ($(papi),)
 	$(TOP)/bin/papirts bench --suite=. --programs=$(OUT)/bin --only=$(subst $(SPACE),$(COMMA),$(strip $(programs))) \
-	  --size=$(mode) --flags=-a$(papi) --output='$(results)' --fresh $(BENCH_FLAGS)
+	  --size=$(mode) --flags=-a$(papi) --output='$(results)' $(if $(filter yes,$(resume)),,--fresh) $(BENCH_FLAGS)
 endif
 
 built: $(programs:%=$(OUT)/bin/%)

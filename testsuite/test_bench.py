@@ -79,6 +79,38 @@ def test_a_folder_of_other_files_is_left_alone(tmp_path):
     assert (tmp_path / "mine.json").exists()
 
 
+def test_fresh_deletes_only_its_own_job_and_follows_a_link(tmp_path):
+    job = "--flags=-ao", "--repeats=1"
+    (tmp_path / "results").mkdir()
+    (tmp_path / "link").symlink_to("results")
+    bench(tmp_path, *job, "--output=results/before", "true")
+    bench(tmp_path, *job, "--output=link", "--fresh", "--name=old", "true")
+    bench(tmp_path, *job, "--output=link", "--fresh", "--name=new", "true")
+    assert sorted(results(tmp_path)) == ["before/true.1.1.json", "new.1.1.json"]
+    (tmp_path / "results/mine.json").write_text("{}")
+    bench(tmp_path, *job, "--fresh", "true", status=2)
+    assert len(results(tmp_path)) == 3
+
+
+def test_a_program_on_the_path_that_changed_is_not_resumed(tmp_path):
+    make_suite(tmp_path, tool="true")
+    job, env = ("--flags=-ao", "--repeats=1", "tool"), {"PATH": f"/usr/bin:/bin:{tmp_path}/suite/tool"}
+    bench(tmp_path, *job, env=env)
+    assert "has 1 of the runs already" in bench(tmp_path, *job, env=env).stderr
+    (tmp_path / "suite/tool/tool").write_text("#!/bin/sh\nsleep 0\n")
+    assert "other flags, commands or executables" in bench(tmp_path, *job, env=env, status=2).stderr
+
+
+def test_the_gate_misses_no_shard_that_both_sides_lack(tmp_path):
+    job = "--flags=-ao", "--repeats=2", "--name=a", "--name=b", "true", "true"
+    gate = PAPIRTS, "compare", "results", "results", "--fail-above=total:page-faults=9%"
+    for shard in 1, 2:
+        bench(tmp_path, *job, f"--shard={shard}/4")
+    assert "2 programs, and only 1 have results" in run(*gate, cwd=tmp_path, status=2).stderr
+    bench(tmp_path, *job)
+    run(*gate, cwd=tmp_path)
+
+
 @pytest.mark.skipif(not shutil.which("parallel"), reason="GNU parallel is not installed")
 def test_shards_under_gnu_parallel_do_each_run_once(tmp_path):
     make_suite(tmp_path, **{name: f'echo {name} >>../../log; echo "$@"' for name in "abc"})
@@ -154,4 +186,26 @@ def test_a_sweep_of_the_nursery_finds_the_one_that_fits_the_cache(tmp_path):
     collections = [results(tmp_path)[f"{size}/interpreter.1.1.json"]["phases"]["gc"]["entries"]
                    for size in ("512k", "2m")]
     assert collections[0] > 3 * collections[1] and "Best: -A512k" in result.stdout
-    assert {"L2", "mutator", "GC"} <= set(xml.etree.ElementTree.parse(tmp_path / "sweep.svg").getroot().itertext())
+    texts = [text for text in xml.etree.ElementTree.parse(tmp_path / "sweep.svg").getroot().itertext() if text.strip()]
+    assert {"L2, 1 MiB", "mutator", "GC", "interpreter: the best is -A512k"} <= set(texts)
+    ticks = [text for text in texts if text[0].isdigit()]
+    assert len(set(ticks)) == len(ticks) > 5
+
+
+@needs_ghc
+def test_a_flag_of_ghcs_has_no_best_value_for_another_runtime(tmp_path):
+    make()
+    text = bench(tmp_path, "--flags=-ao", "--repeats=1", "--sweep=-A=1m,2m", f"{BUILD}/benchmarks/bin/trees 1").stdout
+    assert "GHC's -A has no effect" in text and "Best" not in text
+
+
+@needs_ghc
+@needs_simulator
+def test_simulated_runs_that_can_vary_are_repeated(tmp_path):
+    make()
+    (tmp_path / "Main.hs").write_text("main = print 1\n")
+    run("ghc", "Main.hs", "-o", "no-rtsopts", cwd=tmp_path)
+    bench(tmp_path, "--flags=-a1 --papi-source=sim", "./no-rtsopts",
+          *(f"{BUILD}/benchmarks/bin/{name} 6" for name in ("parallel", "queens")))
+    names = [name.split(".")[0] for name in results(tmp_path)]
+    assert [names.count(name) for name in ("no-rtsopts", "parallel", "queens")] == [5, 5, 1]

@@ -44,6 +44,7 @@ def save(folder, values, status="exact", l1_bytes=None):
 def test_logs_give_each_change_and_an_unclamped_geometric_mean():
     text = " ".join(compare(BEFORE, AFTER).stdout.split())
     assert "alpha 1,000,000 -99.0% beta 2,000,000 +300.0% Minimum -99.0% Maximum +300.0% Geometric mean -80.0%" in text
+    assert "Program before.log after.log" in text
     assert "alpha 0 from 0" in text and "nan" not in text.lower() and "beta 2,000,000,000 +0.0%?" in text
 
 
@@ -58,7 +59,9 @@ def test_the_interval_is_students(tmp_path):
 
 
 def test_how_a_log_was_saved_changes_nothing(tmp_path):
-    noisy = BEFORE.read_text().replace("==nofib== beta", "warning: caf\udce9, 5 bytes\n\n==nofib== beta")
+    noisy = BEFORE.read_text().replace("==nofib== beta", "warning: caf\udce9, 5 bytes, <<ghc\n\n"
+                                       "+ echo ==nofib== beta: time to run beta follows...\n50%\r==nofib== beta")
+    noisy = "".join("12:00:01 " + line for line in noisy.splitlines(True))
     clean = changes(shutil.copy(BEFORE, tmp_path / "log"), AFTER)
     (tmp_path / "log").write_bytes(("\ufeff" + noisy).replace("\n", "\r\n").encode(errors="surrogateescape"))
     (tmp_path / "r.json").write_bytes(b"\xef\xbb\xbf" + STORED.read_bytes().replace(b"\n", b"\r\n"))
@@ -69,12 +72,16 @@ def test_how_a_log_was_saved_changes_nothing(tmp_path):
 @pytest.mark.parametrize("name, text, message", [
     ("cut.log", BEFORE.read_text()[:-60], "cut.log:8: these statistics are cut short"),
     ("cut.log", BEFORE.read_text().rsplit("<<", 1)[0], "cut.log:7: the log ends before"),
+    ("cut.log", BEFORE.read_text() + "==nofib== gamma: time to comp", "cut.log:9: the log ends before"),
+    ("cut.log", BEFORE.read_text().replace("beta follows...", "beta follows...\n" + "../runstdtest ./beta 1; " * 2),
+     "cut.log:7: the log ends before the runs of beta"),
+    ("odd.log", BEFORE.read_text().replace("2000000 b", "2,000,000 b"), 'odd.log:8: "2,000,000 bytes" is not a'),
     ("notes", "hello\n", "notes:1: this is neither"),
     ("cut.json", "".join(STORED.read_text().splitlines(True)[:20]), "cut.json:21: this is not a whole JSON report"),
     ("other.json", '{"name": 1}', "other.json:1: this is JSON, but not"),
     ("new.json", STORED.read_text().replace('"version": 1', '"version": 2'), "new.json:3: this report has version 2"),
     ("bad.json", STORED.read_text().replace('"entries": 1,', '"entries": "1",'), '"entries" should be a whole number'),
-], ids=range(7))
+], ids=range(10))
 def test_a_bad_file_is_named_with_its_line(tmp_path, name, text, message):
     (tmp_path / name).write_text(text)
     assert message in compare(tmp_path if name.endswith("json") else tmp_path / name, AFTER, status=2).stderr
@@ -90,6 +97,63 @@ def test_a_failed_run_in_a_log_is_no_result(tmp_path):
     (tmp_path / "log").write_text(AFTER.read_text() + "expected stdout not matched by reality\n")
     result = compare(BEFORE, tmp_path / "log", "--fail-above=total:bytes-allocated=1%", status=2)
     assert "cannot judge total:bytes-allocated of beta" in result.stderr and "+300" not in result.stdout
+
+
+def test_a_program_that_never_compiled_is_not_passed_over(tmp_path):
+    log = tmp_path / "log"
+    log.write_text(AFTER.read_text() + "==nofib== gamma: time to compile Main follows...\nmake: *** [Main.o] Error 1\n")
+    assert "line 9, but it never ran" in compare(log, log, "--fail-above=total:bytes-allocated=1%", status=2).stderr
+
+
+def test_the_last_digit_of_a_logs_time_is_noise(tmp_path):
+    for name, seconds in ("a", "0.001"), ("b", "0.002"), ("c", "0.003"):
+        (tmp_path / name).write_text("==nofib== p: time to run p follows...\n"
+                                     + f"<<ghc: 1 bytes, {seconds} MUT (0.009 elapsed) :ghc>>\n" * 3)
+    for name, status in ("b", 0), ("c", 1):
+        compare(tmp_path / "a", tmp_path / name, "--fail-above=mutator:cpu-time-ns=2%", status=status)
+
+
+def test_a_cachegrind_log_gives_counts_and_no_slowed_times(tmp_path):
+    (tmp_path / "log").write_text(
+        "==nofib== p: time to run p follows...\n<<ghc-instrs: 9 bytes, 2.00 MUT (2.00 elapsed), 100 instructions, "
+        "30 memory reads, 20 memory writes, 5 L2 cache misses :ghc-instrs>>\n")
+    assert {metric: row["mean"] for (_, metric), row in changes(tmp_path / "log", tmp_path / "log").items()} == {
+        "total:bytes-allocated": 9, "total:instructions": 100, "total:memory-reads": 30, "total:memory-writes": 20,
+        "total:l2-misses": 5}
+
+
+def test_a_file_that_a_folder_leaves_out_is_named(tmp_path):
+    (save(tmp_path, {"p": [1]}) / "p.jsn").write_text("")
+    assert "leaves out p.jsn" in compare(tmp_path, tmp_path).stderr
+
+
+def edit(folder, change, pattern="*.json"):
+    for path in folder.glob(pattern):
+        report = json.loads(path.read_text())
+        change(report)
+        path.write_text(json.dumps(report))
+    return folder
+
+
+def test_a_kind_that_a_run_lacks_counts_as_none(tmp_path):
+    account = {"counts": {"instructions": 60}}
+    edit(save(tmp_path, {"p": [1, 1, 1]}), lambda report: report["phases"].update(gc=account))
+    edit(tmp_path, lambda report: report["phases"]["gc"].update(kinds={"1": account}), "0.json")
+    assert changes(tmp_path, tmp_path, "--metric=gc.*")["p", "gc.1:instructions"]["mean"] == 20
+
+
+def test_scaled_counts_say_so(tmp_path):
+    sets = save(tmp_path / "a", {"p": [1]}), save(tmp_path / "b", {"p": [1]}, "scaled")
+    assert "mutator:instructions (scaled)" in compare(*sets).stdout
+    assert changes(*sets)["p", "total:instructions"]["scaled"]
+
+
+def test_the_geometric_mean_has_an_interval_and_says_what_it_leaves_out(tmp_path):
+    # Two independent errors of 2.306% average to 2.306% over the root of 2.
+    runs = [98, 99, 100, 101, 102]
+    sets = [save(tmp_path / name, {"p": runs, "q": runs, "r": [r]}) for name, r in [("a", 0), ("b", 5)]]
+    text = " ".join(compare(*sets).stdout.split())
+    assert "Geometric mean ~+0.0% ±1.6%" in text and "over 2 of the 3 programs" in text
 
 
 @needs_gnuplot
@@ -122,6 +186,28 @@ def test_the_gate_on_simulated_counts(tmp_path, after, status):
 def test_the_gate_never_passes_what_it_did_not_see(tmp_path, after, options, rule, message):
     sets = save(tmp_path / "a", {"p": [100, 101]}), save(tmp_path / "b", after, **options)
     assert message in compare(*sets, rule, status=2).stderr
+
+
+def test_growth_of_exactly_what_is_allowed_passes(tmp_path):
+    sets = [save(tmp_path / name, {"p": [value]}, "simulated", 1024) for name, value in [("a", 100), ("b", 115)]]
+    assert "1 passed" in compare(*sets, "--fail-above=mutator:instructions=15%").stderr
+
+
+def test_growth_that_noise_may_explain_is_told(tmp_path):
+    sets = save(tmp_path / "a", {"p": [100, 140]}), save(tmp_path / "b", {"p": [120, 180]})
+    assert "up 25.00% in" in compare(*sets, RULE).stderr
+
+
+def test_one_simulated_run_with_threads_is_not_judged(tmp_path):
+    edit(save(tmp_path, {"p": [100]}, "simulated", 1024), lambda report: report["total"].update(threads=2))
+    assert "vary even in simulation" in compare(tmp_path, tmp_path, RULE, status=2).stderr
+
+
+def test_machines_with_different_caches_are_compared_but_not_judged(tmp_path):
+    sets = [edit(save(tmp_path / str(size), {"p": [100, 101]}),
+                 lambda report: report.update(machine={"cache-bytes": {"l2": size}})) for size in (1024, 2048)]
+    assert "machines with different caches" in compare(*sets).stdout
+    assert "different caches (1024 and 2048)" in compare(*sets, RULE, status=2).stderr
 
 
 def test_different_geometries_are_not_compared(tmp_path):
@@ -160,6 +246,12 @@ def test_reports_add_up(tmp_path):
                  lambda r: r["regions"]["inner"]["phases"]["gc"]):
         assert pick(merged)["counts"]["l1d-misses"] == 3 * pick(stored)["counts"]["l1d-misses"]
     other = copy.deepcopy(stored)
+    other["events"]["l1d-misses"].update(status="partial", reason="it was killed", coverage=0.5)
+    (tmp_path / "1.json").write_text(json.dumps(other))
+    merged = json.loads(run(PAPIRTS, "report", "--format=json", tmp_path).stdout)
+    assert merged["events"]["l1d-misses"] == other["events"]["l1d-misses"]
     del other["simulation"]
+    for event in other["events"].values():
+        event["status"] = "exact"
     (tmp_path / "3.json").write_text(json.dumps(other))
     assert "do not mix" in run(PAPIRTS, "report", tmp_path, status=2).stderr

@@ -42,7 +42,7 @@ static const struct command_option options[] = {
     [ONLY] = {"only", "A,B", "Only these programs of the suite."},
     [NAME] = {"name", "NAME", "The name of a command; give one for each, in order."},
     [REPEATS] = {"repeats", "N",
-                 "The default is 5, or in simulation one run with GHC's timer off."},
+                 "The default is 5, or in simulation one run, unless the counts can vary."},
     [WARM_UP] = {"warm-up", "N", "Runs to throw away first, unless simulated; the default is 1."},
     [TIMEOUT] = {"timeout", "SECONDS", "A longer run is a failure; the default is 600."},
     [SPREAD] = {"spread", NULL, "Spread events that do not fit the counters over several runs."},

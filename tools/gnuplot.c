@@ -12,7 +12,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-enum { MAX_PANELS = 60, WIDTH = 900, PANEL_HEIGHT = 420 };
+enum { WIDTH = 900, MAX_HEIGHT = 32000 /* near Cairo's limit */ };
 
 static const char *terminal_for(const char *path) {
   if (fnmatch("*.png", path, FNM_CASEFOLD) == 0)
@@ -28,14 +28,23 @@ void gnuplot_check(const char *path) {
     fatal("cannot write %s: %s", path, strerror(errno));
 }
 
-FILE *gnuplot_begin(const char *path, size_t panels) {
-  if (panels == 0 || panels > MAX_PANELS)
-    fatal("a plot has 1 to %d panels, and this would have %zu", MAX_PANELS, panels);
+FILE *gnuplot_begin(const char *path, size_t panels, size_t panel_height) {
+  /* Okabe and Ito's, which the colour-blind can tell apart. */
+  static const char *const colours[] = {"0072b2", "d55e00", "009e73", "cc79a7", "e69f00", "56b4e9"};
+  if (panels == 0)
+    fatal("there is nothing to draw in %s", path);
+  if (panels > MAX_HEIGHT / panel_height)
+    fatal("%s would have %zu panels, and %zu fit; choose fewer metrics or programs", path, panels,
+          MAX_HEIGHT / panel_height);
   FILE *script = need(tmpfile());
-  (void)fprintf(script,
-                "set encoding utf8\nset terminal %s noenhanced size %d,%zu font 'sans,11'\nset "
-                "multiplot layout %zu,1\nset grid ytics\n",
-                terminal_for(path), WIDTH, PANEL_HEIGHT * panels, panels);
+  (void)fprintf(
+      script,
+      "set encoding utf8\nset terminal %s noenhanced size %d,%zu font 'sans,11'\n"
+      "set multiplot layout %zu,1\nset border 3 lc '#666666'\nset tics nomirror out scale 0.5\n"
+      "set key below Left reverse samplen 2\n",
+      terminal_for(path), WIDTH, panel_height * panels, panels);
+  for (size_t i = 0; i < COUNT_OF(colours); i++)
+    (void)fprintf(script, "set linetype %zu lc '#%s'\n", i + 1, colours[i]);
   return script;
 }
 

@@ -7,8 +7,8 @@
 /* Refuses a path that is not *.png or *.svg, or cannot be written. */
 void gnuplot_check(const char *path);
 
-/* Starts a script for a picture with panels one above the other. */
-FILE *gnuplot_begin(const char *path, size_t panels);
+/* Starts a script for a picture with panels one above the other; the height is in pixels. */
+FILE *gnuplot_begin(const char *path, size_t panels, size_t panel_height);
 
 /* Runs the script and puts the picture in place. */
 void gnuplot_end(FILE *script, const char *path);

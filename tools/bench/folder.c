@@ -7,12 +7,15 @@
 
 #include <ctype.h>
 #include <errno.h>
+#include <fnmatch.h>
 #include <ftw.h>
 #include <inttypes.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
+
+#define NOTE_HEADING "papirts bench: "
 
 char *escaped_for_file(const char *name) {
   char *escaped = need(calloc(3 * strlen(name) + 1, 1)), *end = escaped;
@@ -43,15 +46,28 @@ static uint64_t fingerprint(const char *path) {
   return hash;
 }
 
-/* Everything that makes results differ. The number of repeats is not, so that it can be raised. */
+/* Of the file that the word would start. */
+static uint64_t executable_fingerprint(const char *word) {
+  if (strchr(word, '/') || !getenv("PATH"))
+    return fingerprint(word);
+  uint64_t hash = 0;
+  char *folders = format_text("%s", getenv("PATH"));
+  for (char *rest = folders, *folder = NULL; !hash && (folder = strsep(&rest, ":"));) {
+    char *path = format_text("%s/%s", folder[0] ? folder : ".", word);
+    hash = access(path, X_OK) == 0 ? fingerprint(path) : 0;
+    free(path);
+  }
+  free(folders);
+  return hash;
+}
+
+/* Everything that makes results differ. The number of repeats is not, so that it can be raised;
+ * nor is the executable's folder, so that shards can come from other checkouts. */
 static char *describe(const struct job *job) {
   char *text = NULL;
   size_t length = 0;
   FILE *stream = need(open_memstream(&text, &length));
-  (void)fprintf(stream, "%s, GHCRTS %s\n",
-                !job->simulated      ? "measured"
-                : job->repeats_given ? "simulated, repeated"
-                                     : "simulated",
+  (void)fprintf(stream, NOTE_HEADING "%s, GHCRTS %s\n", job->simulated ? "simulated" : "measured",
                 job->rts_flags);
   for (size_t part = 0; part < job->part_count; part++)
     (void)fprintf(stream, "flags %s\n", job->parts[part]);
@@ -63,10 +79,13 @@ static char *describe(const struct job *job) {
       for (char **argument = program->argv; *argument; argument++) {
         char *word = with_value(*argument, variant);
         if (argument == program->argv)
-          (void)fprintf(stream, " %016" PRIx64, fingerprint(word));
-        (void)fprintf(stream, " %s", word);
+          (void)fprintf(stream, " %s %016" PRIx64, basename(word), executable_fingerprint(word));
+        else
+          (void)fprintf(stream, " [%s]", word);
         free(word);
       }
+      if (program->input)
+        (void)fprintf(stream, " <%016" PRIx64, fingerprint(program->input));
       (void)fputc('\n', stream);
     }
   (void)fclose(stream);
@@ -83,37 +102,66 @@ static void make_folders(char *path) {
   }
 }
 
-static size_t foreign_files;
-static bool removing;
+static bool has_note(const char *folder) {
+  char *note = format_text("%s/" JOB_NOTE, folder);
+  bool found = access(note, F_OK) == 0;
+  free(note);
+  return found;
+}
 
-/* Ours have a "bench" field, and lie in the folder or one below. */
+static struct {
+  bool removing;
+  size_t results, others; /* *.json files that are named as ours are, and those that are not */
+} survey;
+
+/* Results lie in the folder or one below. A folder with a note of its own is another job's. */
 static int visit_file(const char *path, const struct stat *status, int type, struct FTW *place) {
   (void)status;
-  const char *extension = strrchr(path + place->base, '.');
-  if (type != FTW_F || place->level > 2 || !extension || strcmp(extension, ".json") != 0)
-    return 0;
-  char *text = removing ? input_read(path) : NULL;
-  if (text && strstr(text, "\"bench\": {"))
-    unlink(path);
-  else
-    foreign_files++;
-  free(text);
-  return 0;
+  if (type == FTW_D && place->level > 0 && (place->level > 1 || has_note(path)))
+    return FTW_SKIP_SUBTREE;
+  if (type == FTW_D || fnmatch("*.json", path + place->base, FNM_PERIOD | FNM_CASEFOLD) != 0)
+    return FTW_CONTINUE;
+  bool is_result = fnmatch("*.+([0-9]).+([0-9]).json", path + place->base, FNM_EXTMATCH) == 0;
+  ++*(is_result ? &survey.results : &survey.others);
+  if (is_result && survey.removing && unlink(path) != 0)
+    fatal("cannot delete %s: %s", path, strerror(errno));
+  return FTW_CONTINUE;
+}
+
+static void walk(const struct job *job) {
+  char *inside = format_text("%s/.", job->output); /* the folder may be a link */
+  if (nftw(inside, visit_file, 8, FTW_PHYS | FTW_ACTIONRETVAL) != 0 && errno != ENOENT)
+    fatal("cannot read %s: %s", job->output, strerror(errno));
+  free(inside);
+}
+
+static void refuse_foreign_files(const struct job *job) {
+  walk(job);
+  /* The note is looked for last: a shard that started a moment ago writes it before any result. */
+  if (survey.others > 0 || (survey.results > 0 && !has_note(job->output)))
+    fatal("%s holds *.json files that are not this job's; choose another --output", job->output);
+  for (size_t i = 0; job->variants[0].name[0] && i < job->variant_count; i++) {
+    char *folder = folder_of_variant(job, &job->variants[i]);
+    if (has_note(folder))
+      fatal("%s holds another job; choose another --output", folder);
+    free(folder);
+  }
 }
 
 void folder_open(const struct job *job, bool fresh) {
-  char *note = format_text("%s/job.txt", job->output), *description = describe(job);
-  char *earlier = access(note, F_OK) == 0 ? input_read(note) : NULL;
+  char *note = format_text("%s/" JOB_NOTE, job->output), *description = describe(job);
+  char *earlier = has_note(job->output) ? input_read(note) : NULL;
+  if (earlier && !starts_with(earlier, NOTE_HEADING))
+    fatal("%s was not written by papirts bench; choose another --output", note);
   if (earlier && !fresh && strcmp(earlier, description) != 0)
     fatal("%s holds the results of other flags, commands or executables (see its job.txt); choose "
           "another --output, or give --fresh to delete them",
           job->output);
-  removing = fresh;
   if (fresh || !earlier)
-    nftw(job->output, visit_file, 8, FTW_PHYS);
-  /* A shard that started a moment ago wrote the note before its first result. */
-  if (foreign_files > 0 && (fresh || access(note, F_OK) != 0))
-    fatal("%s holds *.json files that are not this job's; choose another --output", job->output);
+    refuse_foreign_files(job);
+  survey.removing = fresh;
+  if (fresh)
+    walk(job);
   for (size_t i = 0; i < job->variant_count; i++) {
     char *folder = folder_of_variant(job, &job->variants[i]);
     make_folders(folder);

@@ -23,38 +23,65 @@ static char *file_of(const struct job *job, const struct trial *trial) {
   return file;
 }
 
+enum state { TO_DO, DONE, DONE_BUT_VARIES };
+
 /* A run that failed is tried again. */
-static bool is_done(const struct job *job, const struct trial *trial) {
+static enum state state_of(const struct job *job, const struct trial *trial) {
   char *file = file_of(job, trial);
   json_t *document = json_load_file(file, 0, NULL);
-  bool done = json_object_get(document, "phases") != NULL;
+  enum state state = !json_object_get(document, "phases") ? TO_DO
+                     : stored_run_repeats(document)       ? DONE
+                                                          : DONE_BUT_VARIES;
   json_decref(document);
   free(file);
-  return done;
+  return state;
 }
 
-/* A shard gets whole repeats of a program, so that its variants meet on one machine. */
-static struct trial *list_trials(const struct job *job, size_t *count) {
-  struct trial *trials = NULL;
+struct agenda {
+  struct trial *trials;
+  size_t count, kept; /* the second are in the folder already */
+};
+
+static void add_repeat(const struct job *job, struct agenda *agenda, const struct program *program,
+                       long repeat, bool deterministic) {
+  for (size_t step = 0; step < job->variant_count * job->part_count; step++) {
+    size_t variant = (step + (size_t)repeat - 1) % job->variant_count;
+    struct trial trial = {program, &job->variants[variant], step / job->variant_count, repeat,
+                          deterministic};
+    if (state_of(job, &trial) != TO_DO) {
+      agenda->kept++;
+      continue;
+    }
+    agenda->trials = need(reallocarray(agenda->trials, agenda->count + 1, sizeof trial));
+    agenda->trials[agenda->count++] = trial;
+  }
+}
+
+static bool turned_out_to_vary(const struct job *job, const struct program *program) {
+  for (size_t i = 0; i < job->variant_count; i++)
+    if (state_of(job, &(struct trial){program, &job->variants[i], 0, 1, true}) == DONE_BUT_VARIES)
+      return true;
+  return false;
+}
+
+/* A shard gets whole repeats of a program, so that its variants meet on one machine. The second
+ * round repeats the programs whose one run proved not to be enough, in the shard that did it. */
+static void add_round(const struct job *job, struct agenda *agenda, bool is_second) {
   long unit = 0;
   for (const struct program *program = job->programs; program < job->programs + job->program_count;
        program++) {
-    bool once = job->simulated && program->deterministic && !job->repeats_given;
+    bool deterministic = job->simulated && program->deterministic;
+    bool once = deterministic && !job->repeats_given;
     for (long repeat = 1; repeat <= (once ? 1 : job->repeats); repeat++) {
       if (unit++ % job->shards != job->shard - 1)
         continue;
-      for (size_t step = 0; step < job->variant_count * job->part_count; step++) {
-        size_t variant = (step + (size_t)repeat - 1) % job->variant_count;
-        struct trial trial = {program, &job->variants[variant], step / job->variant_count, repeat,
-                              once};
-        if (is_done(job, &trial))
-          continue;
-        trials = need(reallocarray(trials, *count + 1, sizeof trial));
-        trials[(*count)++] = trial;
-      }
+      if (!is_second)
+        add_repeat(job, agenda, program, repeat, deterministic);
+      else if (once && turned_out_to_vary(job, program))
+        for (long more = 2; more <= job->repeats; more++)
+          add_repeat(job, agenda, program, more, deterministic);
     }
   }
-  return trials;
 }
 
 static void save(const struct job *job, const struct trial *trial, json_t *report,
@@ -65,9 +92,9 @@ static void save(const struct job *job, const struct trial *trial, json_t *repor
                                           REPORT_VERSION, "program", "reason", json_text(failure)));
   json_put(json_object_get(document, "program"), "name", json_text(trial->program->name));
   json_put(document, "bench",
-           json_pack("{so si si sb}", "variant", json_text(trial->variant->name), "repeat",
+           json_pack("{so si si sb si}", "variant", json_text(trial->variant->name), "repeat",
                      (int)trial->repeat, "part", (int)trial->part + 1, "deterministic",
-                     trial->deterministic));
+                     trial->deterministic, "programs", (int)job->program_count));
   char *text = need(json_dumps(document, JSON_INDENT(2) | JSON_REAL_PRECISION(6))),
        *file = file_of(job, trial);
   if (!file_replace(file, text, strlen(text)))
@@ -99,30 +126,45 @@ static void show_progress(const struct trial *trial, size_t done, size_t count, 
                 isatty(STDERR_FILENO) ? "" : "\n");
 }
 
+/* Returns whether the run went well. */
+static bool run_and_save(const struct job *job, struct trial trial, bool warm_up) {
+  char failure[REASON_SIZE] = "";
+  for (long turn = 0; warm_up && turn < job->warm_ups && !failure[0]; turn++)
+    json_decref(trial_run(job, &trial, failure));
+  json_t *report = failure[0] ? NULL : trial_run(job, &trial, failure);
+  /* A Haskell program that was linked without -rtsopts refuses -V0. */
+  if (trial.deterministic && strstr(failure, "RTS options are disabled")) {
+    trial.deterministic = false;
+    failure[0] = '\0';
+    report = trial_run(job, &trial, failure);
+  }
+  save(job, &trial, report, failure);
+  clear_progress();
+  if (failure[0])
+    message("%s%s%s failed: %s", trial.program->name, trial.variant->name[0] ? " " : "",
+            trial.variant->name, failure);
+  return !failure[0];
+}
+
 size_t job_run(const struct job *job) {
-  size_t count = 0, failures = 0;
-  struct trial *trials = list_trials(job, &count);
+  struct agenda agenda = {0};
   const struct program *warm[MAX_VARIANTS] = {0};
+  size_t done = 0, failures = 0;
   double start = now();
   (void)signal(SIGCHLD, SIG_DFL);
-  for (size_t i = 0; i < count; i++) {
-    const struct trial *trial = &trials[i];
-    const struct program **warmed = &warm[trial->variant - job->variants];
-    char failure[REASON_SIZE] = "";
-    show_progress(trial, i, count, now() - start);
-    for (long turn = 0;
-         *warmed != trial->program && !job->simulated && turn < job->warm_ups && !failure[0];
-         turn++)
-      json_decref(trial_run(job, trial, failure));
-    *warmed = trial->program;
-    save(job, trial, failure[0] ? NULL : trial_run(job, trial, failure), failure);
-    clear_progress();
-    if (failure[0]) {
-      message("%s%s%s failed: %s", trial->program->name, trial->variant->name[0] ? " " : "",
-              trial->variant->name, failure);
-      failures++;
+  for (int round = 0; round < 2; round++) {
+    add_round(job, &agenda, round > 0);
+    if (round == 0 && agenda.kept > 0)
+      message("%s has %zu of the runs already; --fresh would do them again", job->output,
+              agenda.kept);
+    for (; done < agenda.count; done++) {
+      const struct trial *trial = &agenda.trials[done];
+      const struct program **warmed = &warm[trial->variant - job->variants];
+      show_progress(trial, done, agenda.count, now() - start);
+      failures += !run_and_save(job, *trial, !job->simulated && *warmed != trial->program);
+      *warmed = trial->program;
     }
   }
-  free(trials);
+  free(agenda.trials);
   return failures;
 }

@@ -34,6 +34,8 @@ static noreturn void start(const struct job *job, const struct trial *trial,
   char *rts_flags = with_value(job->rts_flags, trial->variant);
   if (rts_flags[0] || trial->deterministic)
     setenv("GHCRTS", format_text("%s%s", trial->deterministic ? "-V0 " : "", rts_flags), true);
+  if (trial->deterministic)
+    setenv("PYTHONHASHSEED", "0", false);
   setenv("PAPIRTS", job->parts[trial->part], true);
 
   setpgid(0, 0);

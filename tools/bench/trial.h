@@ -11,7 +11,7 @@ struct trial {
   const struct variant *variant;
   size_t part;
   long repeat;
-  bool deterministic; /* the one run, with GHC's timer off */
+  bool deterministic; /* with GHC's timer off and Python's hashes fixed */
 };
 
 /* Returns the report, or NULL with the cause in `failure`, of REASON_SIZE. If the command is

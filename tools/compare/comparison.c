@@ -4,6 +4,29 @@
 #include <math.h>
 #include <string.h>
 
+/* Repeats that agree only because they were rounded are not exact. */
+double change_margin(const struct change *change, double factor, double tail) {
+  return fmax(welch_margin(change->before.sample, factor, change->after.sample, tail),
+              (factor * change->before.resolution + change->after.resolution) / 2);
+}
+
+bool change_crosses_machines(const struct change *change) {
+  const char *before = change->before.caches, *after = change->after.caches;
+  return before && after && (strcmp(before, after) != 0 || strcmp(before, MIXED_CACHES) == 0);
+}
+
+const char *comparison_quality(const struct comparison *comparison, const char *metric) {
+  bool scaled = false;
+  for (size_t set = 0; set < comparison->set_count; set++)
+    FOR_EACH_KEY(program, comparison->programs) {
+      struct series series = results_series(&comparison->sets[set], program, metric);
+      if (series.basis && starts_with(series.basis, "simulated"))
+        return " (simulated)";
+      scaled = scaled || series.scaled;
+    }
+  return scaled ? " (scaled)" : "";
+}
+
 struct change comparison_change(const struct comparison *comparison, size_t set,
                                 const char *program, const char *metric) {
   struct change change = {.before = results_series(&comparison->sets[0], program, metric),
@@ -26,8 +49,7 @@ struct change comparison_change(const struct comparison *comparison, size_t set,
   change.has_ratio = base > 0 || difference == 0;
   if (base > 0) {
     change.ratio = difference / base;
-    change.margin =
-        welch_margin(before->sample, after->sample.mean / base, after->sample, 0.025) / base;
+    change.margin = change_margin(&change, after->sample.mean / base, 0.025) / base;
     change.within_noise =
         change.has_interval && change.margin > 0 && fabs(change.ratio) <= change.margin;
   }
@@ -36,7 +58,8 @@ struct change comparison_change(const struct comparison *comparison, size_t set,
 
 struct overview comparison_overview(const struct comparison *comparison, size_t set,
                                     const char *metric) {
-  struct overview overview = {.minimum = INFINITY, .maximum = -INFINITY};
+  struct overview overview = {.minimum = INFINITY, .maximum = -INFINITY, .has_interval = true};
+  double squared_margins = 0;
   struct sample logarithms = {0};
   FOR_EACH_KEY(program, comparison->programs) {
     struct change change = comparison_change(comparison, set, program, metric);
@@ -45,9 +68,18 @@ struct overview comparison_overview(const struct comparison *comparison, size_t 
     overview.count++;
     overview.minimum = fmin(overview.minimum, change.ratio);
     overview.maximum = fmax(overview.maximum, change.ratio);
-    if (change.ratio > -1)
-      sample_add(&logarithms, log1p(change.ratio));
+    if (change.ratio <= -1)
+      continue;
+    sample_add(&logarithms, log1p(change.ratio));
+    squared_margins += pow(change.margin / (1 + change.ratio), 2);
+    overview.has_interval = overview.has_interval && change.has_interval;
   }
   overview.geometric_mean = logarithms.size > 0 ? expm1(logarithms.mean) : -1;
+  overview.in_mean = logarithms.size;
+  /* The programs' errors are independent. Each keeps its own t, which errs towards a wider margin.
+   */
+  if (logarithms.size > 0)
+    overview.margin =
+        (1 + overview.geometric_mean) * sqrt(squared_margins) / (double)logarithms.size;
   return overview;
 }

@@ -22,14 +22,25 @@ struct change {
 };
 
 struct overview {
-  size_t count;
+  size_t count, in_mean;
   double minimum, maximum, geometric_mean; /* as changes; the last without ratios of 0 */
+  bool has_interval;
+  double margin; /* half the mean's 95% interval */
 };
 
 struct change comparison_change(const struct comparison *comparison, size_t set,
                                 const char *program, const char *metric);
 struct overview comparison_overview(const struct comparison *comparison, size_t set,
                                     const char *metric);
+
+/* How far `after - factor * before` may be off to one side, except with probability `tail`. */
+double change_margin(const struct change *change, double factor, double tail);
+
+/* Whether it was measured on machines with different caches. */
+bool change_crosses_machines(const struct change *change);
+
+/* What follows a metric's name: " (simulated)", " (scaled)" or nothing. */
+const char *comparison_quality(const struct comparison *comparison, const char *metric);
 
 #define FOR_EACH_KEY(key, object)                                                                  \
   for (const char *(key) = json_object_iter_key(json_object_iter(object)); (key);                  \

@@ -7,8 +7,8 @@
 #include <string.h>
 
 static const char *const columns[] = {
-    "set",  "metric", "program",        "basis",          "base-mean",    "base-runs",
-    "mean", "runs",   "change-percent", "margin-percent", "within-noise", "problem"};
+    "set",  "metric",         "program",        "basis",        "base-mean", "base-runs", "mean",
+    "runs", "change-percent", "margin-percent", "within-noise", "scaled",    "problem"};
 
 static json_t *number_if(bool known, double value) {
   return known ? json_real(value) : json_null();
@@ -29,6 +29,7 @@ static json_t *record(const struct comparison *comparison, size_t set, const cha
       number_if(change.has_ratio, 100 * change.ratio),
       number_if(change.has_ratio && change.has_interval, 100 * change.margin),
       change.has_interval ? json_boolean(change.within_noise) : NULL,
+      json_boolean(change.before.scaled || change.after.scaled),
       json_text(change.problem[0] ? change.problem : NULL)};
   json_t *object = need(json_object());
   for (size_t i = 0; i < COUNT_OF(columns); i++)
@@ -82,11 +83,13 @@ void write_json(const struct comparison *comparison) {
       struct overview overview = comparison_overview(comparison, set, metric);
       json_array_append_new(
           overviews,
-          json_pack("{so so so so so}", "set", json_text(comparison->sets[set].label), "metric",
-                    json_text(metric), "minimum-percent",
+          json_pack("{so so so so so so sI}", "set", json_text(comparison->sets[set].label),
+                    "metric", json_text(metric), "minimum-percent",
                     number_if(overview.count > 0, 100 * overview.minimum), "maximum-percent",
                     number_if(overview.count > 0, 100 * overview.maximum), "geometric-mean-percent",
-                    number_if(overview.count > 0, 100 * overview.geometric_mean)));
+                    number_if(overview.count > 0, 100 * overview.geometric_mean), "margin-percent",
+                    number_if(overview.in_mean > 0 && overview.has_interval, 100 * overview.margin),
+                    "programs-in-mean", (json_int_t)overview.in_mean));
     }
   json_t *root = need(json_pack("{ss si so so so}", "format", "papirts-comparison", "version", 1,
                                 "base", json_text(comparison->sets[0].label), "changes",

@@ -18,22 +18,34 @@ struct style {
 /* Problems are gathered as keys, so that each is told once. */
 static json_t *notes;
 
+static void add_note(char *note) {
+  json_object_set_nocheck(notes, note, json_true());
+  free(note);
+}
+
+static void add_percent(struct table *table, double ratio, bool has_interval, double margin,
+                        bool with_interval) {
+  const char *mark = has_interval && margin > 0 && fabs(ratio) <= margin ? "~" : "";
+  if (with_interval && has_interval && margin > 0)
+    table_cell(table, "%s%+.1f%% ±%.1f%%", mark, 100 * ratio, 100 * margin);
+  else
+    table_cell(table, "%s%+.1f%%%s", mark, 100 * ratio, has_interval ? "" : "?");
+}
+
 static void add_change(struct table *table, const struct comparison *comparison, size_t set,
                        const char *program, const char *metric, bool with_interval) {
   struct change change = comparison_change(comparison, set, program, metric);
+  if (change_crosses_machines(&change))
+    add_note(format_text("These were measured on machines with different caches."));
   if (change.problem[0]) {
-    char *note = format_text("%s: %s.", program, change.problem);
-    json_object_set_nocheck(notes, note, json_true());
-    free(note);
+    bool is_general = (change.before.problem ? change.before : change.after).program_problem;
+    add_note(format_text("%s%s%s: %s.", program, is_general ? "" : ", ",
+                         is_general ? "" : strchr(metric, ':') + 1, change.problem));
     table_cell(table, "-");
   } else if (!change.has_ratio) {
     table_cell(table, "from 0");
-  } else if (with_interval && change.has_interval && change.margin > 0) {
-    table_cell(table, "%s%+.1f%% ±%.1f%%", change.within_noise ? "~" : "", 100 * change.ratio,
-               100 * change.margin);
   } else {
-    table_cell(table, "%s%+.1f%%%s", change.within_noise ? "~" : "", 100 * change.ratio,
-               change.has_interval ? "" : "?");
+    add_percent(table, change.ratio, change.has_interval, change.margin, with_interval);
   }
 }
 
@@ -45,11 +57,13 @@ static void add_overviews(struct table *table, const struct overview *overviews,
     if (after_baseline)
       table_cell(table, "%s", "");
     for (const struct overview *overview = overviews; overview < overviews + count; overview++) {
-      double figures[] = {overview->minimum, overview->maximum, overview->geometric_mean};
-      if (overview->count > 0)
-        table_cell(table, "%+.1f%%", 100 * figures[row]);
-      else
+      if (overview->count == 0)
         table_cell(table, "-");
+      else if (row < 2)
+        table_cell(table, "%+.1f%%", 100 * (row ? overview->maximum : overview->minimum));
+      else
+        add_percent(table, overview->geometric_mean, overview->has_interval, overview->margin,
+                    after_baseline);
     }
   }
 }
@@ -64,26 +78,17 @@ static void show(const struct style *style, char *heading, struct table *table,
   free(heading);
 }
 
-static bool is_simulated(const struct comparison *comparison, const char *metric) {
-  FOR_EACH_KEY(program, comparison->programs) {
-    const char *basis = results_series(comparison->sets, program, metric).basis;
-    if (basis && starts_with(basis, "simulated"))
-      return true;
-  }
-  return false;
-}
-
 static void show_summary(const struct comparison *comparison, size_t set,
                          const struct style *style) {
   size_t count = 0;
-  bool simulated = false;
+  const char *quality = "";
   struct table table = {.columns = json_object_size(comparison->metrics) + 1};
   struct overview *overviews = need(calloc(table.columns, sizeof *overviews));
   table_row(&table, "Program");
   FOR_EACH_KEY(metric, comparison->metrics) {
     table_cell(&table, "%s", metric);
     overviews[count++] = comparison_overview(comparison, set, metric);
-    simulated = simulated || is_simulated(comparison, metric);
+    quality = quality[0] ? quality : comparison_quality(comparison, metric);
   }
   FOR_EACH_KEY(program, comparison->programs) {
     table_row(&table, "%s", program);
@@ -93,9 +98,23 @@ static void show_summary(const struct comparison *comparison, size_t set,
   }
   add_overviews(&table, overviews, count, false);
   show(style,
-       format_text("Summary%s: %s against %s", simulated ? " (simulated)" : "",
-                   comparison->sets[set].label, comparison->sets[0].label),
+       format_text("Summary%s: %s against %s", quality, comparison->sets[set].label,
+                   comparison->sets[0].label),
        &table, overviews);
+}
+
+/* The length of the folders that all the sets' paths begin with. */
+static size_t common_folders(const struct comparison *comparison) {
+  const char *first = comparison->sets[0].label;
+  size_t common = 0;
+  for (size_t at = 0; first[at]; at++) {
+    for (size_t set = 0; set < comparison->set_count; set++)
+      if (comparison->sets[set].label[at] != first[at] || !comparison->sets[set].label[at + 1])
+        return common;
+    if (first[at] == '/')
+      common = at + 1;
+  }
+  return common;
 }
 
 static void show_metric(const struct comparison *comparison, const char *metric,
@@ -104,7 +123,7 @@ static void show_metric(const struct comparison *comparison, const char *metric,
   struct overview *overviews = need(calloc(comparison->set_count, sizeof *overviews));
   table_row(&table, "Program");
   for (size_t set = 0; set < comparison->set_count; set++)
-    table_cell(&table, "%s", comparison->sets[set].label);
+    table_cell(&table, "%s", comparison->sets[set].label + common_folders(comparison));
   FOR_EACH_KEY(program, comparison->programs) {
     struct series base = results_series(comparison->sets, program, metric);
     table_row(&table, "%s", program);
@@ -114,11 +133,16 @@ static void show_metric(const struct comparison *comparison, const char *metric,
     for (size_t set = 1; set < comparison->set_count; set++)
       add_change(&table, comparison, set, program, metric, true);
   }
-  for (size_t set = 1; set < comparison->set_count; set++)
+  for (size_t set = 1; set < comparison->set_count; set++) {
     overviews[set - 1] = comparison_overview(comparison, set, metric);
+    size_t in_mean = overviews[set - 1].in_mean, programs = json_object_size(comparison->programs);
+    if (in_mean > 0 && in_mean < programs)
+      add_note(format_text("The geometric mean of %s in %s is over %zu of the %zu programs.",
+                           metric, comparison->sets[set].label, in_mean, programs));
+  }
   add_overviews(&table, overviews, comparison->set_count - 1, true);
-  show(style, format_text("%s%s", metric, is_simulated(comparison, metric) ? " (simulated)" : ""),
-       &table, overviews);
+  show(style, format_text("%s%s", metric, comparison_quality(comparison, metric)), &table,
+       overviews);
 }
 
 static void show_all(const struct comparison *comparison, const struct style *style) {

@@ -6,6 +6,7 @@
 #include <dirent.h>
 #include <errno.h>
 #include <fnmatch.h>
+#include <limits.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -13,6 +14,13 @@
 
 static noreturn void refuse_size(const char *path) {
   fatal("%s is larger than %d MiB, which no report or log is", path, MAX_INPUT_MEBIBYTES);
+}
+
+int input_line_at(const char *text, const char *place) {
+  int line = 1;
+  for (; place && text < place; text++)
+    line += *text == '\n';
+  return line;
 }
 
 char *input_read(const char *path) {
@@ -33,30 +41,42 @@ char *input_read(const char *path) {
   (void)fclose(file);
   text[length] = '\0';
   if (strlen(text) != length)
-    fatal("%s:1: this is not UTF-8 text; if it is UTF-16, convert it with iconv", path);
+    fatal("%s:%d: this is not UTF-8 text; if it is UTF-16, convert it with iconv", path,
+          input_line_at(text, text + strlen(text)));
   if (starts_with(text, "\xef\xbb\xbf"))
     memmove(text, text + 3, length - 2);
   return text;
 }
 
-static int is_result(const struct dirent *entry) {
-  return fnmatch("*.json", entry->d_name, FNM_PERIOD) == 0;
+static int is_listed(const struct dirent *entry) {
+  return entry->d_name[0] != '.' && strcmp(entry->d_name, JOB_NOTE) != 0;
 }
 
-void input_visit(const char *path, void (*visit)(const char *file, void *context), void *context) {
+bool input_visit(const char *path, void (*visit)(const char *file, void *context), void *context) {
   struct dirent **entries = NULL;
-  int count = scandir(path, &entries, is_result, versionsort);
+  int count = scandir(path, &entries, is_listed, versionsort), left_out = 0;
   if (count < 0 && errno != ENOTDIR)
     fatal("cannot read %s: %s", path, strerror(errno));
-  if (count == 0)
-    fatal("%s holds no *.json file; if it has a folder for each variant, name those", path);
-  if (count < 0)
+  if (count < 0) {
     visit(path, context);
+    return false;
+  }
+  char example[NAME_MAX + 1] = "";
   for (int i = 0; i < count; i++) {
     char *file = format_text("%s/%s", path, entries[i]->d_name);
-    visit(file, context);
+    if (fnmatch("*.json", entries[i]->d_name, FNM_CASEFOLD) == 0)
+      visit(file, context);
+    else if (left_out++ == 0)
+      TEXT_SET(example, "%s", entries[i]->d_name);
     free(file);
     free(entries[i]);
   }
   free(entries);
+  if (left_out == count)
+    fatal("%s holds no *.json file; if it has logs, or a folder for each variant, name those",
+          path);
+  if (left_out > 0)
+    message("%s: only *.json is read, which leaves out %s%s", path, example,
+            left_out > 1 ? " and more" : "");
+  return true;
 }

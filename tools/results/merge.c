@@ -11,6 +11,14 @@ static bool same_text(const char *a, const char *b) {
   return !a || !b || strcmp(a, b) == 0;
 }
 
+static int badness(enum event_status status) {
+  return status == STATUS_SIMULATED ? STATUS_EXACT : (int)status;
+}
+
+static double coverage_of(const struct report_event *event) {
+  return badness(event->status) == STATUS_EXACT ? 1 : event->coverage;
+}
+
 static bool merge_events(struct report *sum, const struct report *next, int *places, char *error) {
   if (sum->simulated != next->simulated ||
       memcmp(sum->simulated_caches, next->simulated_caches, sizeof sum->simulated_caches) != 0)
@@ -25,9 +33,14 @@ static bool merge_events(struct report *sum, const struct report *next, int *pla
     const struct report_event *other = &next->events[places[i]];
     if (!same_text(event->unit, other->unit) || !same_text(event->domain, other->domain))
       return FAIL(error, "it counts %s in another unit or domain", event->name);
-    if (other->status > event->status)
+    if (event->source && other->source &&
+        (!event->caveat != !other->caveat || !same_text(event->caveat, other->caveat)))
+      return FAIL(error, "its %s is another native event", event->name);
+    double coverage = MIN(coverage_of(event), coverage_of(other));
+    if (badness(other->status) > badness(event->status))
       *event = *other;
-    event->coverage = MIN(event->coverage, other->coverage);
+    if (badness(event->status) != STATUS_EXACT)
+      event->coverage = coverage;
   }
   return sum->event_count == next->event_count || FAIL(error, "it counts other events too");
 }

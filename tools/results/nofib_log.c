@@ -1,11 +1,14 @@
 /* Reads nofib's sections and GHC's one-line statistics. Other lines are the build's noise. */
 #include "results/nofib_log.h"
 
-#include "message.h"
+#include "command.h"
 
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
+#define HEADING "==nofib== "
+#define NANOSECONDS 1e9
 #define CACHEGRIND "simulated by Cachegrind"
 #define CPU_TIME "measured, ns, user+kernel"
 
@@ -19,84 +22,154 @@ static const struct field {
     {" bytes", "total:bytes-allocated", "", 1, true},
     {" GCs", "gc:collections", "", 1, false},
     {"M in use", "total:bytes-in-use", "", 1 << 20, false},
-    {" MUT", "mutator:cpu-time-ns", CPU_TIME, 1e9, false},
-    {" GC(0)", "gc.0:cpu-time-ns", CPU_TIME, 1e9, false},
-    {" GC(1)", "gc.1:cpu-time-ns", CPU_TIME, 1e9, false},
-    {" GC ", "gc:cpu-time-ns", CPU_TIME, 1e9, false},
+    {" MUT", "mutator:cpu-time-ns", CPU_TIME, NANOSECONDS, false},
+    {" GC(0)", "gc.0:cpu-time-ns", CPU_TIME, NANOSECONDS, false},
+    {" GC(1)", "gc.1:cpu-time-ns", CPU_TIME, NANOSECONDS, false},
+    {" GC ", "gc:cpu-time-ns", CPU_TIME, NANOSECONDS, false},
     {" instructions", "total:instructions", CACHEGRIND, 1, true},
     {" memory reads", "total:memory-reads", CACHEGRIND, 1, true},
     {" memory writes", "total:memory-writes", CACHEGRIND, 1, true},
     {" L2 cache misses", "total:l2-misses", CACHEGRIND, 1, true},
 };
 
+/* From one heading to the next. */
 struct section {
-  const char *program; /* NULL outside a run */
+  const char *program; /* NULL before the first heading */
   int line;
-  bool has_outcome;
+  bool is_run, failed;
+  size_t announced, finished; /* runs in the command that make echoed, and lines of statistics */
 };
 
-static bool read_statistics(struct results *results, const char *program, char *line) {
-  bool has_allocation = false, slowed = starts_with(line, "<<ghc-instrs:");
-  char *rest = strchr(line, ' ');
-  for (char *part = NULL; (part = strsep(&rest, ","));) {
-    part += strspn(part, " ");
-    size_t digits = strspn(part, "0123456789.");
+struct reading {
+  struct results *results;
+  struct section section;
+  json_t *unrun; /* the programs that were being built, each with the line where that began */
+  int line;
+  bool has_run;
+  char *error;
+};
+
+static char *next_field(char **rest) {
+  char *field = *rest, *end = field ? strstr(field, ", ") : NULL;
+  *rest = end ? end + 2 : NULL;
+  if (end)
+    *end = '\0';
+  return field;
+}
+
+static bool read_statistics(struct reading *reading, char *text) {
+  bool has_allocation = false, slowed = starts_with(text, "<<ghc-instrs:");
+  char *rest = strchr(text, ':') + 1;
+  for (char *part = NULL; (part = next_field(&rest));) {
+    part += strspn(part, " \t");
+    size_t digits = strspn(part, "0123456789.,"), whole_digits = strcspn(part, ". ");
     const struct field *field = fields;
     while (field < fields + COUNT_OF(fields) && !starts_with(part + digits, field->label))
       field++;
-    if (digits == 0 || digits > 24 || field == fields + COUNT_OF(fields) ||
-        (slowed && field->scale == 1e9))
+    if (digits == 0 || field == fields + COUNT_OF(fields))
       continue;
+    char *end = NULL;
+    bool is_time = field->scale == NANOSECONDS;
+    struct observation observation = {.value = round(strtod(part, &end) * field->scale),
+                                      .basis = field->basis,
+                                      .repeatable = field->repeatable};
+    if (end != part + digits || digits > 24 || (!is_time && whole_digits < digits))
+      return FAIL(reading->error, "%d: \"%.40s\" is not a figure as GHC writes it", reading->line,
+                  part);
+    if (is_time && slowed)
+      continue;
+    if (is_time)
+      observation.resolution =
+          NANOSECONDS / pow(10, fmax(0, (double)digits - (double)whole_digits - 1));
     has_allocation = has_allocation || field == &fields[1];
-    results_add(results, program, field->metric,
-                (struct observation){strtod(part, NULL) * field->scale, field->basis,
-                                     field->repeatable, NULL});
+    results_add(reading->results, reading->section.program, field->metric, observation);
   }
-  return has_allocation;
+  reading->section.finished++;
+  return has_allocation ||
+         FAIL(reading->error, "%d: these statistics have no allocation figure", reading->line);
 }
 
-static void end_section(struct results *results, const struct section *section) {
+static bool lacks_runs(const struct section *section) {
+  return section->is_run && !section->failed &&
+         (section->finished == 0 || section->finished < section->announced);
+}
+
+static void end_section(struct reading *reading) {
   char reason[64];
-  TEXT_SET(reason, "the run at line %d has no statistics", section->line);
-  if (section->program && !section->has_outcome)
-    results_add_failure(results, section->program, reason);
+  TEXT_SET(reason, "a run after line %d has no statistics", reading->section.line);
+  if (lacks_runs(&reading->section))
+    results_add_failure(reading->results, reading->section.program, reason);
 }
 
-static const char *program_run_in(char *heading) {
-  char *colon = strstr(heading, ": time to run ");
-  if (!colon)
-    return NULL;
-  *colon = '\0';
-  return heading;
+static void begin_section(struct reading *reading, char *heading) {
+  char *colon = strstr(heading, ": ");
+  bool is_run = colon && starts_with(colon, ": time to run ");
+  end_section(reading);
+  if (colon)
+    *colon = '\0';
+  reading->section = (struct section){.program = heading, .line = reading->line, .is_run = is_run};
+  reading->has_run = reading->has_run || is_run;
+  /* Once it has run, the entry is null. */
+  if (is_run || !json_object_get(reading->unrun, heading))
+    json_object_set_new_nocheck(reading->unrun, heading,
+                                is_run ? json_null() : json_integer(reading->line));
+}
+
+/* Noise may come first on any line, such as a CI's time stamp. */
+static bool read_line(struct reading *reading, char *line) {
+  struct section *section = &reading->section;
+  char *heading = strstr(line, HEADING), *statistics = strstr(line, "<<ghc:");
+  if (!statistics)
+    statistics = strstr(line, "<<ghc-instrs:");
+  if (heading) {
+    if (!memmem(line, (size_t)(heading - line), "echo ", strlen("echo ")))
+      begin_section(reading, heading + strlen(HEADING));
+  } else if (statistics) {
+    if (!strstr(statistics, " :ghc>>") && !strstr(statistics, " :ghc-instrs>>"))
+      return FAIL(reading->error, "%d: these statistics are cut short", reading->line);
+    return !section->is_run || read_statistics(reading, statistics);
+  } else if (!section->is_run) {
+    section->failed = section->failed || strstr(line, ": *** "); /* as make gives up */
+  } else if (strstr(line, "not matched by reality") || strstr(line, " not seen ; got ")) {
+    results_add_failure(reading->results, section->program, line);
+    section->failed = true;
+  } else if (section->announced == 0) {
+    for (; (line = strstr(line, "/runstdtest ./")); line++)
+      section->announced++;
+  }
+  return true;
+}
+
+static bool finish(struct reading *reading) {
+  const struct section *last = &reading->section;
+  if (!reading->has_run)
+    return FAIL(reading->error,
+                "1: this is neither a papirts report nor a nofib log with a run in it");
+  if (lacks_runs(last) ||
+      (!last->failed && json_is_integer(json_object_get(reading->unrun, last->program))))
+    return FAIL(reading->error, "%d: the log ends before the runs of %s do", last->line,
+                last->program);
+  const char *program = NULL;
+  json_t *line = NULL;
+  json_object_foreach(reading->unrun, program, line) {
+    char reason[80];
+    TEXT_SET(reason, "its build begins at line %d, but it never ran",
+             (int)json_integer_value(line));
+    if (json_is_integer(line))
+      results_add_failure(reading->results, program, reason);
+  }
+  return true;
 }
 
 bool nofib_log_read(struct results *results, char *text, char *error) {
-  struct section section = {0};
-  bool has_run = false;
-  int number = 0;
-  for (char *line = NULL; (line = strsep(&text, "\n"));) {
-    number++;
-    line[strcspn(line, "\r")] = '\0';
-    line += strspn(line, " \t");
-    char *statistics = strstr(line, "<<ghc");
-    if (starts_with(line, "==nofib== ")) {
-      end_section(results, &section);
-      section = (struct section){program_run_in(line + strlen("==nofib== ")), number, false};
-      has_run = has_run || section.program;
-    } else if (statistics && (!strstr(statistics, " :ghc") || !strstr(statistics, ">>"))) {
-      return FAIL(error, "%d: these statistics are cut short", number);
-    } else if (statistics && section.program) {
-      if (!read_statistics(results, section.program, statistics))
-        return FAIL(error, "%d: these statistics have no allocation figure", number);
-      section.has_outcome = true;
-    } else if (section.program && (strstr(line, "not matched by reality") ||
-                                   starts_with(line, "**** expected exit status"))) {
-      results_add_failure(results, section.program, line);
-      section.has_outcome = true;
-    }
+  struct reading reading = {.results = results, .unrun = need(json_object()), .error = error};
+  bool sound = true;
+  for (char *line = NULL; sound && (line = strsep(&text, "\n"));) {
+    reading.line++;
+    for (char *piece = NULL; sound && (piece = strsep(&line, "\r"));)
+      sound = read_line(&reading, piece);
   }
-  if (!has_run)
-    return FAIL(error, "1: this is neither a papirts report nor a nofib log with a run in it");
-  return !section.program || section.has_outcome ||
-         FAIL(error, "%d: the log ends before this run has a result", section.line);
+  sound = sound && finish(&reading);
+  json_decref(reading.unrun);
+  return sound;
 }

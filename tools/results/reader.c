@@ -4,6 +4,7 @@
 #include "command.h"
 #include "geometry.h"
 #include "papi/catalogue.h"
+#include "results/input.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -155,8 +156,11 @@ static void read_report(json_t *root, struct report *report) {
   read_identity(root, report);
   if (json_object_size(events) > MAX_EVENTS)
     refuse("events", "at most 32");
-  json_object_foreach(events, name, value)
-    read_event(name, value, &report->events[report->event_count++]);
+  json_object_foreach(events, name, value) {
+    read_event(name, value, &report->events[report->event_count]);
+    if (report->events[report->event_count++].status == STATUS_SIMULATED && !report->simulated)
+      refuse("simulation", "present, since an event is simulated");
+  }
   read_phases(root, report);
   read_regions(json_object_get(root, "regions"), report);
   json_array_foreach(warnings, index, value) {
@@ -166,10 +170,13 @@ static void read_report(json_t *root, struct report *report) {
 }
 
 static int line_of(const char *text, const char *key) {
-  int line = 1;
-  for (const char *end = strstr(text, key); end && text < end; text++)
-    line += *text == '\n';
-  return line;
+  return input_line_at(text, strstr(text, key));
+}
+
+bool stored_run_repeats(const json_t *document) {
+  const json_t *threads = json_object_get(json_object_get(document, "total"), "threads");
+  return json_object_get(document, "simulation") && json_integer_value(threads) <= 1 &&
+         !json_is_false(json_object_get(json_object_get(document, "bench"), "deterministic"));
 }
 
 void stored_run_parse(struct stored_run *run, const char *path, const char *text) {
@@ -183,6 +190,8 @@ void stored_run_parse(struct stored_run *run, const char *path, const char *text
   bool failed = format && strcmp(format, FAILURE_FORMAT) == 0;
   if (!failed && (!format || strcmp(format, "papirts-report") != 0))
     fatal("%s:%d: this is JSON, but not a papirts report", path, line_of(text, "\"format\""));
+  if (whole_at(root, "version") == 0)
+    refuse("version", "a number from 1 up");
   if (whole_at(root, "version") != REPORT_VERSION)
     fatal("%s:%d: this report has version %llu, and this papirts reads version %d; use a newer "
           "papirts",

@@ -18,4 +18,8 @@ struct stored_run {
 void stored_run_parse(struct stored_run *run, const char *path, const char *text);
 void stored_run_free(struct stored_run *run);
 
+/* Whether another run would give the same counts. Even in simulation, threads take their turns
+ * differently each time. */
+bool stored_run_repeats(const json_t *document);
+
 #endif

@@ -11,13 +11,16 @@
 #include <string.h>
 
 void results_init(struct results *results, const char *label) {
-  *results = (struct results){
-      .label = label, .programs = need(json_object()), .failures = need(json_object())};
+  *results = (struct results){.label = label,
+                              .programs = need(json_object()),
+                              .failures = need(json_object()),
+                              .hosts = need(json_object())};
 }
 
 void results_free(struct results *results) {
   json_decref(results->programs);
   json_decref(results->failures);
+  json_decref(results->hosts);
 }
 
 /* The table or series under a key, made on first use. The key may be a name in any encoding. */
@@ -50,6 +53,13 @@ void results_add(struct results *results, const char *program, const char *metri
   }
   if (!observation.repeatable)
     json_object_set(series, "varies", json_true());
+  if (observation.scaled)
+    json_object_set(series, "scaled", json_true());
+  if (observation.resolution > 0)
+    json_put(series, "resolution", json_real(observation.resolution));
+  const char *caches = text_in(series, "caches");
+  if (observation.caches && (!caches || strcmp(caches, observation.caches) != 0))
+    json_put(series, "caches", json_text(caches ? MIXED_CACHES : observation.caches));
   json_array_append_new(json_object_get(series, "values"), json_real(observation.value));
 }
 
@@ -60,13 +70,29 @@ void results_add_failure(struct results *results, const char *program, const cha
   free(text);
 }
 
+/* A kind of collection that some runs lack counts as 0 in those. */
+static void add_runs_without_kind(struct sample *sample, const json_t *metrics,
+                                  const char *metric) {
+  if (!starts_with(metric, "gc.") || sample->size == 0)
+    return;
+  char *whole = format_text("gc%s", strchrnul(metric, ':'));
+  size_t runs = json_array_size(json_object_get(json_object_get(metrics, whole), "values"));
+  while (sample->size < runs)
+    sample_add(sample, 0);
+  free(whole);
+}
+
 struct series results_series(const struct results *results, const char *program,
                              const char *metric) {
   const json_t *metrics = json_object_get(results->programs, program),
                *stored = json_object_get(metrics, metric);
   struct series series = {.basis = text_in(stored, "basis"),
                           .repeatable = !json_object_get(stored, "varies"),
+                          .scaled = json_object_get(stored, "scaled") != NULL,
+                          .caches = text_in(stored, "caches"),
+                          .resolution = json_real_value(json_object_get(stored, "resolution")),
                           .problem = text_in(results->failures, program)};
+  series.program_problem = series.problem || !metrics;
   if (!series.problem)
     series.problem = !metrics  ? "the program is missing"
                      : !stored ? "it was not counted"
@@ -75,6 +101,7 @@ struct series results_series(const struct results *results, const char *program,
   json_t *value = NULL, *values = json_object_get(stored, "values");
   json_array_foreach(values, index, value)
     sample_add(&series.sample, json_real_value(value));
+  add_runs_without_kind(&series.sample, metrics, metric);
   return series;
 }
 
@@ -92,49 +119,76 @@ static void describe_basis(const struct report *report, const struct report_even
       text_append(basis, REASON_SIZE, ", %s", traits[i]);
 }
 
-static void add_account(struct results *results, const struct report *report, const char *phase,
+/* What all the figures of one report share. */
+struct origin {
+  struct results *results;
+  const struct report *report;
+  bool repeatable;
+  char caches[80];
+  char bases[MAX_EVENTS][REASON_SIZE];
+};
+
+static void add_account(const struct origin *origin, const char *phase,
                         const struct report_account *account) {
-  char metric[256], basis[REASON_SIZE], problem[2 * REASON_SIZE];
-  for (size_t i = 0; i < report->event_count; i++) {
-    const struct report_event *event = &report->events[i];
-    bool sound = event->status != STATUS_PARTIAL && event->status != STATUS_UNAVAILABLE;
+  char metric[256], problem[2 * REASON_SIZE];
+  for (size_t i = 0; i < origin->report->event_count; i++) {
+    const struct report_event *event = &origin->report->events[i];
+    struct observation observation = {.value = (double)account->counts[i].value,
+                                      .basis = origin->bases[i],
+                                      .repeatable = origin->repeatable,
+                                      .caches = origin->caches[0] ? origin->caches : NULL,
+                                      .scaled = event->status == STATUS_SCALED};
+    if (event->status == STATUS_PARTIAL || event->status == STATUS_UNAVAILABLE) {
+      TEXT_SET(problem, "it is %s: %s", status_names[event->status], event->reason);
+      observation.problem = problem;
+    } else if (!account->counts[i].known) {
+      observation.problem = "it is not known in this phase";
+    }
     TEXT_SET(metric, "%s:%s", phase, event->name);
-    TEXT_SET(problem, "it is %s%s%s",
-             sound ? "not known in this phase" : status_names[event->status], sound ? "" : ": ",
-             sound ? "" : event->reason);
-    describe_basis(report, event, basis);
-    results_add(results, report->program.name, metric,
-                (struct observation){(double)account->counts[i].value, basis, report->simulated,
-                                     sound && account->counts[i].known ? NULL : problem});
+    results_add(origin->results, origin->report->program.name, metric, observation);
   }
 }
 
-static void add_figure(struct results *results, const struct report *report, const char *metric,
-                       uint64_t value) {
-  results_add(results, report->program.name, metric,
-              (struct observation){(double)value, "", report->simulated, NULL});
+static void add_figure(const struct origin *origin, const char *metric, uint64_t value) {
+  results_add(
+      origin->results, origin->report->program.name, metric,
+      (struct observation){.value = (double)value, .basis = "", .repeatable = origin->repeatable});
 }
 
-static void add_report(struct results *results, const struct report *report) {
+static void add_report(struct results *results, const struct stored_run *run) {
+  const struct report *report = &run->report;
+  struct origin origin = {
+      .results = results, .report = report, .repeatable = stored_run_repeats(run->document)};
+  for (size_t i = 0; i < report->event_count; i++)
+    describe_basis(report, &report->events[i], origin.bases[i]);
+  for (int level = 0; level < SIM_CACHE_LEVELS; level++) {
+    uint64_t real = report->machine.cache_bytes[level];
+    results->cache_bytes[level] =
+        (double)(report->simulated ? report->simulated_caches[level].bytes : real);
+    if (!report->simulated && real > 0)
+      TEXT_APPEND(origin.caches, "%s%llu", origin.caches[0] ? ":" : "", (unsigned long long)real);
+  }
+  json_put(results->hosts, report->program.name, json_text(report->host.name));
+
   if (report->bytes_allocated > 0)
-    add_figure(results, report, "total:bytes-allocated", report->bytes_allocated);
+    add_figure(&origin, "total:bytes-allocated", report->bytes_allocated);
   if (strcmp(report->host.name, NO_HOST) != 0) {
-    add_figure(results, report, "gc:collections", report->phases[PHASE_GC].entries);
-    for (size_t phase = 0; phase < PHASE_OTHER; phase++)
-      add_account(results, report, phase_names[phase], &report->phases[phase]);
+    add_figure(&origin, "gc:collections", report->phases[PHASE_GC].entries);
+    if (report->phases[PHASE_GC].bytes_copied > 0)
+      add_figure(&origin, "gc:bytes-copied", report->phases[PHASE_GC].bytes_copied);
+    for (size_t phase = 0; phase < PHASE_COUNT; phase++)
+      add_account(&origin, phase_names[phase], &report->phases[phase]);
   }
   for (size_t kind = 0; kind < MAX_KINDS && report->kind_names[kind]; kind++) {
     char phase[64];
     TEXT_SET(phase, "gc.%s", report->kind_names[kind]);
-    add_account(results, report, phase, &report->kinds[kind]);
+    add_account(&origin, phase, &report->kinds[kind]);
   }
-  add_account(results, report, "total", &report->total);
-  for (int level = 0; level < SIM_CACHE_LEVELS; level++)
-    results->cache_bytes[level] = (double)(report->simulated ? report->simulated_caches[level].bytes
-                                                             : report->machine.cache_bytes[level]);
+  add_account(&origin, "total", &report->total);
 }
 
-static void load_file(const char *path, void *results) {
+static void load_file(const char *path, void *context) {
+  struct results *results = context;
   static struct stored_run run;
   char error[REASON_SIZE], *text = input_read(path);
   const char *extension = strrchr(path, '.');
@@ -143,7 +197,11 @@ static void load_file(const char *path, void *results) {
     if (run.failure)
       results_add_failure(results, run.report.program.name, run.failure);
     else
-      add_report(results, &run.report);
+      add_report(results, &run);
+    json_int_t programs =
+        json_integer_value(json_object_get(json_object_get(run.document, "bench"), "programs"));
+    if (programs > (json_int_t)results->job_programs)
+      results->job_programs = (size_t)programs;
     stored_run_free(&run);
   } else if (!nofib_log_read(results, text, error)) {
     fatal("%s:%s", path, error);
@@ -152,5 +210,6 @@ static void load_file(const char *path, void *results) {
 }
 
 void results_load(struct results *results, const char *path) {
-  input_visit(path, load_file, results);
+  if (!input_visit(path, load_file, results))
+    results->job_programs = 0;
 }

@@ -12,6 +12,8 @@ struct results {
   const char *label;
   json_t *programs;      /* name -> metric -> series */
   json_t *failures;      /* name -> reason */
+  json_t *hosts;         /* name -> the host's name, if it is from a report */
+  size_t job_programs;   /* how many the folder would have if papirts bench had finished, or 0 */
   double cache_bytes[3]; /* simulated or real, of the last report; 0 if not known */
 };
 
@@ -20,13 +22,21 @@ struct observation {
   const char *basis;   /* how it was counted; values on different bases cannot be compared */
   bool repeatable;     /* one run is as good as many */
   const char *problem; /* or NULL; then there is no value */
+  const char *caches;  /* those of the machine that measured it, or NULL */
+  double resolution;   /* the step to which it was rounded, if that matters */
+  bool scaled;
 };
+
+#define MIXED_CACHES "of several sizes"
 
 /* The repeats of one metric of one program. */
 struct series {
   struct sample sample;
   const char *basis, *problem;
-  bool repeatable;
+  bool program_problem; /* the problem is the same for all its metrics */
+  const char *caches;   /* MIXED_CACHES if its runs differ in them */
+  double resolution;
+  bool repeatable, scaled;
 };
 
 void results_init(struct results *results, const char *label);
