@@ -26,6 +26,9 @@ struct command {
 extern const struct command run_command, list_command, doctor_command, bench_command,
     compare_command, report_command;
 
+/* Ends with NULL. */
+extern const struct command *const command_table[];
+
 /* The index of the next option in the command's table, with its value in optarg; -1 when only
  * operands are left, from argv[optind] on. It answers --help and refuses unknown options itself. */
 int command_next_option(const struct command *command, int argc, char **argv);

@@ -7,15 +7,12 @@
 #include <errno.h>
 #include <string.h>
 
-static const struct command *const commands[] = {&run_command,   &list_command,    &doctor_command,
-                                                 &bench_command, &compare_command, &report_command};
-
 static void print_help(FILE *stream) {
   (void)fputs("Usage: papirts COMMAND [ARGUMENTS]\n\n"
               "Counts CPU events for the mutator and the garbage collector apart.\n\n",
               stream);
-  for (size_t i = 0; i < COUNT_OF(commands); i++)
-    definition_print(stream, commands[i]->name, commands[i]->summary);
+  for (size_t i = 0; command_table[i]; i++)
+    definition_print(stream, command_table[i]->name, command_table[i]->summary);
   (void)fputs("\npapirts COMMAND --help tells more, and papirts --version gives the version.\n"
               "Haskell programs are linked with papirts-ghc.\n",
               stream);
@@ -23,10 +20,10 @@ static void print_help(FILE *stream) {
 
 static const struct command *find_command(const char *name) {
   struct suggestion nearest = {.typed = name};
-  for (size_t i = 0; i < COUNT_OF(commands); i++) {
-    if (strcmp(name, commands[i]->name) == 0)
-      return commands[i];
-    suggestion_consider(&nearest, commands[i]->name);
+  for (size_t i = 0; command_table[i]; i++) {
+    if (strcmp(name, command_table[i]->name) == 0)
+      return command_table[i];
+    suggestion_consider(&nearest, command_table[i]->name);
   }
   fatal("%s: no such command (did you mean %s?); see papirts --help", name, nearest.best);
 }
