@@ -1,40 +1,14 @@
-"""The build settings, installing, and what the libraries export. Each build is of a copy of the tree."""
+"""The build settings, other compilers, and installing. Each build is of a copy of the tree."""
 
 import re
-import shlex
 import shutil
 from types import SimpleNamespace
 
 import pytest
 
+from build_support import LINES_WALKED, WITH_PAPI, copy_tree, files_under, link, make, needs, needs_boehm
+from ghc_support import needs_ghc
 from support import BUILD, PROGRAMS, ROOT, count, measure, needs_simulator, run
-
-# The settings of the make that runs these tests must not reach the makes that they run.
-CLEAN = {"CFLAGS": "-O0", "CPPFLAGS": "", "LDFLAGS": "", "DESTDIR": "", "MAKELEVEL": "0", "CheckPackages": "YES"}
-LINES_WALKED = 4096  # by installed_user.c
-
-needs_ghc = pytest.mark.skipif(not shutil.which("ghc"), reason="ghc is not installed")
-needs_boehm = pytest.mark.skipif(not (BUILD / "lib/libpapirts-boehm.a").exists(), reason="bdw-gc is not installed")
-
-
-def copy_tree(destination):
-    ignored = shutil.ignore_patterns(".git", "build", BUILD.name, "testsuite")
-    return shutil.copytree(ROOT, destination, symlinks=True, ignore=ignored)
-
-
-def make(tree, *arguments, env=None, **options):
-    return run("make", "-j2", *arguments, cwd=tree, env={**CLEAN, **(env or {})}, **options)
-
-
-def files_under(folder):
-    return sorted(path for path in folder.rglob("*") if path.is_symlink() or not path.is_dir())
-
-
-def link(source, prefix, output, module="papirts", static=False):
-    flags = run("pkg-config", "--cflags", "--libs", *["--static"] * static, module,
-                env={"PKG_CONFIG_PATH": prefix / "lib/pkgconfig"})
-    run("cc", "-O1", *["-static"] * static, source, *shlex.split(flags.stdout), "-o", output)
-    return output
 
 
 def only_modules(folder, *modules):
@@ -114,8 +88,7 @@ def installed(tmp_path_factory):
     """Installs as a packager does: into DESTDIR, then moved to PREFIX. The checkout is then deleted."""
     folder = tmp_path_factory.mktemp("install")
     tree, staging, prefix = copy_tree(folder / "checkout"), folder / "the staging", folder / "the prefix"
-    with_papi = "YES" if b"libpapi.so" in (BUILD / "lib/libpapirts.a").read_bytes() else "NO"
-    make(tree, "install", f"PREFIX={prefix}", f"DESTDIR={staging}", f"GhcRtsWithPapi={with_papi}", umask=0o077)
+    make(tree, "install", f"PREFIX={prefix}", f"DESTDIR={staging}", WITH_PAPI, umask=0o077)
     assert not prefix.exists()
     (staging / prefix.relative_to("/")).rename(prefix)
     assert files_under(staging) == []
@@ -166,13 +139,27 @@ def test_uninstall_removes_what_was_installed_and_nothing_else(installed, tmp_pa
     assert files_under(copy) == [copy / "lib/libother.a"]
 
 
-@pytest.mark.parametrize("suffix, table", [(".a", "--extern-only"), (".so", "--dynamic")])
-@pytest.mark.parametrize("library, header", [
-    ("libpapirts", "papirts.h"),
-    pytest.param("libpapirts-boehm", "papirts_boehm.h", marks=needs_boehm),
-])
-def test_a_library_exports_just_what_its_header_declares(library, header, suffix, table):
-    listing = run("nm", table, "--defined-only", BUILD / "lib" / (library + suffix)).stdout
-    exported = set(re.findall(r"^[0-9a-f]+ \w (\S+)$", listing, re.M))
-    declared = set(re.findall(r"^PAPIRTS_API [^(]*\b(papirts_\w+)\(", (ROOT / "include" / header).read_text(), re.M))
-    assert exported == declared != set()
+@pytest.fixture(scope="module")
+def by_clang(tmp_path_factory):
+    tree = copy_tree(tmp_path_factory.mktemp("clang") / "tree")
+    make(tree, "CC=clang", "CFLAGS=-O2", "Werror=YES", WITH_PAPI)
+    assert "clang version" in run("readelf", "--string-dump=.comment", tree / "build/lib/libpapirts.so").stdout
+    return tree / "build"
+
+
+@needs("clang")
+def test_clang_builds_all_that_the_default_compiler_does(by_clang):
+    def products(build):
+        return [path.relative_to(build) for part in ("bin", "lib", "libexec") for path in files_under(build / part)]
+    assert set(products(by_clang)) >= set(products(BUILD)) != set()
+
+
+@needs("clang")
+@needs_simulator
+@pytest.mark.parametrize("static", [False, True], ids=["shared", "static"])
+def test_what_clang_built_counts_and_simulates(by_clang, tmp_path, static):
+    program = link(PROGRAMS / "installed_user.c", by_clang, tmp_path / "program", static=static, compiler="clang")
+    report, _ = measure(program, "-ao")
+    assert count(report, "gc", "page-faults") == pytest.approx(LINES_WALKED * 64 / 4096, abs=5)
+    report, _ = measure(program, "-a1 --papi-source=sim")
+    assert count(report, "gc", "l1d-misses") == pytest.approx(LINES_WALKED, rel=0.05)
