@@ -19,12 +19,12 @@ COPIED += include/papirts.h include/papirts_boehm.h
 COPIED += lib/libpapirts.so
 COPIED += lib/libpapirts-boehm.a lib/libpapirts-boehm.so lib/$(BOEHM_SONAME)
 COPIED += libexec/papirts
-COPIED += share/doc/papirts
+COPIED += share/doc/papirts share/papirts
 STAGED += lib/pkgconfig/papirts.pc lib/pkgconfig/papirts-boehm.pc
 $(eval $(call relink,lib/libpapirts.a,archive_library))
 $(eval $(call relink,lib/$(SONAME),link_shared_library))
 
-# ---- pkg-config files and licences ----
+# ---- pkg-config files, licences, documents and the Haskell package ----
 
 PKG_CONFIG_FILES := lib/pkgconfig/papirts.pc $(if $(filter YES,$(WithBoehm)),lib/pkgconfig/papirts-boehm.pc)
 SPACE := $(subst ,, )
@@ -49,7 +49,17 @@ $(BUILD)/share/doc/papirts/COPYING.simulator: sim/COPYING
 $(LICENCES):
 	install -D -m 644 $< $@
 
-all: $(PKG_CONFIG_FILES:%=$(BUILD)/%) $(LICENCES)
+DOCUMENTS := README.md $(wildcard docs/*.* $(addprefix examples/*/*.,c hs md))
+HASKELL_PACKAGE := $(wildcard haskell/LICENSE haskell/*.cabal $(addprefix haskell/*/*.,c hs))
+SHARED_FILES := $(DOCUMENTS:%=$(BUILD)/share/doc/papirts/%) $(HASKELL_PACKAGE:%=$(BUILD)/share/papirts/%)
+
+$(DOCUMENTS:%=$(BUILD)/share/doc/papirts/%): $(BUILD)/share/doc/papirts/%: %
+	@install -D -m 644 $< $@
+
+$(HASKELL_PACKAGE:%=$(BUILD)/share/papirts/%): $(BUILD)/share/papirts/%: %
+	@install -D -m 644 $< $@
+
+all: $(PKG_CONFIG_FILES:%=$(BUILD)/%) $(LICENCES) $(SHARED_FILES)
 
 # ---- Installing ----
 

@@ -8,11 +8,13 @@ with_papi = $(if $(filter YES,$(GhcRtsWithPapi)),$1)
 PACKAGE_GROUPS_build = build $(call with_papi,papi)
 PACKAGE_GROUPS_demo = $(PACKAGE_GROUPS_build) demo
 PACKAGE_GROUPS_test = $(PACKAGE_GROUPS_demo) test $(call with_papi,papi-test)
+PACKAGE_GROUPS_deb = $(PACKAGE_GROUPS_build) deb
+PACKAGE_GROUPS_debian13 = debian13
 PACKAGE_GROUPS_pmu = build pmu
 PACKAGE_GROUPS_lint = $(PACKAGE_GROUPS_test) lint
 
 PACKAGES = $(if $(filter NO,$(CheckPackages)),:,CC='$(CC)' PKG_CONFIG='$(PKG_CONFIG)' sh mk/packages.sh)
-PACKAGE_TARGETS := packages-build packages-demo packages-test packages-pmu packages-lint
+PACKAGE_TARGETS := packages-build packages-demo packages-test packages-deb packages-debian13 packages-pmu packages-lint
 
 .PHONY: $(PACKAGE_TARGETS) have-packages
 $(PACKAGE_TARGETS): packages-%:
