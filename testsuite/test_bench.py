@@ -195,8 +195,8 @@ def test_a_sweep_of_the_nursery_finds_the_one_that_fits_the_cache(tmp_path):
 @needs_ghc
 def test_a_flag_of_ghcs_has_no_best_value_for_another_runtime(tmp_path):
     make()
-    text = bench(tmp_path, "--flags=-ao", "--repeats=1", "--sweep=-A=1m,2m", f"{BUILD}/benchmarks/bin/trees 1").stdout
-    assert "GHC's -A has no effect" in text and "Best" not in text
+    text = bench(tmp_path, "--flags=-ao", "--repeats=1", "--sweep=-A=2m,1m", f"{BUILD}/benchmarks/bin/trees 1").stdout
+    assert "GHC's -A has no effect" in text and "Best" not in text and text.index("1m") < text.index("2m")
 
 
 @needs_ghc

@@ -81,7 +81,8 @@ def test_how_a_log_was_saved_changes_nothing(tmp_path):
     ("other.json", '{"name": 1}', "other.json:1: this is JSON, but not"),
     ("new.json", STORED.read_text().replace('"version": 1', '"version": 2'), "new.json:3: this report has version 2"),
     ("bad.json", STORED.read_text().replace('"entries": 1,', '"entries": "1",'), '"entries" should be a whole number'),
-], ids=range(10))
+    ("bad.json", STORED.read_text().replace('"switch-cost": ', '"switch-cost": "n/a", "x": '), "should be a number"),
+], ids=range(11))
 def test_a_bad_file_is_named_with_its_line(tmp_path, name, text, message):
     (tmp_path / name).write_text(text)
     assert message in compare(tmp_path if name.endswith("json") else tmp_path / name, AFTER, status=2).stderr

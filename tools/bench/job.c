@@ -148,6 +148,19 @@ static void add_size(struct job *job, unsigned long long size) {
   job_add_variant(job, value, value);
 }
 
+static int by_size(const void *a, const void *b) {
+  double first = value_as_number(((const struct variant *)a)->value),
+         second = value_as_number(((const struct variant *)b)->value);
+  return (first > second) - (first < second);
+}
+
+bool job_has_sizes(const struct job *job) {
+  for (size_t i = 0; i < job->variant_count; i++)
+    if (value_as_number(job->variants[i].value) < 1024)
+      return false;
+  return true;
+}
+
 void job_add_sweep(struct job *job, char *sweep) {
   char *values = strrchr(sweep, '='), *dots = values ? strstr(values, "..") : NULL;
   if (!values || !values[1])
@@ -170,6 +183,8 @@ void job_add_sweep(struct job *job, char *sweep) {
       usage_error(&bench_command, "a sweep's value cannot be empty");
     job_add_variant(job, value, value);
   }
+  if (job_has_sizes(job))
+    qsort(job->variants, job->variant_count, sizeof *job->variants, by_size);
 }
 
 char *with_value(const char *text, const struct variant *variant) {

@@ -48,6 +48,9 @@ char *with_value(const char *text, const struct variant *variant);
 /* A sweep's value as a number: 64k is 65536. 0 if it is none. */
 double value_as_number(const char *value);
 
+/* Whether every variant's value is a size, of 1k or more. */
+bool job_has_sizes(const struct job *job);
+
 /* The result folder. */
 void folder_open(const struct job *job, bool fresh);
 char *folder_of_variant(const struct job *job, const struct variant *variant);

@@ -103,10 +103,8 @@ static void set_variants_axis(FILE *script, const struct job *job, const double 
 }
 
 void plot_variants(const struct job *job, const double *cache_bytes, const char *path) {
-  bool are_sizes = true;
+  bool are_sizes = job_has_sizes(job);
   size_t panels = 0;
-  for (size_t i = 0; i < job->variant_count; i++)
-    are_sizes = are_sizes && value_as_number(job->variants[i].value) >= 1024;
   for (size_t i = 0; i < job->program_count; i++)
     panels += best_variant(job, &job->programs[i]) >= 0;
   FILE *script = gnuplot_begin(path, panels, PANEL_HEIGHT);

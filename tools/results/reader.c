@@ -38,7 +38,10 @@ static uint64_t whole_at(const json_t *parent, const char *key) {
 }
 
 static double real_at(const json_t *parent, const char *key) {
-  return json_number_value(json_object_get(parent, key));
+  const json_t *value = json_object_get(parent, key);
+  if (value && !json_is_number(value))
+    refuse(key, "a number");
+  return json_number_value(value);
 }
 
 static const char *name_of(const json_t *root, const char *key) {
