@@ -127,6 +127,11 @@ def test_the_users_preload_is_kept_and_ours_exports_only_what_it_stands_in_for()
     assert "papirts_init" not in exported
 
 
+def test_a_program_with_address_sanitizer_runs_and_keeps_its_options():
+    _, result = launch("-ao", unlinked("-fsanitize=address"), "thread", env={"ASAN_OPTIONS": "detect_leaks=0:atexit=1"})
+    assert "AddressSanitizer exit stats" in result.stderr
+
+
 def start_waiting(tmp_path, **options):
     launcher = subprocess.Popen([PAPIRTS, "run", f"--papi-json={tmp_path}/r.json", unlinked(), "wait"],
                                 stdout=subprocess.PIPE, **options)

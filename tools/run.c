@@ -128,6 +128,11 @@ static void inject(void) {
   char *path = format_text("/proc/%d/fd/%d", getpid(), shared_file);
   setenv("LD_PRELOAD", preloads, true);
   setenv(LAUNCH_VARIABLE, path, true);
+  /* AddressSanitizer would end a program in which anything is preloaded. */
+  const char *own = getenv("ASAN_OPTIONS");
+  char *sanitizer = format_text("verify_asan_link_order=0%s%s", own ? ":" : "", own ? own : "");
+  setenv("ASAN_OPTIONS", sanitizer, true);
+  free(sanitizer);
   free(path);
   free(preloads);
   free(library);
