@@ -5,7 +5,7 @@ import shutil
 
 import pytest
 
-from run_support import launch
+from run_support import PAPIRTS, launch
 from support import ROOT, count, needs_simulator, run
 
 PROGRAMS = ROOT / "benchmarks/overhead"
@@ -32,11 +32,19 @@ def collections(report, kind):
     return report["phases"]["gc"]["kinds"].get(kind, {"entries": 0})["entries"]
 
 
-@pytest.mark.parametrize("markers", [1, 2])
-def test_guile(markers):
-    report, (theirs, seconds) = take("boehm", "guile", "--no-auto-compile", PROGRAMS / "ordinary.scm",
-                                     env={"GC_MARKERS": markers})
+def test_guile():
+    report, (theirs, seconds) = take("boehm", "guile", "--no-auto-compile", PROGRAMS / "ordinary.scm")
     assert theirs - 1 <= report["phases"]["gc"]["entries"] <= theirs + 1
+    assert 0 < count(report, "gc", TIME) < 1.1 * seconds * 1e9
+
+
+@pytest.mark.parametrize("markers", [1, 2])
+def test_guile_gc_time_is_its_own_with_the_markers_work(markers):
+    """Guile's timer runs on until its after-GC hook, so the collections must be long beside that delay."""
+    script = """(define kept (map list (iota 300000)))
+                (do ((n 0 (+ n 1))) ((= n 40)) (gc))
+                (format #t "~%~a~%" (/ (assq-ref (gc-stats) 'gc-time-taken) 1.0 internal-time-units-per-second))"""
+    report, (seconds,) = take("boehm", "guile", "-c", script, env={"GC_MARKERS": markers})
     assert count(report, "gc", TIME) + count(report, "sync", TIME) == pytest.approx(seconds * 1e9, rel=0.1)
 
 
@@ -49,6 +57,25 @@ def build_ocaml(folder, compiler):
 def test_ocaml(tmp_path, compiler):
     report, (minor,) = take("ocaml", build_ocaml(tmp_path, compiler))
     assert collections(report, "minor") == minor > 20 and collections(report, "major-slice") > 0
+
+
+def test_ocaml_gc_time_is_what_its_own_clock_measures(tmp_path):
+    (tmp_path / "timed.ml").write_text("""
+        let () = Gc.set { (Gc.get ()) with minor_heap_size = 8_000_000 }
+        let spent = ref 0.
+        let () = for _ = 1 to 8 do
+          let kept = Sys.opaque_identity (ref []) in
+          for n = 1 to 1_000_000 do kept := n :: !kept done;
+          let start = Sys.time () in
+          Gc.minor ();
+          ignore (Gc.major_slice 0);
+          spent := !spent +. Sys.time () -. start;
+          ignore (Sys.opaque_identity kept)
+        done
+        let () = Printf.printf "\\n%f\\n" !spent""")
+    run(need("ocamlopt"), "timed.ml", "-o", "timed", cwd=tmp_path)
+    report, (seconds,) = take("ocaml", tmp_path / "timed")
+    assert count(report, "gc", TIME) == pytest.approx(seconds * 1e9, rel=0.1)
 
 
 def test_cpython():
@@ -65,10 +92,53 @@ def test_cpython_gc_time_is_what_its_own_clock_measures():
     assert count(report, "gc", TIME) == pytest.approx(spent, rel=0.1)
 
 
+def test_cpython_threads_and_a_callback_of_the_programs_own():
+    script = """if True:
+        import gc, os, threading
+        gc.disable()
+        phases = []
+        gc.callbacks.append(lambda phase, info: phases.append(phase))
+        for thread in [threading.Thread(target=gc.collect) for _ in range(9)]:
+            thread.start()
+            thread.join()
+        print(f"\\n{phases.count('stop')}", flush=True)
+        os._exit(0)"""
+    report, (theirs,) = take("cpython", PYTHON, "-I", "-S", "-c", script)
+    assert collections(report, "2") == theirs == 9
+
+
 def test_cruby():
     report, (minor, major, milliseconds) = take("cruby", "ruby", PROGRAMS / "ordinary.rb")
     assert 0 <= minor - collections(report, "minor") <= 2 and 0 <= major - collections(report, "major") <= 1
     assert count(report, "gc", TIME) == pytest.approx(milliseconds * 1e6, rel=0.1)
+
+
+def test_cruby_warns_of_collections_in_another_ractor():
+    script = "Ractor.new { 50.times { GC.start } }.take; puts GC.count"
+    report, result = launch("-ao", need("ruby"), "-W0", "--disable-gems", "-e", script)
+    missed = int(result.stdout) - report["phases"]["gc"]["entries"]
+    assert 50 <= missed <= 52 and re.search(rf"5[012] of {int(result.stdout)} collections .* Ractors", result.stderr)
+
+
+def test_cruby_still_traces_allocations():
+    script = "ObjectSpace.trace_object_allocations { p ObjectSpace.allocation_sourceline(Object.new) }"
+    assert launch("-ao", need("ruby"), "-robjspace", "-e", script)[1].stdout == "1\n"
+
+
+def instructions(*command):
+    """Those of the largest process, by Callgrind."""
+    log = run(need("valgrind"), "--tool=callgrind", "--trace-children=yes", "--callgrind-out-file=/dev/null", *command,
+              env={"PYTHONHASHSEED": 0}).stderr
+    return max(int(figure.replace(",", "")) for figure in re.findall(r"refs: +([\d,]+)", log))
+
+
+@pytest.mark.parametrize("command", [
+    ["ruby", "--disable-gems", "-e", "400_000.times { [] }"],
+    [PYTHON, "-I", "-S", "-c", "for n in range(200_000): id(n)"],
+], ids=["allocation", "audited calls"])
+def test_the_hook_puts_the_runtime_on_no_slow_path(command):
+    need(command[0])
+    assert instructions(PAPIRTS, "run", "-ao", "--", *command) < 1.02 * instructions(*command)
 
 
 @pytest.fixture(scope="module")
@@ -112,6 +182,11 @@ def test_the_users_java_tool_options_are_kept_and_tools_work(tmp_path):
     assert report["phases"]["gc"]["entries"] > 3 and (tmp_path / "Ordinary.class").exists()
 
 
+def test_a_jvm_that_writes_a_class_archive_runs_and_gets_totals(tmp_path):
+    report, _ = launch("-ao", need("java"), f"-XX:ArchiveClassesAtExit={tmp_path}/classes.jsa", "-version")
+    assert report["host"]["name"] == "none" and count(report, "gc", TIME) is None
+
+
 @needs_simulator
 @pytest.mark.parametrize("command", [
     ["guile", "-c", "(gc) (exit 7)"],
@@ -127,10 +202,11 @@ def test_each_runs_under_the_simulator(command):
 
 
 @needs_simulator
-@pytest.mark.parametrize("collector", ["Serial", "Parallel", "G1"])
+@pytest.mark.parametrize("collector", ["Parallel", "G1", "Z"])
 def test_the_jvm_runs_under_the_simulator(tmp_path, collector):
     (tmp_path / "Once.java").write_text("class Once { public static void main(String[] words) { System.gc(); } }")
     run(need("javac"), tmp_path / "Once.java")
     report, _ = launch("-a1 --papi-source=sim", "java", f"-XX:+Use{collector}GC", "-Xmx64m", "-cp", tmp_path, "Once")
     assert report["events"]["l1d-misses"]["status"] == "simulated"
-    assert report["phases"]["gc"]["entries"] > 0 and count(report, "gc", "l1d-misses") > 10000
+    assert report["phases"]["gc"]["entries"] > 0
+    assert count(report, "concurrent-gc" if collector == "Z" else "gc", "l1d-misses") > 10000

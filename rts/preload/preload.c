@@ -10,12 +10,12 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
-static const struct preloaded_host *find_host(void) {
+static const struct preloaded_host *find_host(char **argv) {
 #define ADDRESS(name) &name##_host,
   const struct preloaded_host *const hosts[] = {PRELOADED_HOSTS(ADDRESS)};
   for (size_t i = 0; i < sizeof hosts / sizeof hosts[0];
        i++) /* NOLINT(bugprone-sizeof-expression) */
-    if (hosts[i] && hosts[i]->is_present())
+    if (hosts[i] && hosts[i]->is_present(argv))
       return hosts[i];
   return NULL;
 }
@@ -24,7 +24,7 @@ static const struct preloaded_host *find_host(void) {
 __attribute__((constructor(102))) static void start(int argc, char **argv) {
   (void)argc;
   int program_errno = errno;
-  const struct preloaded_host *host = find_host();
+  const struct preloaded_host *host = find_host(argv);
   if (attach_to_launch(argv, host != NULL)) {
     if (host)
       host->start(PAPIRTS_MAY_RESTART);

@@ -69,5 +69,6 @@ void totals_unsplit(struct report *report) {
   report->host.name = NO_HOST;
   report->host.note =
       "papirts found no runtime that it knows, so these are totals. To split them, link a Haskell "
-      "program with papirts-ghc, or call the papirts API from another collector.";
+      "program with papirts-ghc, call the papirts API from another collector, or give --children "
+      "if the runtime is in a child process.";
 }

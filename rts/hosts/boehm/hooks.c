@@ -16,11 +16,6 @@
 /* A libgc before 8.2 does not name its markers, and /proc must not be searched for them forever. */
 enum { MARKER_SEARCHES = 8 };
 
-static const char host_note[] =
-    "Lazy sweeping, finalizers and the marking steps between the pauses of incremental mode are "
-    "counted as mutator. A thread that does not call papirts_thread_begin is counted as other "
-    "until it first collects.";
-
 enum activity { MUTATING, PREPARING, STOPPING, MARKING, FINISHING };
 
 /* Events arrive with libgc's allocation lock held, which guards all of this but the atomics. */
@@ -146,8 +141,8 @@ static int GC_CALLBACK has_roots(const char *library, void *start, size_t size) 
   return true;
 }
 
-void boehm_start(const struct boehm_functions *functions, int *argc, char ***argv,
-                 unsigned options) {
+void boehm_start(const struct boehm_functions *functions, int *argc, char ***argv, unsigned options,
+                 const char *note) {
   static atomic_flag started = ATOMIC_FLAG_INIT;
   if (atomic_flag_test_and_set(&started))
     return;
@@ -161,7 +156,7 @@ void boehm_start(const struct boehm_functions *functions, int *argc, char ***arg
                            .options = options,
                            .host_name = "boehm",
                            .host_version = version,
-                           .host_note = host_note};
+                           .host_note = note};
   if (papirts_init(argc, argv, &config) != PAPIRTS_OK || !papirts_counting())
     return;
 

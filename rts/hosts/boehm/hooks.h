@@ -27,9 +27,13 @@ struct boehm_functions {
 #undef BOEHM_FIELD
 };
 
-/* Calls papirts_init with `options` and, if there is anything to count, hooks the collector. Only
- * the first call has an effect. */
-void boehm_start(const struct boehm_functions *functions, int *argc, char ***argv,
-                 unsigned options);
+#define BOEHM_NOTE                                                                                 \
+  "Lazy sweeping, finalizers and the marking steps between the pauses of incremental mode are "    \
+  "counted as mutator."
+
+/* Calls papirts_init with `options` and `note` and, if there is anything to count, hooks the
+ * collector. Only the first call has an effect. */
+void boehm_start(const struct boehm_functions *functions, int *argc, char ***argv, unsigned options,
+                 const char *note);
 
 #endif

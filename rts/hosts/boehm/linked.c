@@ -7,5 +7,7 @@
 
 void papirts_boehm_init(int *argc, char ***argv) {
   static const struct boehm_functions functions = {BOEHM_FUNCTIONS(LINKED)};
-  boehm_start(&functions, argc, argv, PAPIRTS_MAY_EXIT | PAPIRTS_MAY_RESTART);
+  boehm_start(&functions, argc, argv, PAPIRTS_MAY_EXIT | PAPIRTS_MAY_RESTART,
+              BOEHM_NOTE " A thread that does not call papirts_thread_begin is counted as other "
+                         "until it first collects.");
 }

@@ -4,7 +4,8 @@
 
 #include <dlfcn.h>
 
-static bool is_present(void) {
+static bool is_present(char **argv) {
+  (void)argv;
 #define REQUIRE(name)                                                                              \
   if (!dlsym(RTLD_DEFAULT, "GC_" #name))                                                           \
     return false;
@@ -16,7 +17,7 @@ static void start(unsigned options) {
   struct boehm_functions functions;
 #define RESOLVE(name) *(void **)&functions.name = dlsym(RTLD_DEFAULT, "GC_" #name);
   BOEHM_FUNCTIONS(RESOLVE)
-  boehm_start(&functions, NULL, NULL, options);
+  boehm_start(&functions, NULL, NULL, options, BOEHM_NOTE);
 }
 
 const struct preloaded_host boehm_host = {is_present, start};

@@ -8,8 +8,8 @@
 #include <stdbool.h>
 
 struct preloaded_host {
-  /* Looks for the runtime's symbols. It changes nothing. */
-  bool (*is_present)(void);
+  /* Looks for the runtime's symbols, given the program's arguments. It changes nothing. */
+  bool (*is_present)(char **argv);
 
   /* Calls papirts_init(NULL, NULL, ...) with these options, and then, if papirts_counting(), puts
    * its hooks in place. It runs before the program's own constructors. */

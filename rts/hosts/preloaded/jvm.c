@@ -7,8 +7,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* The callbacks run on the VM thread, which does little of the work unless the collector is Serial.
- */
+/* The callbacks run on the VM thread, which does little of the work, except in Serial. */
 static const struct {
   const char *prefix;
   papirts_phase phase;
@@ -20,7 +19,11 @@ static const struct {
     {"ZDriver", PAPIRTS_PHASE_CONCURRENT_GC},
     {"ZDirector", PAPIRTS_PHASE_CONCURRENT_GC},
     {"ZStat", PAPIRTS_PHASE_CONCURRENT_GC},
-    {"ZUn", PAPIRTS_PHASE_CONCURRENT_GC},
+    {"ZUncommitter", PAPIRTS_PHASE_CONCURRENT_GC},
+    {"ZUnmapper", PAPIRTS_PHASE_CONCURRENT_GC},
+    {"XWorker#", PAPIRTS_PHASE_CONCURRENT_GC}, /* ZGC without generations, in 21 to 23 */
+    {"XDriver", PAPIRTS_PHASE_CONCURRENT_GC},
+    {"XDirector", PAPIRTS_PHASE_CONCURRENT_GC},
     {"Shenandoah", PAPIRTS_PHASE_CONCURRENT_GC},
 };
 
@@ -84,8 +87,23 @@ int JLI_Launch(int argc, char **argv, int tool_argc, const char **tool_argv, int
               policy);
 }
 
-static bool is_present(void) {
-  return dlsym(RTLD_NEXT, "JLI_Launch");
+static bool asks_for_an_archive(const char *options) {
+  static const char *const flags[] = {"-Xshare:dump", "-XX:ArchiveClassesAtExit",
+                                      "-XX:+AutoCreateSharedArchive", "-XX:+RecordDynamicDumpInfo"};
+  for (size_t i = 0; options && i < sizeof flags / sizeof *flags; i++)
+    if (strstr(options, flags[i]))
+      return true;
+  return false;
+}
+
+/* A JVM that writes a class archive refuses to start with an agent, so it gets totals. */
+static bool is_present(char **argv) {
+  for (; *argv; argv++)
+    if (asks_for_an_archive(*argv))
+      return false;
+  return dlsym(RTLD_NEXT, "JLI_Launch") && !asks_for_an_archive(getenv("JAVA_TOOL_OPTIONS")) &&
+         !asks_for_an_archive(getenv("JDK_JAVA_OPTIONS")) &&
+         !asks_for_an_archive(getenv("_JAVA_OPTIONS"));
 }
 
 static void start(unsigned options) {
@@ -95,7 +113,7 @@ static void start(unsigned options) {
       .host_name = "jvm",
       .host_note = "A collection is one pause, of whatever kind. The JIT's threads, the "
                    "collector's barriers and the wait for a safepoint are counted as mutator. "
-                   "ZGC's workers are concurrent-gc even during its pauses."};
+                   "The workers of ZGC and Shenandoah are concurrent-gc even during their pauses."};
   papirts_init(NULL, NULL, &config);
   is_wanted = papirts_counting();
   for (size_t i = 0; i < sizeof collector_threads / sizeof *collector_threads; i++)

@@ -25,8 +25,7 @@ static void end_minor(void) {
     thread.nested_minors++;
 }
 
-/* The work of a minor collection inside a slice is the slice's, but it is counted as a collection.
- */
+/* A minor collection inside a slice is counted, but its work is the slice's. */
 static void end_slice(void) {
   if (--thread.depth > 0)
     return;
@@ -45,7 +44,8 @@ static const struct {
              {"caml_major_slice_begin_hook", begin},
              {"caml_major_slice_end_hook", end_slice}};
 
-static bool is_present(void) {
+static bool is_present(char **argv) {
+  (void)argv;
   for (size_t i = 0; i < sizeof hooks / sizeof *hooks; i++)
     if (!dlsym(RTLD_DEFAULT, hooks[i].variable))
       return false;
@@ -60,7 +60,8 @@ static void start(unsigned options) {
       .kind_names = (const char *const[]){"minor", "major-slice", NULL},
       .host_note =
           "The major collector is counted in slices. OCaml 4 calls no hook for the major work of "
-          "Gc.major, Gc.full_major and Gc.compact, so that is counted as mutator."};
+          "Gc.major, Gc.full_major and Gc.compact, so that is counted as mutator. In OCaml 5 "
+          "each domain's part counts as a collection."};
   papirts_init(NULL, NULL, &config);
   for (size_t i = 0; papirts_counting() && i < sizeof hooks / sizeof *hooks; i++)
     *(void (**)(void))dlsym(RTLD_DEFAULT, hooks[i].variable) = hooks[i].function;

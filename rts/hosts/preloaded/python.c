@@ -1,12 +1,18 @@
-/* The host for CPython 3.8 and later: a C function in gc.callbacks. An audit hook, which may be
- * added before the interpreter starts, puts it there. It needs no Python headers. */
+/* The host for CPython 3.8 and later: a C function in gc.callbacks. It needs no Python headers.
+ * It gets there from the table of built-in modules, as the interpreter starts. An audit hook would
+ * do too, but cannot be removed, and slows id() and much else for the rest of the run. */
 #include "hosts/preloaded/host.h"
 
 #include <dlfcn.h>
 #include <string.h>
 
 typedef struct python_object object;
-typedef int audit_hook(const char *event, object *arguments, void *data);
+
+/* A row of PyImport_Inittab. */
+struct built_in {
+  const char *name;
+  object *(*initialize)(void);
+};
 
 /* PyMethodDef, which is in the stable ABI. */
 struct method {
@@ -19,8 +25,6 @@ enum { TAKES_A_TUPLE = 1 };
 
 /* clang-format off */
 #define PYTHON_FUNCTIONS(X)                                                                        \
-  X(int, PySys_AddAuditHook, audit_hook *, void *)                                                 \
-  X(int, Py_IsInitialized, void)                                                                   \
   X(const char *, Py_GetVersion, void)                                                             \
   X(object *, Py_BuildValue, const char *, ...)                                                    \
   X(void, Py_DecRef, object *)                                                                     \
@@ -28,6 +32,7 @@ enum { TAKES_A_TUPLE = 1 };
   X(object *, PyImport_ImportModule, const char *)                                                 \
   X(object *, PyObject_GetAttrString, object *, const char *)                                      \
   X(object *, PyCFunction_NewEx, struct method *, object *, object *)                              \
+  X(ptrdiff_t, PyList_Size, object *)                                                              \
   X(int, PyList_Append, object *, object *)                                                        \
   X(object *, PyTuple_GetItem, object *, ptrdiff_t)                                                \
   X(int, PyUnicode_CompareWithASCIIString, object *, const char *)                                 \
@@ -55,30 +60,38 @@ static object *on_collection(object *self, object *arguments) {
   return Py_BuildValue("");
 }
 
-static int attach_when_ready(const char *event, object *arguments, void *data) {
+static object *(*initialize_posix)(void);
+
+/* Each interpreter imports posix as soon as it can import anything. */
+static object *attach_and_initialize_posix(void) {
   static struct method method = {"papirts", on_collection, TAKES_A_TUPLE, NULL};
-  static bool attached;
-  (void)event, (void)arguments, (void)data;
-  if (attached || !Py_IsInitialized())
-    return 0;
-  attached = true; /* the import below is audited too */
   object *module = PyImport_ImportModule("gc");
   object *callbacks = module ? PyObject_GetAttrString(module, "callbacks") : NULL;
-  object *callback = callbacks ? PyCFunction_NewEx(&method, NULL, NULL) : NULL;
+  object *callback =
+      callbacks && PyList_Size(callbacks) == 0 ? PyCFunction_NewEx(&method, NULL, NULL) : NULL;
   if (!callback || PyList_Append(callbacks, callback) != 0)
     PyErr_Clear();
   Py_DecRef(callback);
   Py_DecRef(callbacks);
   Py_DecRef(module);
-  return 0;
+  return initialize_posix();
 }
 
-static bool is_present(void) {
+static struct built_in *find_posix(void) {
+  struct built_in **table = dlsym(RTLD_DEFAULT, "PyImport_Inittab");
+  for (struct built_in *row = table ? *table : NULL; row && row->name; row++)
+    if (strcmp(row->name, "posix") == 0)
+      return row;
+  return NULL;
+}
+
+static bool is_present(char **argv) {
+  (void)argv;
 #define REQUIRE(result, name, ...)                                                                 \
   if (!dlsym(RTLD_DEFAULT, #name))                                                                 \
     return false;
   PYTHON_FUNCTIONS(REQUIRE)
-  return true;
+  return find_posix() && dlsym(RTLD_DEFAULT, "PySys_Audit"); /* which came with 3.8 */
 }
 
 static void start(unsigned options) {
@@ -95,10 +108,13 @@ static void start(unsigned options) {
       .kind_label = "Gen",
       .host_note =
           "GC is the cycle collector only. Reference counting, which frees most objects, is "
-          "counted as mutator, and so are the few collections of the interpreter's start and end."};
+          "counted as mutator, and so are a few collections at the interpreter's start and end, "
+          "and all after the program empties gc.callbacks."};
   papirts_init(NULL, NULL, &config);
-  if (papirts_counting())
-    PySys_AddAuditHook(attach_when_ready, NULL);
+  if (papirts_counting()) {
+    initialize_posix = find_posix()->initialize;
+    find_posix()->initialize = attach_and_initialize_posix;
+  }
 }
 
 const struct preloaded_host python_host = {is_present, start};
