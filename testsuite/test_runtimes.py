@@ -134,7 +134,7 @@ def instructions(*command):
 
 @pytest.mark.parametrize("command", [
     ["ruby", "--disable-gems", "-e", "400_000.times { [] }"],
-    [PYTHON, "-I", "-S", "-c", "for n in range(200_000): id(n)"],
+    [PYTHON, "-S", "-c", "for n in range(200_000): id(n)"],
 ], ids=["allocation", "audited calls"])
 def test_the_hook_puts_the_runtime_on_no_slow_path(command):
     need(command[0])
