@@ -11,7 +11,7 @@ import textwrap
 import pytest
 
 from build_support import link, needs
-from support import BUILD, ROOT, measure, run
+from support import BUILD, PROGRAMS, ROOT, measure, needs_simulator, run
 
 PAPIRTS = BUILD / "bin/papirts"
 MAN = BUILD / "share/man"
@@ -82,6 +82,19 @@ def test_the_example_of_the_api_runs(tmp_path):
     (tmp_path / "example.c").write_text(textwrap.dedent(example))
     report, _ = measure(link(tmp_path / "example.c", BUILD, tmp_path / "example"), "-ao")
     assert report["phases"]["gc"]["entries"] == 1
+
+
+@needs("mandoc")
+@needs_simulator
+def test_the_examples_of_the_command_run(tmp_path):
+    examples = re.findall(r"^ +(papirts [a-z]+.*)", rendered("man1/papirts.1").split("\nEXAMPLES\n")[1], re.M)
+    (tmp_path / "script.py").write_text("import gc; gc.collect()\n")
+    for name in ("old", "new"):
+        link(PROGRAMS / "installed_user.c", BUILD, tmp_path / name)
+    # Simulated counts repeat exactly, so the gate passes on any machine.
+    script = "\n".join(examples).replace("--flags=-a1", "--flags='-a1 --papi-source=sim'")
+    result = run("sh", "-ec", script, cwd=tmp_path, env={"PATH": f"{PAPIRTS.parent}:{os.environ['PATH']}"})
+    assert "page-faults" in result.stderr and "mutator" in result.stdout
 
 
 def offered(line):
