@@ -92,7 +92,9 @@ PAPIRTS_API void papirts_gc_begin(void);
 PAPIRTS_API void papirts_gc_end(const papirts_gc_info *info);
 
 /* Bracket a thread's part in a collection that another thread leads. The part is charged to the
- * kind of the collection that is under way when it ends, or else of the one that ended last. */
+ * kind of the collection that is under way when it ends, or else of the one that ended last.
+ * A runtime that learns only in mid-pause that this is a collection calls papirts_gc_begin and then
+ * papirts_worker_end: the collection then dates from papirts_worker_begin. */
 PAPIRTS_API void papirts_worker_begin(void);
 PAPIRTS_API void papirts_worker_end(void);
 

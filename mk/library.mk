@@ -10,7 +10,7 @@ SOURCE_FLAGS := -std=gnu11 -D_GNU_SOURCE -Iinclude -Irts -Itools -DPAPIRTS_VERSI
   $(shell $(PKG_CONFIG) --silence-errors --cflags jansson)
 LIBRARY_LIBS := -ljansson -lpthread -ldl
 
-LIBRARY_SOURCES := $(wildcard rts/*.c rts/papi/*.c rts/report/*.c)
+LIBRARY_SOURCES := $(wildcard rts/*.c rts/papi/*.c rts/report/*.c rts/sample/*.c)
 
 ifeq ($(GhcRtsWithPapi),YES)
   LIBRARY_SOURCES := $(filter-out rts/papi/papi_absent.c,$(LIBRARY_SOURCES))

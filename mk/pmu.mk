@@ -5,6 +5,8 @@ GUEST := $(BUILD)/guest
 GUEST_ROOT := $(GUEST)/debian/root
 GUEST_LIBRARIES := $(GUEST_ROOT)/usr/lib/aarch64-linux-gnu
 
+GUEST_SEARCH := -Wl,-rpath-link,$(GUEST_LIBRARIES):$(GUEST_ROOT)/lib/aarch64-linux-gnu
+
 # Each C file in testsuite/pmu is a program. These rules are for the sub-make that cross-builds.
 GUEST_PROGRAMS := $(patsubst testsuite/pmu/%.c,$(BUILD)/programs/%,$(wildcard testsuite/pmu/*.c))
 GUEST_OBJECTS := $(GUEST_PROGRAMS:$(BUILD)/programs/%=$(BUILD)/obj/testsuite/pmu/%.o)
@@ -16,13 +18,13 @@ $(GUEST)/debian/kernel: testsuite/pmu/fetch.sh
 	sh $< $(@D)
 
 .PHONY: test-pmu check-pmu guest guest-programs
-guest-programs: $(GUEST_PROGRAMS)
+guest-programs: $(GUEST_PROGRAMS) $(MONITOR)
 
 # This machine's pkg-config knows nothing of the guest, so the folders are given instead.
 guest: $(GUEST)/debian/kernel
 	@$(MAKE) --no-print-directory BUILD=$(GUEST)/build CC=$(CROSS)gcc AR=$(CROSS)ar OBJCOPY=$(CROSS)objcopy \
 	  PKG_CONFIG=true CheckPackages=NO GhcRtsWithPapi=YES WithSimulator=NO CFLAGS='-O2 -g' \
-	  CPPFLAGS='-isystem $(GUEST_ROOT)/usr/include' LDFLAGS=-L$(GUEST_LIBRARIES) \
+	  CPPFLAGS='-isystem $(GUEST_ROOT)/usr/include' LDFLAGS='-L$(GUEST_LIBRARIES) $(GUEST_SEARCH)' \
 	  PAPI_SONAME="$$($(CROSS)objdump -p $(GUEST_LIBRARIES)/libpapi.so | sed -n 's/ *SONAME *//p')" guest-programs
 
 # The checks are not named test_*.py, so that make test does not find them.

@@ -12,7 +12,7 @@ $(PRELOAD_OBJECTS): $(BUILD)/obj/preloaded/%.o: %.c $(SETTINGS)
 	$(COMPILE) $(HOST_FLAGS) -c $< -o $@
 
 NOT_PRELOADED := $(addprefix $(BUILD)/obj/rts/,lifecycle.o identity.o tally.o verdict.o arguments.o papi/listing.o \
-  report/output.o report/json_%.o report/summary.o report/notes.o report/file.o report/table.o)
+  report/output.o report/json_%.o report/summary.o report/profile_summary.o report/notes.o report/file.o report/table.o)
 
 define link_preload
 	@mkdir -p $(@D)

@@ -1,6 +1,7 @@
 /* Finds threads in /proc, and keeps the rules that map their names to phases. */
 #include "adoption.h"
 
+#include "sample/journaling.h"
 #include "threads.h"
 
 #include <dirent.h>
@@ -42,6 +43,7 @@ static void remember(struct ledger *ledger, const char *prefix, papirts_phase ph
   TEXT_SET(rule->prefix, "%s", prefix);
   rule->phase = phase;
   ledger->name_rule_count += rule == end;
+  journal_rules(ledger);
 }
 
 int adoption_take(struct ledger *ledger, const char *prefix, papirts_phase phase, bool whole_life) {

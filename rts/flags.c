@@ -13,8 +13,10 @@
 const char *const source_choice_names[CHOICE_COUNT] = {"auto", "hardware", "papi",
                                                        "perf", "os",       "sim"};
 
-const char *const output_flags[OUTPUT_KINDS] = {
-    [OUTPUT_SUMMARY] = "-s", [OUTPUT_JSON] = "--papi-json="};
+const char *const output_flags[OUTPUT_KINDS] = {[OUTPUT_SUMMARY] = "-s",
+                                                [OUTPUT_JSON] = "--papi-json=",
+                                                [OUTPUT_PROFILE] = "--papi-profile=",
+                                                [OUTPUT_TRACE] = "--papi-trace="};
 
 static bool request(struct options *options, const char *name, size_t length, enum demand demand,
                     char *error) {
@@ -91,10 +93,20 @@ static bool apply_summary(struct options *options, const struct flag *flag, cons
   return set_file(options->files[OUTPUT_SUMMARY], strcmp(value, "stderr") ? value : "", error);
 }
 
-static bool apply_json(struct options *options, const struct flag *flag, const char *value,
-                       char *error) {
+static bool apply_output(struct options *options, const struct flag *flag, const char *value,
+                         char *error) {
+  int kind = 0;
+  while (strcmp(output_flags[kind], flag->name) != 0)
+    kind++;
+  if (kind == OUTPUT_PROFILE && !options->sample.event[0])
+    sample_request_parse(&options->sample, "cpu-time-ns", error);
+  return set_file(options->files[kind], value, error);
+}
+
+static bool apply_sample(struct options *options, const struct flag *flag, const char *value,
+                         char *error) {
   (void)flag;
-  return set_file(options->files[OUTPUT_JSON], value, error);
+  return sample_request_parse(&options->sample, value, error);
 }
 
 static bool apply_source(struct options *options, const struct flag *flag, const char *value,
@@ -171,7 +183,17 @@ const struct flag flag_table[] = {
     {"--papi-json=", "FILE",
      "Write the report as JSON. In a FILE, %n is the program's name, %p its pid, %h the hostname "
      "and %% a percent sign.",
-     apply_json, NULL},
+     apply_output, NULL},
+    {"--papi-sample=", "SPEC",
+     "Sample an event, and show the functions that cause it in each phase. SPEC is "
+     "EVENT[:PERIOD[:UNITMASK[:KERNEL[:USER]]]], such as l1d-misses or cpu-time-ns:500000.",
+     apply_sample, NULL},
+    {"--papi-profile=", "FILE",
+     "Write the samples as folded stacks, or for speedscope if FILE ends in .json. Without "
+     "--papi-sample, sample cpu-time-ns.",
+     apply_output, NULL},
+    {"--papi-trace=", "FILE", "Write a timeline of collections and regions, as Trace Event JSON.",
+     apply_output, NULL},
     {"--papi-source=", "SOURCE",
      "auto (the default), hardware, papi, perf, os or sim. auto simulates what the machine has no "
      "counters for; hardware is papi or perf, never simulation.",
@@ -222,6 +244,10 @@ bool flag_apply(struct options *options, const char *word, char *error) {
 }
 
 bool options_complete(struct options *options) {
+  char error[REASON_SIZE];
+  const char *sampled = options->sample.event;
+  if (sampled[0]) /* sample_plan tells if there was no room */
+    request(options, sampled, strlen(sampled), DEMAND_ASKED, error);
   bool has_output = options->summary;
   for (int kind = 0; kind < OUTPUT_KINDS; kind++)
     has_output = has_output || options->files[kind][0];
@@ -232,7 +258,6 @@ bool options_complete(struct options *options) {
   if (!has_output)
     return false;
 
-  char error[REASON_SIZE];
   bool wants_instructions = options->source == CHOICE_SIM || options->source == CHOICE_HARDWARE ||
                             options->source == CHOICE_PAPI || options->source == CHOICE_PERF;
   request_all(options, "cycles", DEMAND_IF_MEASURED, error);

@@ -29,6 +29,7 @@ void footprint_measure(struct ledger *ledger) {
   struct thread_record *record = own_record;
   uint64_t *init = ledger_account(ledger, record, PAPIRTS_PHASE_INIT);
   memset(ledger->switch_costs, 0xff, sizeof ledger->switch_costs);
+  ledger->rehearsing = true;
   for (int batch = 0; batch < BATCHES; batch++) {
     /* The first pause leaves all earlier work in init. */
     empty_collections(1);
@@ -40,6 +41,10 @@ void footprint_measure(struct ledger *ledger) {
     take(ledger_account(ledger, record, FIRST_KIND_ACCOUNT), init, ledger->switch_costs[true],
          ledger->plan.slot_count);
   }
+  ledger->rehearsing = false;
+  /* This also touches their pages, which must not fault in a pause. */
+  if (!ledger->plan.simulated)
+    memset(ledger->pauses, 0, sizeof ledger->pauses);
   memset(record->accounts.entries, 0, sizeof record->accounts.entries);
   memset(record->accounts.switches, 0, sizeof record->accounts.switches);
   record->accounts.entries[PAPIRTS_PHASE_INIT] = 1;

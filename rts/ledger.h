@@ -4,6 +4,7 @@
 #ifndef PAPIRTS_LEDGER_H
 #define PAPIRTS_LEDGER_H
 
+#include "histogram.h"
 #include "papi/sim_request.h"
 #include "papi/source.h"
 #include "papirts.h"
@@ -41,13 +42,14 @@ struct thread_record {
   papirts_phase phase;      /* outside collections */
   papirts_phase after_sync; /* where the next collection returns to, while in sync */
   unsigned depth;           /* of open gc and worker brackets */
-  bool leads;               /* the outermost is a gc bracket */
+  bool leads;               /* one of them was a gc bracket */
   bool has_switched;        /* until it has, its name may still decide its phase */
 
   bool paused;
   unsigned region_depth, regions_too_deep;
   uint16_t open_regions[MAX_REGION_DEPTH];
 
+  uint64_t pause_start;
   uint64_t cpu_time_at_start;
   uint64_t last[MAX_SLOTS];
   uint64_t lent[MAX_SLOTS]; /* its own work in others' accounts, less theirs in its */
@@ -77,11 +79,15 @@ struct sums {
   uint64_t process[MAX_SLOTS];
   uint64_t slots[ACCOUNTS][MAX_SLOTS];
   uint64_t all[MAX_SLOTS];
+  struct histogram pauses;
 };
 
 struct ledger {
   struct plan plan;
   struct sums sums; /* made by the tally */
+
+  struct journal *journal; /* of this process's monitor, or NULL */
+  bool rehearsing;         /* the collections are empty ones of our own */
 
   atomic_uint collections_open;
   atomic_uint last_kind;
@@ -120,6 +126,7 @@ struct ledger {
   /* For the others: how much of the process's CPU time was on threads that they counted. */
   uint64_t process_cpu_time, counted_cpu_time;
 
+  struct histogram pauses[MAX_KINDS]; /* empty under simulation */
   struct region regions[MAX_REGIONS];
 
   size_t record_count; /* ever used */

@@ -7,6 +7,8 @@
 #include "papi/planner.h"
 #include "preload/handover.h"
 #include "report/output.h"
+#include "sample/journaling.h"
+#include "sample/monitoring.h"
 #include "tally.h"
 #include "threads.h"
 
@@ -25,6 +27,7 @@ static struct run {
   struct options options;
   struct report report;
   struct outputs outputs;
+  struct journal *journal;
 } * run;
 
 /* A caller built against an older header has a shorter struct. */
@@ -57,6 +60,18 @@ static bool prepare_report(const papirts_config *config, char *const *argv, char
          outputs_prepare(&run->outputs, &run->options, &run->report, error);
 }
 
+static void start_monitor(struct ledger *ledger, const papirts_config *config) {
+  struct monitor_task task = {.program = run->report.program.name,
+                              .folder = ".",
+                              .profile_file = run->options.files[OUTPUT_PROFILE],
+                              .trace_file = run->options.files[OUTPUT_TRACE],
+                              .is_split = true,
+                              .kind_label = config->kind_label};
+  for (size_t kind = 0; config->kind_names && kind < MAX_KINDS && config->kind_names[kind]; kind++)
+    task.kind_names[kind] = config->kind_names[kind];
+  run->journal = monitor_start(ledger, &task);
+}
+
 static bool start_counting(const papirts_config *config, char *const *argv, char *error) {
   if (!prepare_report(config, argv, error))
     return false;
@@ -66,8 +81,11 @@ static bool start_counting(const papirts_config *config, char *const *argv, char
   if (!planner_make(&ledger->plan, &run->options, config->options & PAPIRTS_MAY_RESTART, error))
     return false;
   (void)atexit(papirts_finish);
+  if (monitor_is_wanted(&run->options))
+    start_monitor(ledger, config);
   threads_start(ledger);
   footprint_measure(ledger);
+  journal_begin(ledger);
   if (!(config->options & PAPIRTS_STAY_IN_INIT))
     papirts_phase_set(PAPIRTS_PHASE_MUTATOR);
   return true;
@@ -158,11 +176,14 @@ void papirts_prepare(int argc, char **argv, const papirts_config *given) {
 void papirts_finish(void) {
   int program_errno = errno;
   struct ledger *ledger = threads_stop(true);
+  if (ledger)
+    monitor_stop(run->journal, ledger->program_started ? JOURNAL_ENDED : JOURNAL_DISCARDED);
   /* A runtime that exits before the program starts, over a bad flag say, must not put a report of
    * nothing in place of an earlier one. */
   if (ledger && ledger->program_started) {
     locale_t program_locale = use_plain_numbers();
     tally(ledger, &run->report);
+    monitor_report(run->journal, &run->report);
     outputs_write(&run->outputs, &run->report);
     restore_locale(program_locale);
   }

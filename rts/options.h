@@ -3,6 +3,7 @@
 #define PAPIRTS_OPTIONS_H
 
 #include "papi/sim_protocol.h"
+#include "sample/request.h"
 
 #include <limits.h>
 #include <stdbool.h>
@@ -32,7 +33,8 @@ struct requested_event {
   enum demand demand;
 };
 
-enum output_kind { OUTPUT_SUMMARY, OUTPUT_JSON, OUTPUT_KINDS };
+/* The last two are written by the monitor. */
+enum output_kind { OUTPUT_SUMMARY, OUTPUT_JSON, OUTPUT_PROFILE, OUTPUT_TRACE, OUTPUT_KINDS };
 
 /* Who makes the plan. */
 enum planning {
@@ -50,6 +52,7 @@ struct options {
   bool count_kernel;
   bool has_settings; /* a flag that says how to count, and not what */
   struct sim_cache caches[SIM_CACHE_LEVELS];
+  struct sample_request sample;
 
   bool summary;
   bool quiet; /* events alone do not imply it */

@@ -2,6 +2,7 @@
  * beside them, and taken off in the tally, so a phase switch knows nothing of it. */
 #include "adoption.h"
 #include "regions.h"
+#include "sample/journaling.h"
 #include "threads.h"
 
 #include <string.h>
@@ -31,6 +32,7 @@ static void turn(struct ledger *ledger, int sign) {
     ledger->excluded.cells[PAPIRTS_PHASE_GC * slot_count + slot] -=
         (uint64_t)sign * ledger->pending[slot];
   }
+  journal_mark(ledger, sign > 0 ? ENTRY_PAUSE : ENTRY_RESUME);
   ledger->paused = sign > 0;
   ledger->has_exclusions = true;
   for (size_t i = 0; i < count; i++)
@@ -53,6 +55,8 @@ static void resume_counting(struct ledger *ledger) {
 static void reset_counts(struct ledger *ledger) {
   bool was_paused = ledger->paused;
   pause_counting(ledger);
+  journal_mark(ledger, ENTRY_RESET);
+  memset(ledger->pauses, 0, sizeof ledger->pauses);
   memset(&ledger->excluded, 0, sizeof ledger->excluded);
   memset(ledger->excluded_process, 0, sizeof ledger->excluded_process);
   for (struct region *region = ledger->regions; region < ledger->regions + ledger->region_count;

@@ -1,4 +1,5 @@
 /* Phase switches: the hot path. Nothing here allocates, prints or waits. */
+#include "sample/journaling.h"
 #include "threads.h"
 
 #include <stddef.h>
@@ -37,6 +38,16 @@ static void end_as_leader(struct ledger *ledger, struct thread_record *record,
   ledger->collections_open--;
   take_pending(ledger, record, kind);
   charge_account(ledger, record, FIRST_KIND_ACCOUNT + kind);
+  uint64_t now = journal_time(ledger);
+  if (!ledger->plan.simulated && !record->paused)
+    histogram_add(&ledger->pauses[kind], now - record->pause_start);
+  if (ledger->journal)
+    journal_thread(ledger, record, ENTRY_COLLECTION, kind, now);
+}
+
+static inline void note_switch(const struct ledger *ledger, const struct thread_record *record) {
+  if (ledger->journal)
+    journal_thread(ledger, record, ENTRY_SWITCH, 0, journal_time(ledger));
 }
 
 static void end_as_worker(struct ledger *ledger, struct thread_record *record) {
@@ -64,9 +75,14 @@ static inline void begin_bracket(bool leads) {
     return;
   if (record->depth++ == 0) {
     charge_account(ledger, record, record->phase);
-    record->leads = leads;
-    if (leads)
-      ledger->collections_open++;
+    record->leads = false;
+    record->pause_start = journal_time(ledger);
+    if (ledger->journal)
+      journal_thread(ledger, record, ENTRY_SWITCH, 0, record->pause_start);
+  }
+  if (leads && !record->leads) {
+    record->leads = true;
+    ledger->collections_open++;
   }
   release_record(record);
 }
@@ -82,10 +98,12 @@ static inline void end_bracket(const papirts_gc_info *info) {
     if (record->phase == PAPIRTS_PHASE_SYNC)
       record->phase = record->after_sync;
     record->accounts.entries[record->phase]++;
-    if (record->leads)
+    if (record->leads) {
       end_as_leader(ledger, record, info);
-    else
+    } else {
       end_as_worker(ledger, record);
+      note_switch(ledger, record);
+    }
   }
   release_record(record);
 }
@@ -122,6 +140,8 @@ papirts_phase papirts_phase_set(papirts_phase phase) {
     if (phase == PAPIRTS_PHASE_SYNC)
       record->after_sync = previous;
     record->phase = phase;
+    if (record->depth == 0)
+      note_switch(ledger, record);
   }
   release_record(record);
   return previous;

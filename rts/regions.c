@@ -2,6 +2,7 @@
 #include "regions.h"
 
 #include "readings.h"
+#include "sample/journaling.h"
 #include "threads.h"
 
 #include <string.h>
@@ -31,6 +32,8 @@ static struct region *find_or_add(struct ledger *ledger, const char *name, bool 
     if (!region && ledger->region_count < MAX_REGIONS) {
       region = &ledger->regions[ledger->region_count];
       TEXT_SET(region->name, "%s", name);
+      if (ledger->journal)
+        TEXT_SET(ledger->journal->region_names[ledger->region_count], "%s", name);
       region->whole_process = whole_process;
       for (size_t cell = 0; cell < (size_t)THREAD_PHASES * ledger->plan.slot_count; cell++)
         region->cells[cell] = 0; /* so that no page fault of ours falls inside the region */
@@ -61,6 +64,8 @@ static void add_thread(struct ledger *ledger, struct thread_record *record, enum
   uint64_t rows[THREAD_PHASES * MAX_SLOTS];
   ledger_add_running(ledger, record, now, cleared(ledger, rows));
   add_rows(ledger, region, rows, sign);
+  if (ledger->journal && !region->whole_process)
+    journal_region(ledger, region, record, sign < 0 ? ENTRY_REGION_BEGIN : ENTRY_REGION_END, rows);
 }
 
 /* The innermost place of a region among the first `depth` that are open, or -1. A region inside
@@ -147,6 +152,9 @@ static __attribute__((noinline)) void step_on_process(struct ledger *ledger, con
       if (!add_running_process(ledger, cleared(ledger, rows)))
         fault(ledger, name, "is inexact: a thread was stopped, and could not be read");
       add_rows(ledger, region, rows, -step);
+      if (ledger->journal)
+        journal_region(ledger, region, NULL, step > 0 ? ENTRY_REGION_BEGIN : ENTRY_REGION_END,
+                       rows);
     }
   }
   unlock_table(&lock);

@@ -62,6 +62,20 @@ static void add_kinds(struct sums *sums, struct report *report, unsigned slot_co
     memcpy(sums->slots[FIRST_KIND_ACCOUNT + last_seen], sums->slots[PHASE_GC], sizeof sums->all);
 }
 
+static void set_pauses(struct report_account *account, const struct histogram *histogram) {
+  static const unsigned percents[PAUSE_FIGURES] = {50, 99, 100};
+  for (int figure = 0; figure < PAUSE_FIGURES && histogram->maximum > 0; figure++)
+    account->pauses[figure] = histogram_percentile(histogram, percents[figure]);
+}
+
+static void tally_pauses(const struct ledger *ledger, struct sums *sums, struct report *report) {
+  for (size_t kind = 0; kind < MAX_KINDS; kind++) {
+    set_pauses(&report->kinds[kind], &ledger->pauses[kind]);
+    histogram_merge(&sums->pauses, &ledger->pauses[kind]);
+  }
+  set_pauses(&report->phases[PHASE_GC], &sums->pauses);
+}
+
 static struct count count_other(const struct ledger *ledger, const struct planned_event *event,
                                 const struct sums *sums) {
   if (event->source == SOURCE_NONE || !(ledger->process_sources >> event->source & 1))
@@ -156,6 +170,7 @@ void tally(struct ledger *ledger, struct report *report) {
   struct sums *sums = memset(&ledger->sums, 0, sizeof *sums);
   add_threads(ledger, sums, report);
   add_kinds(sums, report, ledger->plan.slot_count);
+  tally_pauses(ledger, sums, report);
   report->event_count = ledger->plan.event_count;
   for (size_t i = 0; i < report->event_count; i++)
     tally_event(ledger, sums, i, report);

@@ -3,6 +3,7 @@
 
 #include "adoption.h"
 #include "regions.h"
+#include "sample/journaling.h"
 
 #include <errno.h>
 #include <pthread.h>
@@ -64,6 +65,8 @@ struct thread_record *threads_open_record(struct ledger *ledger, int tid, enum r
   record->counters.first = ledger->threads_counted++ == 0;
   record->cpu_time_at_start = thread_cpu_time(tid);
   open_sources(ledger, record, whole_life);
+  if (ledger->journal)
+    journal_thread(ledger, record, ENTRY_THREAD, 0, whole_life ? 0 : journal_time(ledger));
   return record;
 }
 
@@ -92,6 +95,8 @@ void threads_retire(struct ledger *ledger, struct thread_record *record) {
   regions_leave_all(ledger, record);
   if (record->depth > 0 && record->leads)
     ledger->collections_open--;
+  if (ledger->journal)
+    journal_thread(ledger, record, ENTRY_THREAD_END, 0, journal_time(ledger));
   close_record(ledger, record);
   note_cpu_time(ledger, record);
 }
@@ -197,12 +202,15 @@ static void settle_all(struct ledger *ledger, bool closing) {
       continue;
     adoption_apply_rules(ledger, record);
     ledger_settle(ledger, record, record == own_record);
+    if (ledger->journal)
+      journal_thread(ledger, record, ENTRY_THREAD_END, 0, journal_time(ledger));
     if (closing)
       close_record(ledger, record);
     note_cpu_time(ledger, record);
   }
   ledger->process_cpu_time = process_cpu_time() - ledger->process_cpu_time;
   ledger->process_sources = ledger_read_process(ledger, ledger->process);
+  journal_end(ledger);
   ledger->finished = true;
 }
 

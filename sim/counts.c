@@ -16,6 +16,7 @@ struct thread {
   Long kernel_id; /* 0 in a free slot */
   ThreadId unnamed_child;
   ULong counts[SIM_COUNTERS];
+  ULong last_reading;
 };
 
 static struct thread *threads;
@@ -91,6 +92,14 @@ const ULong *counts_of(ThreadId asking, Long who) {
     if (threads[thread].kernel_id == who)
       return threads[thread].counts;
   return NULL;
+}
+
+ULong counts_process_instructions(void) {
+  return process[SIM_INSTRUCTIONS];
+}
+
+ULong *counts_last_reading(ThreadId thread) {
+  return &threads[thread].last_reading;
 }
 
 void counts_print_totals(void) {

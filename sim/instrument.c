@@ -11,6 +11,7 @@
 #include "partial_writes.h"
 #include "predictors.h"
 #include "recorder.h"
+#include "sampling.h"
 
 struct walk {
   struct recorder recorder;
@@ -19,6 +20,7 @@ struct walk {
   Addr address, following;
   enum branch_kind kind;
   Bool branch_recorded;
+  Bool may_be_sampled;
 };
 
 static enum branch_kind kind_of(const IRStmt *mark) {
@@ -54,8 +56,29 @@ static void record_branch(struct walk *walk, IRExpr *target) {
   walk->branch_recorded = True;
 }
 
+static ULong accesses_of_instruction(const IRSB *block, Int mark) {
+  ULong count = 0;
+  for (Int index = mark + 1; index < block->stmts_used && block->stmts[index]->tag != Ist_IMark;
+       index++)
+    count += accesses_memory(block->stmts[index]);
+  return count;
+}
+
+static void prepare_sampling(struct walk *walk, const IRSB *block, Int mark,
+                             const VexGuestLayout *layout) {
+  ULong most =
+      sampling_most_events(accesses_of_instruction(block, mark), walk->kind != NOT_A_BRANCH);
+  walk->may_be_sampled = most > 0;
+  if (most > 0)
+    sampling_before(&walk->recorder, layout, walk->address, most);
+}
+
 static void begin_instruction(struct walk *walk, const IRStmt *mark) {
   record_branch(walk, constant(mark->Ist.IMark.addr));
+  if (walk->may_be_sampled) {
+    accesses_end_run(&walk->accesses);
+    sampling_after(&walk->recorder);
+  }
   walk->address = mark->Ist.IMark.addr;
   walk->following = walk->address + mark->Ist.IMark.len;
   walk->kind = kind_of(mark);
@@ -77,7 +100,8 @@ IRSB *instrument(VgCallbackClosure *closure, IRSB *original, const VexGuestLayou
   drop_dead_writes(original, extents->base[0]);
   original = widen_partial_writes(original);
   IRSB *block = deepCopyIRSBExceptStmts(original);
-  struct walk walk = {.recorder = {.block = block, .shadow_offset = layout->total_sizeB}};
+  struct walk walk = {.recorder = {.block = block, .shadow_offset = layout->total_sizeB},
+                      .may_be_sampled = sampling_is_on()};
   accesses_begin(&walk.accesses, &walk.recorder);
 
   /* What precedes the first instruction is Valgrind's, not the program's. */
@@ -90,6 +114,8 @@ IRSB *instrument(VgCallbackClosure *closure, IRSB *original, const VexGuestLayou
     IRStmt *statement = original->stmts[index];
     if (statement->tag == Ist_IMark)
       begin_instruction(&walk, statement);
+    if (statement->tag == Ist_IMark && sampling_is_on())
+      prepare_sampling(&walk, original, index, layout);
     if (modelling(SIM_MODEL_L1 | SIM_MODEL_TLB))
       accesses_visit(&walk.accesses, statement);
     if (statement->tag == Ist_Exit)

@@ -14,6 +14,7 @@
 #include "counts.h"
 #include "instrument.h"
 #include "options.h"
+#include "sampling.h"
 #include "trace.h"
 
 /* In the core, but not in its headers for tools, whose variant works only in a client request. It
@@ -45,7 +46,15 @@ static Bool copy_to_client(Addr address, const void *data, SizeT size) {
   return destination != NULL;
 }
 
+/* Makes generated code keep more of the program's registers up to date, which is slower. */
+static void translate_again(VexRegisterUpdates needed) {
+  VG_(clo_px_file_backed) = VG_MAX(VG_(clo_px_file_backed), needed);
+  VG_(discard_translations)(VKI_PAGE_SIZE, 1ULL << 56, "papirts");
+}
+
 static Bool handle_request(ThreadId thread, UWord *arguments, UWord *result) {
+  if (arguments[0] == SIM_REQUEST_READ || arguments[0] == SIM_REQUEST_CHARGE)
+    *counts_last_reading(thread) = counts_process_instructions();
   switch (arguments[0]) {
   case SIM_REQUEST_SETUP:
     *result = copy_to_client(arguments[1], &setup, sizeof setup) ? SIM_PROTOCOL_VERSION : 0;
@@ -66,13 +75,22 @@ static Bool handle_request(ThreadId thread, UWord *arguments, UWord *result) {
     *result = 1;
     return True;
   }
+  case SIM_REQUEST_CLOCK:
+    *result = *counts_last_reading(thread);
+    return True;
+  case SIM_REQUEST_SAMPLE:
+    sampling_set_ring(client_memory(arguments[1], sizeof(struct sim_ring), VKI_PROT_WRITE), thread);
+    if (sampling_is_on())
+      translate_again(VexRegUpdAllregsAtEachInsn);
+    *result = 1;
+    return True;
   default:
     return False;
   }
 }
 
 /* Only a program that handles faults can see its registers in the middle of a block, or resume
- * there. From the moment it installs such a handler they are kept up to date, which is slower. */
+ * there. From the moment it installs such a handler they are kept up to date. */
 static void watch_fault_handlers(UWord signal, Addr action_address) {
   VexRegisterUpdates needed =
       signal == VKI_SIGFPE ? VexRegUpdAllregsAtEachInsn : VexRegUpdAllregsAtMemAccess;
@@ -82,8 +100,7 @@ static void watch_fault_handlers(UWord signal, Addr action_address) {
   const vki_sigaction_toK_t *action = client_memory(action_address, sizeof *action, VKI_PROT_READ);
   if (!action || action->ksa_handler == VKI_SIG_DFL || action->ksa_handler == VKI_SIG_IGN)
     return;
-  VG_(clo_px_file_backed) = needed;
-  VG_(discard_translations)(VKI_PAGE_SIZE, 1ULL << 56, "papirts");
+  translate_again(needed);
 }
 
 static void before_system_call(ThreadId thread, UInt number, UWord *arguments, UInt count) {
@@ -106,6 +123,7 @@ static void start(void) {
   VG_(clo_vex_control).guest_chase = False;
   counts_init();
   caches_init();
+  sampling_init();
   trace_init();
 }
 

@@ -4,6 +4,7 @@
 #include "recorder.h"
 
 #include "pub_tool_libcassert.h"
+#include "pub_tool_libcbase.h"
 #include "pub_tool_machine.h"
 
 IRExpr *recorder_bind(struct recorder *recorder, IRExpr *expression) {
@@ -43,9 +44,14 @@ void recorder_make_room(struct recorder *recorder, enum trace trace) {
   IRExpr *next = unary(recorder, Iop_64to32, get(recorder, cursor_offset(trace)));
   IRExpr *room = IRExpr_Const(IRConst_U32((UInt)(Addr)&trace_buffers[trace][TRACE_FULL]));
   IRExpr *fits = recorder_bind(recorder, IRExpr_Binop(Iop_CmpLE32U, next, room));
+  recorder_flush_if(recorder, unary(recorder, Iop_Not1, fits));
+}
+
+void recorder_flush_if(struct recorder *recorder, IRExpr *guard) {
+  VG_(memset)(recorder->cursors, 0, sizeof recorder->cursors);
   IRDirty *flush =
       unsafeIRDirty_0_N(0, "trace_flush", VG_(fnptr_to_fnentry)(trace_flush), mkIRExprVec_0());
-  flush->guard = unary(recorder, Iop_Not1, fits);
+  flush->guard = guard;
   flush->nFxState = 1;
   flush->fxState[0].fx = Ifx_Modify;
   flush->fxState[0].offset = (UShort)recorder->shadow_offset;

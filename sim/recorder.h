@@ -32,6 +32,9 @@ IRExpr *recorder_sum(struct recorder *recorder, ULong addend, IRExpr *atom);
 /* Flushes the trace if this buffer is full. Comes before all else that the block records. */
 void recorder_make_room(struct recorder *recorder, enum trace trace);
 
+/* All that was recorded before must have been committed. */
+void recorder_flush_if(struct recorder *recorder, IRExpr *guard);
+
 void recorder_append(struct recorder *recorder, enum trace trace, IRExpr *word);
 void recorder_replace_last(struct recorder *recorder, enum trace trace, IRExpr *word);
 

@@ -10,6 +10,7 @@
 #include "caches.h"
 #include "counts.h"
 #include "predictors.h"
+#include "sampling.h"
 
 enum { FIRST_SHADOW = 1 };
 
@@ -38,6 +39,7 @@ static void flush_thread(ThreadId thread) {
   caches_replay(trace_buffers[TRACE_ACCESSES], words[TRACE_ACCESSES]);
   predictors_replay_conditional(trace_buffers[TRACE_CONDITIONAL], words[TRACE_CONDITIONAL]);
   predictors_replay_indirect(trace_buffers[TRACE_INDIRECT], words[TRACE_INDIRECT]);
+  sampling_catch_up(thread);
 }
 
 void trace_flush(void) {
@@ -47,6 +49,7 @@ void trace_flush(void) {
 static void thread_runs(ThreadId thread, ULong blocks_done) {
   (void)blocks_done;
   counts_thread_runs(thread);
+  sampling_catch_up(thread);
   clear_registers(thread);
 }
 

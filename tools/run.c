@@ -9,6 +9,7 @@
 #include "run/child.h"
 #include "run/reports.h"
 #include "run/totals.h"
+#include "sample/monitoring.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -69,6 +70,7 @@ static void flags_for_children(struct launch *launch) {
   for (int kind = 0; kind < OUTPUT_KINDS; kind++) {
     char *pattern = pattern_for_children(launch->options.files[kind]);
     char *flag = format_text("%s%s", output_flags[kind], pattern);
+    TEXT_SET(launch->childrens_files[kind], "%s", pattern);
     if (pattern[0])
       add_linked_flag(launch, true, flag);
     free(flag);
@@ -110,6 +112,9 @@ static char **read_flags(struct launch *launch, char **words) {
     options_complete(options);
   }
   flags_for_children(launch);
+  TEXT_SET(launch->program, "%s", basename(*words));
+  if (!getcwd(launch->folder, sizeof launch->folder))
+    TEXT_SET(launch->folder, "/");
   return words;
 }
 
@@ -147,7 +152,8 @@ static struct ledger *plan_from_outside(struct launch *launch) {
   if (!planner_make(&ledger->plan, &outside, true, error))
     fatal("%s", error);
   launch->options.planning = launch->follows_children ? PLAN_LAUNCHED_FAMILY : PLAN_LAUNCHED;
-  launch->counts_inside = ledger->plan.simulated || ledger->plan.ranges[SOURCE_PAPI].count > 0;
+  launch->counts_inside = ledger->plan.simulated || ledger->plan.ranges[SOURCE_PAPI].count > 0 ||
+                          monitor_is_wanted(&launch->options);
   return ledger;
 }
 
@@ -155,7 +161,7 @@ static void report_children(const struct launch *launch) {
   for (size_t i = 1; i < launch->process_count && i < MAX_PROCESSES; i++) {
     struct slot *slot = map_shared(slot_offset(i), sizeof *slot);
     if (slot->state == SLOT_COUNTING)
-      report_child(&launch->options, slot, launch->pids[i]);
+      report_child(launch, slot, launch->pids[i]);
     munmap(slot, sizeof *slot);
   }
   if (launch->process_count > MAX_PROCESSES)
@@ -191,7 +197,7 @@ static int run(int argc, char **argv) {
     totals_salvage(&slot->ledger, child.pid);
   child_reap(&child);
   if (slot->state == SLOT_COUNTING) {
-    report_process(&launch->options, &slot->ledger, &slot->identity, program, child.pid);
+    report_process(&launch->options, &slot->ledger, slot, program, child.pid);
   } else if (slot->state == SLOT_EMPTY) {
     totals_finish(outside, &child.usage);
     report_process(&launch->options, outside, NULL, program, child.pid);

@@ -196,6 +196,32 @@ bool perf_offer(const struct plan *plan, struct planned_event *event) {
   return true;
 }
 
+bool perf_sampled_codes(const struct plan *plan, const struct planned_event *event,
+                        struct sample_request *request) {
+  struct choice choice;
+  if (!choose(plan, event, &choice)) {
+    struct planned_event refused = *event;
+    refuse(&refused, errno);
+    return FAIL(request->problem, "%s", refused.reason);
+  }
+  for (size_t core = 0; core < MAX_CORE_TYPES; core++) {
+    const struct way *way = &choice.ways[core];
+    if (way->traits & DIFFERENCE)
+      return FAIL(request->problem,
+                  "on this CPU it is the difference of two counters; sample one, "
+                  "such as %s",
+                  way->parts[0].name);
+    if (way->traits & NEEDS_KERNEL)
+      request->in_kernel = true;
+    for (size_t part = 0; way->event && part < way_part_count(way); part++) {
+      struct perf_member member = member_for(plan, way, part, core);
+      request->codes[request->code_count++] = (struct sampled_code){member.type, member.config};
+    }
+  }
+  request->way = SAMPLE_CODES;
+  return true;
+}
+
 /* The packing of one PMU's events into groups. */
 struct packing {
   struct plan *plan;

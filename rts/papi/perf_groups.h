@@ -30,6 +30,10 @@ struct perf_layout {
 bool perf_offer(const struct plan *plan, struct planned_event *event);
 void perf_lay_out(struct plan *plan, struct perf_layout *layout);
 
+/* Gives the request the kernel events that stand for `event`, or else its problem. */
+bool perf_sampled_codes(const struct plan *plan, const struct planned_event *event,
+                        struct sample_request *request);
+
 /* Opens and starts a group for a thread. On failure, what was opened stays in the set. */
 bool perf_group_open(const struct perf_group *group, int tid, struct descriptor_set *set);
 

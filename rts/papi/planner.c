@@ -8,6 +8,7 @@
 #include "papi/perf_groups.h"
 #include "papi/simulator.h"
 #include "papi/source.h"
+#include "sample/planning.h"
 
 #include <errno.h>
 #include <string.h>
@@ -23,8 +24,8 @@ static bool is_raw_code(const char *name, enum source_choice choice) {
   return perf_raw_code(name, &code) && (name[0] == 'r' || choice == CHOICE_PERF);
 }
 
-static bool check_name(const char *name, enum source_choice choice, char *error) {
-  if (catalogue_find(name) || is_raw_code(name, choice) || papi_knows(name))
+static bool check_name(const char *name, const struct options *options, char *error) {
+  if (catalogue_find(name) || is_raw_code(name, options->source) || papi_knows(name))
     return true;
   if (name[0] == '#')
     return FAIL(error, "-a%s: %s", name,
@@ -36,8 +37,10 @@ static bool check_name(const char *name, enum source_choice choice, char *error)
     suggestion_consider(&nearest, event->name);
   papi_suggest(&nearest);
   const char *problem = papi_cpu_problem();
-  return FAIL(error, "-a+%s: no such event (did you mean %s?)%s%s", name, nearest.best,
-              problem ? "; native events are unknown because " : "", problem ? problem : "");
+  return FAIL(error, "%s%s: no such event (did you mean %s?)%s%s",
+              strcmp(name, options->sample.event) == 0 ? "--papi-sample=" : "-a+", name,
+              nearest.best, problem ? "; native events are unknown because " : "",
+              problem ? problem : "");
 }
 
 static bool is_simulable(const char *name) {
@@ -86,7 +89,7 @@ void planner_restart_if_needed(const struct options *options) {
   if (simulator_running(&setup) || !wants_simulation(options, &setup))
     return;
   for (size_t i = 0; i < options->event_count; i++)
-    if (!check_name(options->events[i].name, options->source, error))
+    if (!check_name(options->events[i].name, options, error))
       return;
   restart(options, &setup, true);
 }
@@ -228,6 +231,7 @@ static bool check_named_source(const struct plan *plan, enum source_choice choic
 bool planner_make(struct plan *plan, const struct options *options, bool may_restart, char *error) {
   plan->planning = options->planning;
   plan->count_kernel = options->count_kernel;
+  plan->sample = options->sample;
   plan->event_count = options->event_count;
   plan->simulated = simulator_running(&plan->simulation);
   for (size_t i = 0; i < options->event_count; i++) {
@@ -236,7 +240,7 @@ bool planner_make(struct plan *plan, const struct options *options, bool may_res
     event->demand = options->events[i].demand;
     event->source = SOURCE_NONE;
     /* Names were checked before the restart, where PAPI saw the real CPU. */
-    if (!plan->simulated && !check_name(event->name, options->source, error))
+    if (!plan->simulated && !check_name(event->name, options, error))
       return false;
   }
   if (plan->simulated && options->source != CHOICE_AUTO && options->source != CHOICE_SIM)
@@ -252,5 +256,5 @@ bool planner_make(struct plan *plan, const struct options *options, bool may_res
   }
   choose_sources(plan, options, not_simulated);
   lay_out(plan);
-  return check_named_source(plan, options->source, error);
+  return check_named_source(plan, options->source, error) && sample_plan(plan, error);
 }

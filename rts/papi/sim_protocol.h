@@ -44,7 +44,11 @@ enum sim_request {
   /* (unsigned long long last[SIM_COUNTERS], unsigned long long account[SIM_COUNTERS]): adds what
    * this thread has counted since `last` to `account`, and updates `last`. Done by the program
    * itself, this would be simulated too: slower, and in the counts. */
-  SIM_REQUEST_CHARGE
+  SIM_REQUEST_CHARGE,
+  /* Returns the instructions of the whole process up to this thread's last READ or CHARGE. */
+  SIM_REQUEST_CLOCK,
+  /* (struct sim_ring *): samples into shared memory from now on; with NULL, no longer. */
+  SIM_REQUEST_SAMPLE
 };
 
 enum { SIM_CACHE_LEVELS = 3 };
@@ -56,6 +60,28 @@ struct sim_cache {
 struct sim_setup {
   unsigned long long models;
   struct sim_cache caches[SIM_CACHE_LEVELS];
+};
+
+enum { SIM_RING_RECORDS = 256, SIM_STACK_BYTES = 8192 };
+
+enum sim_record_type {
+  SIM_RECORD_SAMPLE,
+  SIM_RECORD_EARLIER, /* the samples that were due before sampling began */
+  SIM_RECORD_MAPPING  /* of code */
+};
+
+/* A thread's every `period`th event is a sample. The simulator waits for room in the ring. */
+struct sim_ring {
+  unsigned long long period, added, subtracted; /* the last two have a bit for each counter */
+  unsigned long long written, consumed, lost;
+  struct sim_record {
+    unsigned long long type, time, tid, samples;
+    unsigned long long instruction, stack_pointer, frame_pointer;
+    unsigned long long start, length, file_offset;
+    char thread_name[16];
+    unsigned long long size;
+    char bytes[SIM_STACK_BYTES]; /* the top of the stack, or the mapped file's path */
+  } records[SIM_RING_RECORDS];
 };
 
 #endif

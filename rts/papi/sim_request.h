@@ -10,7 +10,7 @@
   VALGRIND_DO_CLIENT_REQUEST_EXPR(0, request, first, second, 0, 0, 0)
 #else
 #define RUNNING_ON_VALGRIND 0
-#define SIM_REQUEST(request, first, second) ((void)(first), (void)(second), 0)
+#define SIM_REQUEST(request, first, second) ((void)(first), (void)(second), 0U)
 #endif
 
 #endif

@@ -4,6 +4,8 @@
 #include "footprint.h"
 #include "papi/planner.h"
 #include "preload/launch.h"
+#include "sample/journaling.h"
+#include "sample/monitoring.h"
 #include "threads.h"
 
 #include <errno.h>
@@ -18,6 +20,7 @@
 static char launch_path[64];
 static struct launch *launch; /* NULL if this process is not to be counted */
 static struct slot *slot;
+static size_t slot_index;
 static struct process_identity identity;
 
 static void *map_shared(off_t offset, size_t size) {
@@ -49,8 +52,11 @@ static struct slot *take_slot(bool may_add) {
     return NULL;
   launch->pids[index] = getpid();
   struct slot *taken = map_shared(slot_offset(index), sizeof *taken);
-  if (taken)
+  slot_index = index;
+  if (taken) {
+    monitor_stop(&taken->journal, JOURNAL_DISCARDED);
     madvise(taken, sizeof *taken, MADV_REMOVE);
+  }
   return taken;
 }
 
@@ -87,10 +93,32 @@ static void get_the_counters(void) {
     usleep(200);
 }
 
+static void start_monitor(void) {
+  bool is_first = is_first_process();
+  char(*files)[PATH_MAX] = is_first ? launch->options.files : launch->childrens_files;
+  struct monitor_task task = {.program = is_first ? launch->program : basename(identity.arguments),
+                              .folder = launch->folder,
+                              .profile_file = files[OUTPUT_PROFILE],
+                              .trace_file = files[OUTPUT_TRACE],
+                              .is_split = identity.has_runtime,
+                              .kind_label = identity.kind_label,
+                              .journal = &slot->journal,
+                              .descriptor = open(launch_path, O_RDWR | O_CLOEXEC),
+                              .offset = slot_offset(slot_index)};
+  for (size_t kind = 0; kind < MAX_KINDS; kind++)
+    task.kind_names[kind] = identity.kind_names[kind];
+  monitor_start(&slot->ledger, &task);
+  journal_rules(&slot->ledger);
+  close(task.descriptor);
+}
+
 static void start_counting(void) {
   slot->identity = identity;
+  if (monitor_is_wanted(&launch->options))
+    start_monitor();
   threads_start(&slot->ledger);
   footprint_measure(&slot->ledger);
+  journal_begin(&slot->ledger);
   slot->state = SLOT_COUNTING;
 }
 
@@ -150,6 +178,8 @@ __attribute__((visibility("default"))) handover_function papirts_preload_hand_ov
 const char *papirts_preload_hand_over(void) {
   if (!launch || !(is_first_process() || launch->follows_children))
     return NULL;
+  if (slot)
+    monitor_stop(&slot->journal, JOURNAL_DISCARDED);
   threads_stop(true);
   get_the_counters();
   if (slot && (is_first_process() || slot->state == SLOT_COUNTING))

@@ -6,6 +6,7 @@
 
 #include "ledger.h"
 #include "preload/handover.h"
+#include "sample/journal.h"
 
 #include <sys/types.h>
 
@@ -16,6 +17,8 @@ struct launch {
   pid_t launcher;
   bool follows_children;
   struct options options;
+  char program[256], folder[PATH_MAX]; /* for the names of files */
+  char childrens_files[OUTPUT_KINDS][PATH_MAX];
   char linked_flags[2][3 * PATH_MAX]; /* for a linked program: the first process, and children */
 
   /* The launcher counts a program without a known runtime from outside, if it can. Its counters
@@ -29,6 +32,7 @@ struct launch {
 enum slot_state { SLOT_EMPTY, SLOT_COUNTING, SLOT_HANDED_OVER };
 
 struct slot {
+  struct journal journal; /* first, since the monitor maps it alone */
   enum slot_state state;
   struct process_identity {
     bool has_runtime;

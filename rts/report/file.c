@@ -24,43 +24,53 @@ static bool is_a_stream(const char *path) {
 }
 
 /* Not on the stack, because a thread with a very small one may be the one that exits. */
-static struct {
-  char target[PATH_MAX]; /* with links followed, so that a link stays a link */
-  char temporary[PATH_MAX + 64];
-} replacement;
+static struct replacement at_once;
 
-static int open_replacement(const char *path) {
+int file_begin(struct replacement *replacement, const char *path) {
+  replacement->temporary[0] = '\0';
+  if (is_a_stream(path)) /* without blocking, or a pipe with no reader would hold up the program */
+    return open(path, O_WRONLY | O_APPEND | O_NONBLOCK | O_NOCTTY | O_CLOEXEC);
   struct stat status;
   bool exists = stat(path, &status) == 0;
   if (exists && S_ISDIR(status.st_mode))
     errno = EISDIR;
   if (exists ? S_ISDIR(status.st_mode) || access(path, W_OK) != 0 : errno != ENOENT)
     return -1;
-  if (!realpath(path, replacement.target))
-    TEXT_SET(replacement.target, "%s", path);
-  int folder_length = (int)(basename(replacement.target) - replacement.target);
+  if (!realpath(path, replacement->target))
+    TEXT_SET(replacement->target, "%s", path);
+  int folder_length = (int)(basename(replacement->target) - replacement->target);
 
   /* Processes on other machines may share the folder and our pid. */
   int descriptor = -1;
   errno = EEXIST;
   for (int attempt = 0; descriptor < 0 && errno == EEXIST && attempt < 1000; attempt++) {
-    TEXT_SET(replacement.temporary, "%.*s.papirts-%d-%d.tmp", folder_length, replacement.target,
+    TEXT_SET(replacement->temporary, "%.*s.papirts-%d-%d.tmp", folder_length, replacement->target,
              getpid(), attempt);
-    descriptor = open(replacement.temporary, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
+    descriptor = open(replacement->temporary, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
   }
   if (descriptor >= 0 && exists)
     fchmod(descriptor, status.st_mode & 0777);
   return descriptor;
 }
 
+bool file_end(const struct replacement *replacement, bool keep) {
+  if (!replacement->temporary[0] ||
+      (keep && rename(replacement->temporary, replacement->target) == 0))
+    return keep;
+  int error = errno;
+  unlink(replacement->temporary);
+  errno = error;
+  return false;
+}
+
 bool file_check_writable(const char *path) {
   if (is_a_stream(path)) /* an inherited descriptor needs no permission of ours */
     return access(path, file_names_a_descriptor(path) ? F_OK : W_OK) == 0;
-  int descriptor = open_replacement(path);
+  int descriptor = file_begin(&at_once, path);
   if (descriptor < 0)
     return false;
   close(descriptor);
-  unlink(replacement.temporary);
+  file_end(&at_once, false);
   return true;
 }
 
@@ -79,19 +89,6 @@ bool file_replace(const char *path, const char *bytes, size_t length) {
     return quiet_write_stream(strcmp(path, "/dev/stdout") == 0 ? stdout : stderr, bytes, length);
   if (starts_with(path, "/dev/fd/"))
     return quiet_write((int)strtol(basename(path), NULL, 10), bytes, length);
-  if (is_a_stream(path)) {
-    /* Non-blocking, or a pipe without a reader would keep the program from ending. */
-    int descriptor = open(path, O_WRONLY | O_APPEND | O_NONBLOCK | O_NOCTTY | O_CLOEXEC);
-    return descriptor >= 0 && write_and_close(descriptor, bytes, length);
-  }
-  int descriptor = open_replacement(path);
-  if (descriptor < 0)
-    return false;
-  if (write_and_close(descriptor, bytes, length) &&
-      rename(replacement.temporary, replacement.target) == 0)
-    return true;
-  int error = errno;
-  unlink(replacement.temporary);
-  errno = error;
-  return false;
+  int descriptor = file_begin(&at_once, path);
+  return descriptor >= 0 && file_end(&at_once, write_and_close(descriptor, bytes, length));
 }

@@ -2,6 +2,7 @@
 #ifndef PAPIRTS_FILE_H
 #define PAPIRTS_FILE_H
 
+#include <limits.h>
 #include <stdbool.h>
 #include <stddef.h>
 
@@ -12,5 +13,14 @@ bool file_names_a_descriptor(const char *path);
  * /dev/stdout is appended to instead of replaced. */
 bool file_check_writable(const char *path);
 bool file_replace(const char *path, const char *bytes, size_t length);
+
+/* The same in two steps. The first returns a descriptor, or -1; close that before the second, which
+ * returns whether the file was kept. */
+struct replacement {
+  char target[PATH_MAX]; /* with links followed, so that a link stays a link */
+  char temporary[PATH_MAX + 64];
+};
+int file_begin(struct replacement *replacement, const char *path);
+bool file_end(const struct replacement *replacement, bool keep);
 
 #endif

@@ -76,6 +76,11 @@ static json_t *account_json(const struct report *report, const struct report_acc
     json_put(object, "entries", number(account->entries));
   if (account->bytes_copied > 0)
     json_put(object, "bytes-copied", number(account->bytes_copied));
+  json_t *pauses = json_object();
+  for (int figure = 0; figure < PAUSE_FIGURES; figure++)
+    if (account->pauses[figure] > 0)
+      json_put(pauses, pause_names[figure], number(account->pauses[figure]));
+  put_unless_empty(object, "pause-ns", pauses);
   json_put(object, "counts", counts);
   put_unless_empty(object, "coverage", coverage);
   put_unless_empty(object, "footprint", footprint);
@@ -110,6 +115,34 @@ static json_t *regions_json(const struct report *report) {
   return regions;
 }
 
+static json_t *profile_json(const struct profile *profile) {
+  if (profile->reason[0])
+    return json_pack("{so ss so}", "event", json_text(profile->event), "status",
+                     status_names[STATUS_UNAVAILABLE], "reason", json_text(profile->reason));
+  json_t *phases = json_object(), *functions[PHASE_COUNT];
+  for (int phase = 0; phase < PHASE_COUNT; phase++) {
+    functions[phase] = json_array();
+    json_put(phases, phase_names[phase],
+             json_pack("{so sO}", "samples", number(profile->samples[phase]), "functions",
+                       functions[phase]));
+  }
+  for (const struct profile_function *function = profile->functions;
+       function < profile->functions + profile->function_count; function++)
+    json_array_append_new(functions[function->phase],
+                          json_pack("{so so so* so}", "name", json_text(function->name), "object",
+                                    json_text(function->object), "source",
+                                    json_text(function->source[0] ? function->source : NULL),
+                                    "samples", number(function->samples)));
+  for (int phase = 0; phase < PHASE_COUNT; phase++)
+    json_decref(functions[phase]);
+  return json_pack("{so ss ss so so so so so* so}", "event", json_text(profile->event), "status",
+                   profile->simulated ? status_names[STATUS_SIMULATED] : "measured", "domain",
+                   profile_domain(profile), "period", number(profile->period), "samples",
+                   number(profile_total(profile)), "lost", number(profile->lost), "throttled",
+                   number(profile->throttled), "note",
+                   json_text(profile->note[0] ? profile->note : NULL), "phases", phases);
+}
+
 bool report_write_json(const struct report *report, FILE *stream) {
   json_t *events = json_object(), *warnings = json_array(),
          *total = account_json(report, &report->total);
@@ -122,11 +155,12 @@ bool report_write_json(const struct report *report, FILE *stream) {
     json_put(total, "bytes-allocated", number(report->bytes_allocated));
 
   json_t *root = json_pack(
-      "{ss si ss so so so so* so so so so so}", "format", "papirts-report", "version",
+      "{ss si ss so so so so* so so so so so* so}", "format", "papirts-report", "version",
       REPORT_VERSION, "writer", "papirts " PAPIRTS_VERSION, "program", program_json(report), "host",
       host_json(report), "machine", machine_json(report), "simulation",
       report->simulated ? simulation_json(report) : NULL, "events", events, "phases",
-      phases_json(report), "total", total, "regions", regions_json(report), "warnings", warnings);
+      phases_json(report), "total", total, "regions", regions_json(report), "profile",
+      report->profile ? profile_json(report->profile) : NULL, "warnings", warnings);
   bool written = root && json_dumpf(root, stream, JSON_INDENT(2) | JSON_REAL_PRECISION(6)) == 0 &&
                  fputc('\n', stream) != EOF;
   json_decref(root);

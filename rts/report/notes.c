@@ -8,11 +8,6 @@
 /* Not on the stack, because a thread with a very small one may be the one that exits. */
 static char note[8192];
 
-static void print_note(FILE *stream, const char *text) {
-  (void)fputs("  ", stream);
-  paragraph_print(stream, 2, 4, text);
-}
-
 static void note_simulation(const struct report *report, FILE *stream) {
   static const char *const levels[SIM_CACHE_LEVELS] = {"L1", "L2", "last level"};
   TEXT_SET(note, "Simulated, not measured:");
@@ -23,7 +18,7 @@ static void note_simulation(const struct report *report, FILE *stream) {
   }
   TEXT_APPEND(note, " %llu-byte lines, no prefetcher. %s slowed by the simulator.",
               report->simulated_caches[0].line_bytes,
-              strcmp(report->host.name, "ghc") == 0 ? "GHC's times above are"
+              strcmp(report->host.name, "ghc") == 0 ? "GHC's own times are"
                                                     : "Any times that the program printed are");
   print_note(stream, note);
 }
@@ -99,7 +94,6 @@ static void note_footprint(const struct report *report, FILE *stream) {
 }
 
 void report_write_notes(const struct report *report, FILE *stream) {
-
   if (report->simulated)
     note_simulation(report, stream);
   note_natives(report, "user", stream);

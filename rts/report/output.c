@@ -13,7 +13,7 @@
 static bool (*const writers[OUTPUT_KINDS])(const struct report *, FILE *) = {
     [OUTPUT_SUMMARY] = report_write_summary, [OUTPUT_JSON] = report_write_json};
 
-static bool expand(char *path, const char *pattern, const struct report *report, char *error) {
+bool output_path(char *path, const char *pattern, const struct report *report, char *error) {
   path[0] = '\0';
   if (pattern[0] != '/') {
     if (!getcwd(path, PATH_MAX))
@@ -45,8 +45,11 @@ bool outputs_prepare(struct outputs *outputs, const struct options *options,
     char *path = outputs->paths[kind];
     if (!options->files[kind][0])
       continue;
-    if (!expand(path, options->files[kind], report, error))
+    if (!output_path(path, options->files[kind], report, error))
       return false;
+    if (!writers[kind] && file_names_a_descriptor(path))
+      return FAIL(error, "%.400s: a profile or a trace is written by another process; give a file",
+                  path);
     if (!file_check_writable(path))
       return FAIL(error, "cannot write %.400s: %s", path, strerror(errno));
     stat(path, &outputs->descriptors[kind]);
@@ -106,7 +109,7 @@ static void write_one(const struct outputs *outputs, int kind, const struct repo
 
 void outputs_write(const struct outputs *outputs, const struct report *report) {
   for (int kind = 0; kind < OUTPUT_KINDS; kind++)
-    if (outputs->paths[kind][0] || (kind == OUTPUT_SUMMARY && outputs->summary))
+    if (writers[kind] && (outputs->paths[kind][0] || (kind == OUTPUT_SUMMARY && outputs->summary)))
       write_one(outputs, kind, report);
 }
 

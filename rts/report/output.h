@@ -16,6 +16,9 @@ struct outputs {
   struct stat standard_error, descriptors[OUTPUT_KINDS];
 };
 
+/* Makes an absolute path, of at most PATH_MAX, from a file's name as it was typed. */
+bool output_path(char *path, const char *pattern, const struct report *report, char *error);
+
 /* Expands the names of the files, and makes sure that they can be written, changing none. */
 bool outputs_prepare(struct outputs *outputs, const struct options *options,
                      const struct report *report, char *error);

@@ -26,3 +26,8 @@ void definition_print(FILE *stream, const char *term, const char *text) {
   int column = fprintf(stream, "  %-*s ", TEXT_COLUMN - 3, term);
   paragraph_print(stream, column, TEXT_COLUMN, text);
 }
+
+void print_note(FILE *stream, const char *text) {
+  (void)fputs("  ", stream);
+  paragraph_print(stream, 2, 4, text);
+}

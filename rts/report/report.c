@@ -7,6 +7,7 @@
 
 const char *const phase_names[PHASE_COUNT] = {"init",          "mutator", "sync", "gc",
                                               "concurrent-gc", "exit",    "other"};
+const char *const pause_names[PAUSE_FIGURES] = {"p50", "p99", "max"};
 const char *const status_names[STATUS_COUNT] = {"exact", "scaled", "partial", "simulated",
                                                 "unavailable"};
 

@@ -5,6 +5,7 @@
 
 #include "message.h"
 #include "options.h"
+#include "report/profile.h"
 
 #include <stdint.h>
 
@@ -34,6 +35,9 @@ enum event_status {
   STATUS_COUNT
 };
 
+enum pause_figure { PAUSE_MEDIAN, PAUSE_99, PAUSE_MAXIMUM, PAUSE_FIGURES };
+
+extern const char *const pause_names[PAUSE_FIGURES];
 extern const char *const phase_names[PHASE_COUNT];
 extern const char *const status_names[STATUS_COUNT];
 
@@ -55,7 +59,8 @@ struct report_event {
 
 struct report_account {
   uint64_t entries, switches;
-  uint64_t bytes_copied; /* in gc and its kinds */
+  uint64_t bytes_copied;          /* in gc and its kinds */
+  uint64_t pauses[PAUSE_FIGURES]; /* there too, in nanoseconds; 0 if not measured */
   struct count counts[MAX_EVENTS];
   uint64_t footprint[MAX_EVENTS]; /* the estimated part of each count that is papirts's own */
 };
@@ -95,6 +100,8 @@ struct report {
 
   size_t region_count;
   struct report_region *regions;
+
+  struct profile *profile; /* NULL if no flag asked for one */
 
   size_t warning_count;
   char warnings[MAX_WARNINGS][REASON_SIZE];

@@ -192,6 +192,26 @@ static void add_collections(struct table *table, const struct report *report,
   }
 }
 
+static void add_pauses(struct table *table, const struct report *report,
+                       const struct columns *columns) {
+  static const char *const names[PAUSE_FIGURES] = {"median", "99th percentile", "longest"};
+  for (int figure = 0; figure < PAUSE_FIGURES; figure++) {
+    if (report->phases[PHASE_GC].pauses[figure] == 0)
+      continue;
+    table_row(table, "      %s pause", names[figure]);
+    for (size_t i = 0; i < columns->count; i++) {
+      const struct report_account *account = columns->all[i].account;
+      double microseconds = account ? (double)account->pauses[figure] / 1000 : 0;
+      if (microseconds == 0)
+        table_cell(table, "%s", "");
+      else if (microseconds < 1000)
+        table_cell(table, "%.1f us", microseconds);
+      else
+        table_cell(table, "%.2f ms", microseconds / 1000);
+    }
+  }
+}
+
 static void print_and_free(struct table *table, FILE *stream) {
   table_print(table, stream);
   (void)fputc('\n', stream);
@@ -226,6 +246,7 @@ bool report_write_summary(const struct report *report, FILE *stream) {
   add_heading(&table, report, &columns);
   if (is_split)
     add_collections(&table, report, &columns);
+  add_pauses(&table, report, &columns);
   for (size_t i = 0; i < report->event_count; i++) {
     add_counts(&table, report, i, &columns);
     if (report->events[i].status != STATUS_UNAVAILABLE)
@@ -244,6 +265,8 @@ bool report_write_summary(const struct report *report, FILE *stream) {
   }
   for (size_t i = 0; i < report->region_count; i++)
     print_region(report, &report->regions[i], stream);
+  if (report->profile)
+    report_write_profile(report, stream);
   report_write_notes(report, stream);
   return !ferror(stream);
 }

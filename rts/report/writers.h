@@ -10,7 +10,8 @@
 bool report_write_summary(const struct report *report, FILE *stream);
 bool report_write_json(const struct report *report, FILE *stream);
 
-/* The paragraphs under the summary's tables. */
+/* What follows the summary's tables. The first needs a profile. */
+void report_write_profile(const struct report *report, FILE *stream);
 void report_write_notes(const struct report *report, FILE *stream);
 
 #endif

@@ -30,9 +30,10 @@ class Case:
 
     def script(self):
         command = self.command + (f" +RTS {self.flags} --papi-json=report.json -RTS" if self.flags else "")
+        command = "export PATH=/bin:/programs PAPIRTS_LIBEXEC=/programs; " + command
         return (f"set -e\nsysctl -qw kernel.perf_event_paranoid={self.paranoid}\n"
                 f"sysctl -qw kernel.perf_user_access={self.user_reads}\n"
-                f"su {self.user} -c {shlex.quote('PATH=/bin:/programs; ' + command)}\n")
+                f"su {self.user} -c {shlex.quote(command)}\n")
 
 
 class Result:
@@ -52,6 +53,7 @@ def make_initramfs(cases, folder):
     shutil.copytree(GUEST / "debian/root", root, symlinks=True,
                     ignore=shutil.ignore_patterns("*.a", "doc", "gconv", "include", "man"))
     shutil.copytree(GUEST / "build/programs", root / "programs")
+    shutil.copy(GUEST / "build/libexec/papirts/papirts-monitor", root / "programs")
     shutil.copyfile(Path(__file__).with_name("init.sh"), root / "init")
     for name in "bin", "cases", "dev", "etc", "proc", "sys":
         (root / name).mkdir(exist_ok=True)

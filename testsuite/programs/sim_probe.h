@@ -11,6 +11,7 @@ struct reading {
 
 static inline __attribute__((always_inline)) unsigned long read_counts(long who,
                                                                        struct reading *reading) {
+  __asm__("" : "=m"(*reading)); /* tells the analyser that the request writes it */
   return VALGRIND_DO_CLIENT_REQUEST_EXPR(0, SIM_REQUEST_READ, who, reading->counts, 0, 0, 0);
 }
 

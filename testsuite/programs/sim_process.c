@@ -132,7 +132,7 @@ static void faults(void) {
 }
 
 static void requests(void) {
-  struct sim_setup setup;
+  struct sim_setup setup = {0};
   unsigned long version = VALGRIND_DO_CLIENT_REQUEST_EXPR(0, SIM_REQUEST_SETUP, &setup, 0, 0, 0, 0);
   assert(version == SIM_PROTOCOL_VERSION);
   printf("[\"setup\", %llu", setup.models);

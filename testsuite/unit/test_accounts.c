@@ -66,7 +66,7 @@ static void *call_at_random(void *argument) {
     unsigned action = step < STEPS ? random_below(&model->seed, 6) : 2;
     unsigned kind = random_below(&model->seed, 3);
     if (action < 2) {
-      leads = depth++ == 0 ? action == 0 : leads;
+      leads = (depth++ > 0 && leads) || action == 0;
       (action == 0 ? papirts_gc_begin : papirts_worker_begin)();
     } else if (action < 5) {
       papirts_gc_end(&(papirts_gc_info){.size = sizeof(papirts_gc_info), .kind = kind});

@@ -5,6 +5,7 @@
 #include "identity.h"
 #include "report/output.h"
 #include "run/totals.h"
+#include "sample/monitoring.h"
 #include "tally.h"
 
 #include <errno.h>
@@ -45,16 +46,23 @@ static void name_host(const struct process_identity *identity) {
                                            .kind_names = kind_names});
 }
 
-void report_process(const struct options *options, struct ledger *ledger,
-                    const struct process_identity *identity, char **argv, pid_t pid) {
+void report_process(const struct options *options, struct ledger *ledger, struct slot *slot,
+                    char **argv, pid_t pid) {
   char error[REASON_SIZE];
+  if (slot)
+    monitor_stop(&slot->journal, JOURNAL_ENDED);
   if (!prepare(options, argv, pid, error)) {
     message("%s", error);
     return;
   }
   tally(ledger, &report);
-  if (identity && identity->has_runtime)
-    name_host(identity);
+  if (slot)
+    monitor_report(&slot->journal, &report);
+  else if (monitor_is_wanted(options))
+    message("there is no profile or trace: papirts could not get into the program, as happens with "
+            "one that is static or setuid");
+  if (slot && slot->identity.has_runtime)
+    name_host(&slot->identity);
   else
     totals_unsplit(&report);
   outputs_write(&outputs, &report);
@@ -71,23 +79,19 @@ char *pattern_for_children(const char *pattern) {
   return format_text("%.*s-%%p%s", (int)(extension - pattern), pattern, extension);
 }
 
-void report_child(const struct options *options, struct slot *slot, pid_t pid) {
+void report_child(const struct launch *launch, struct slot *slot, pid_t pid) {
   char *word = slot->identity.arguments;
   if (!slot->ledger.finished && (kill(pid, 0) == 0 || errno != ESRCH)) {
     message("child %d (%s) is still running, so it gets no report", pid, word);
     return;
   }
-  struct options own = *options;
-  for (int kind = 0; kind < OUTPUT_KINDS; kind++) {
-    char *pattern = pattern_for_children(options->files[kind]);
-    TEXT_SET(own.files[kind], "%s", pattern);
-    free(pattern);
-  }
+  struct options own = launch->options;
+  memcpy(own.files, launch->childrens_files, sizeof own.files);
   char **argv = need(calloc(slot->identity.argument_count + 1, sizeof *argv));
   for (size_t i = 0; i < slot->identity.argument_count; i++, word += strlen(word) + 1)
     argv[i] = word;
   if (own.summary && !own.files[OUTPUT_SUMMARY][0])
     message("child %d (%s):", pid, slot->identity.arguments);
-  report_process(&own, &slot->ledger, &slot->identity, argv, pid);
+  report_process(&own, &slot->ledger, slot, argv, pid);
   free(argv);
 }

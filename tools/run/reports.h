@@ -7,11 +7,11 @@
 /* Refuses, before anything runs, a file that cannot be written. */
 void reports_check(const struct options *options, char **argv);
 
-/* `identity` is NULL for a process that was counted from outside. */
-void report_process(const struct options *options, struct ledger *ledger,
-                    const struct process_identity *identity, char **argv, pid_t pid);
+/* `slot` is NULL for a process that was counted from outside. */
+void report_process(const struct options *options, struct ledger *ledger, struct slot *slot,
+                    char **argv, pid_t pid);
 
-void report_child(const struct options *options, struct slot *slot, pid_t pid);
+void report_child(const struct launch *launch, struct slot *slot, pid_t pid);
 
 /* The name for a child's file: the pattern if it holds %p, or else with -%p before its extension.
  * The caller frees. */

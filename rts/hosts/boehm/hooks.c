@@ -70,8 +70,8 @@ static void abandon_marking(void) {
 }
 
 static void begin_finishing(void) {
-  papirts_worker_end();
   papirts_gc_begin();
+  papirts_worker_end();
   activity = FINISHING;
 }
 

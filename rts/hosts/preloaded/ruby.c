@@ -28,8 +28,8 @@ static void on_event(uint32_t event, value data, value self, value method, value
     papirts_worker_begin();
   } else if (event == GC_START && !collecting) {
     collecting = true;
-    papirts_worker_end();
     papirts_gc_begin();
+    papirts_worker_end();
   } else if (event == GC_EXIT && collecting) {
     collecting = false;
     papirts_gc_end(&(papirts_gc_info){.size = sizeof(papirts_gc_info),

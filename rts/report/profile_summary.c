@@ -1,0 +1,73 @@
+/* The summary's profile: the functions with the most samples in each phase. */
+#include "report/paragraph.h"
+#include "report/table.h"
+#include "report/writers.h"
+
+#include <string.h>
+
+enum { FUNCTIONS_SHOWN = 8, NAME_WIDTH = 48 };
+
+static void print_phase(const struct profile *profile, uint32_t phase, const char *name,
+                        FILE *stream) {
+  double samples = (double)profile->samples[phase];
+  (void)fprintf(stream, "    %s: %s samples, %.1f%% of all\n", name,
+                with_commas(profile->samples[phase]).text,
+                100 * samples / (double)profile_total(profile));
+  int shown = 0;
+  for (uint32_t i = 0; i < profile->function_count && shown < FUNCTIONS_SHOWN; i++) {
+    const struct profile_function *function = &profile->functions[i];
+    if (function->phase != phase)
+      continue;
+    shown++;
+    (void)fprintf(stream, "      %5.1f%%  ", 100 * (double)function->samples / samples);
+    const char *place = function->source[0] ? basename(function->source) : function->object;
+    if (function->name[0] == '[')
+      (void)fprintf(stream, "%s\n", function->name);
+    else
+      (void)fprintf(stream, "%-*s  %.34s\n", NAME_WIDTH, function->name, place);
+  }
+}
+
+/* The samples may stand for less than the count, which is for the reader to know. */
+static void note_coverage(const struct report *report, FILE *stream) {
+  const struct profile *profile = report->profile;
+  int event = report_find_event(report, profile->event);
+  double counted = event < 0 ? 0 : (double)report->total.counts[event].value;
+  double sampled = (double)profile_total(profile) * (double)profile->period;
+  if (counted < 100 * (double)profile->period || sampled > 0.9 * counted)
+    return;
+  char text[REASON_SIZE];
+  TEXT_SET(text,
+           "The samples stand for %.0f%% of the count. The rest was lost, throttled, outside "
+           "the sampled domain, or passed while the event had no counter.",
+           100 * sampled / counted);
+  print_note(stream, text);
+}
+
+void report_write_profile(const struct report *report, FILE *stream) {
+  const struct profile *profile = report->profile;
+  char text[2 * REASON_SIZE];
+  if (profile->reason[0]) {
+    TEXT_SET(text, "Profile of %s: unavailable: %s.", profile->event, profile->reason);
+    print_note(stream, text);
+    return;
+  }
+  uint64_t total = profile_total(profile);
+  TEXT_SET(text, "Profile of %s (%s): %s samples, one per %s", profile->event,
+           profile->simulated ? "simulated" : profile_domain(profile), with_commas(total).text,
+           with_commas(profile->period).text);
+  if (!profile->simulated || profile->lost > 0)
+    TEXT_APPEND(text, "; %s lost; throttled %s times", with_commas(profile->lost).text,
+                with_commas(profile->throttled).text);
+  print_note(stream, text);
+  bool is_split = strcmp(report->host.name, NO_HOST) != 0;
+  for (uint32_t phase = 0; phase < PHASE_COUNT; phase++) {
+    bool is_main = phase == PHASE_MUTATOR || phase == PHASE_GC;
+    if (profile->samples[phase] > (is_main ? 0 : total / 50))
+      print_phase(profile, phase, is_split ? phase_names[phase] : "total", stream);
+  }
+  (void)fputc('\n', stream);
+  note_coverage(report, stream);
+  if (profile->note[0])
+    print_note(stream, profile->note);
+}

@@ -1,0 +1,45 @@
+/* Names the files as the program would have. */
+#include "sample/monitor/files.h"
+
+#include "identity.h"
+#include "report/json_text.h"
+#include "report/output.h"
+#include "sample/monitor/monitor.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <string.h>
+
+bool output_open(struct output *output, const char *pattern) {
+  static struct report names;
+  char error[REASON_SIZE];
+  identify_machine(&names);
+  names.program.name = journal->program;
+  names.program.pid = journal->pid;
+  if (!output_path(output->path, pattern, &names, error)) {
+    warn("cannot write %s", error);
+    return false;
+  }
+  int descriptor = file_begin(&output->replacement, output->path);
+  if (descriptor >= 0)
+    fcntl(descriptor, F_SETFL, O_APPEND); /* unlike the program, we may wait for a pipe */
+  output->stream = descriptor < 0 ? NULL : fdopen(descriptor, "w");
+  if (!output->stream)
+    warn("cannot write %s: %s", output->path, strerror(errno));
+  return output->stream;
+}
+
+void output_close(struct output *output, bool keep) {
+  bool is_whole = !ferror(output->stream);
+  is_whole = fclose(output->stream) == 0 && is_whole;
+  output->stream = NULL;
+  if (!file_end(&output->replacement, keep && is_whole) && keep)
+    warn("cannot write %s: %s", output->path, strerror(errno));
+}
+
+char *quoted(const char *text) {
+  json_t *string = json_text(text);
+  char *spelt = allocated(json_dumps(string, JSON_ENCODE_ANY));
+  json_decref(string);
+  return spelt;
+}

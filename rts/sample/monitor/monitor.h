@@ -1,0 +1,19 @@
+/* What all parts of the monitor share. */
+#ifndef PAPIRTS_MONITOR_H
+#define PAPIRTS_MONITOR_H
+
+#include "report/report.h"
+#include "sample/journal.h"
+
+extern struct journal *journal;
+
+/* Puts a warning in the program's report. */
+PRINTF_LIKE(1) void warn(const char *format, ...);
+
+/* Ends the monitor if an allocation failed. The program then reports that it has no profile. */
+void *allocated(void *memory);
+
+/* Makes room for one more element in an array, whose capacity follows from its count. */
+void *grown(void *array, size_t count, size_t size);
+
+#endif

@@ -1,0 +1,16 @@
+/* Names for places: from an object's symbols, its DWARF, and its separate debug file. */
+#ifndef PAPIRTS_MONITOR_SYMBOLS_H
+#define PAPIRTS_MONITOR_SYMBOLS_H
+
+#include "sample/monitor/objects.h"
+
+/* The function that covers the place; otherwise "[unknown in OBJECT]", and the result is false. */
+bool symbols_name(const struct place *place, char *name, size_t size);
+
+/* FILE:LINE, or empty. */
+void symbols_source(const struct place *place, char *source, size_t size);
+
+/* Whether GHC's code is in the object. */
+bool symbols_have_haskell(struct object *object);
+
+#endif

@@ -1,0 +1,91 @@
+"""What the tests of profiles and traces share."""
+
+import contextlib
+import functools
+import os
+import signal
+import subprocess
+import time
+from pathlib import Path
+
+import pytest
+
+from support import compile_c, measure
+
+
+@functools.cache
+def hot():
+    return compile_c("hot.c", "-fomit-frame-pointer", "-pie", "-fPIE")
+
+
+@functools.cache
+def sampling_problem():
+    return measure(hot(), "--papi-sample=cpu-time-ns", "one", "1")[0]["profile"].get("reason")
+
+
+def need_sampling():
+    """Skips only where the kernel forbids it; any other reason is a failure."""
+    problem = sampling_problem()
+    if problem and any(word in problem for word in ("paranoid", "seccomp", "perf_event_open")):
+        pytest.skip(problem)
+    assert not problem
+
+
+def samples(report, phase):
+    return {entry["name"]: entry["samples"] for entry in report["profile"]["phases"][phase]["functions"]}
+
+
+def share(report, phase, name):
+    return 100 * samples(report, phase).get(name, 0) / report["profile"]["phases"][phase]["samples"]
+
+
+def folded(path):
+    return {line.rpartition(" ")[0]: int(line.rpartition(" ")[2]) for line in Path(path).read_text().splitlines()}
+
+
+def wait_for(condition):
+    deadline = time.monotonic() + 60
+    while not condition():
+        assert time.monotonic() < deadline
+        time.sleep(0.02)
+
+
+def monitor_of(folder):
+    """The pid of the monitor of a program that was started in this folder, or None."""
+    for process in Path("/proc").glob("[0-9]*"):
+        with contextlib.suppress(OSError):
+            if (process / "exe").readlink().name == "papirts-monitor" and (process / "cwd").readlink() == folder:
+                return int(process.name)
+    return None
+
+
+class Stepped:
+    """hot in a scene that stands still twice, with its report in FOLDER/report.json."""
+
+    def __init__(self, folder, scene, rounds, flags):
+        self.process = subprocess.Popen(
+            [hot(), scene, str(rounds), "+RTS", "--papi-json=report.json", *flags.split()], cwd=folder, text=True,
+            stdin=subprocess.PIPE, stdout=subprocess.PIPE, stderr=subprocess.PIPE)
+        assert self.process.stdout.readline() == "ready\n"
+        self.monitor = monitor_of(folder)
+
+    def work(self):
+        self.process.stdin.write("\n")
+        self.process.stdin.flush()
+        assert self.process.stdout.readline() == "ready\n"
+
+    def work_unwatched(self):
+        os.kill(self.monitor, signal.SIGSTOP)
+        try:
+            self.work()
+        finally:
+            os.kill(self.monitor, signal.SIGCONT)
+
+    def monitor_memory(self):
+        """In KiB, without what it shares with the program and the kernel."""
+        return int(Path(f"/proc/{self.monitor}/status").read_text().split("RssAnon:")[1].split()[0])
+
+    def finish(self):
+        errors = self.process.communicate("\n", timeout=120)[1]
+        assert self.process.returncode == 0
+        return errors

@@ -1,0 +1,213 @@
+"""Samples fall in the right function and phase, in the right number, and harm nothing."""
+
+import json
+import os
+import signal
+import sys
+
+import pytest
+
+from run_support import PAPIRTS, launch
+from sample_support import Stepped, folded, hot, monitor_of, need_sampling, samples, share, wait_for
+from support import compile_c, count, measure, needs_simulator, run, without_hardware
+
+TIME = "--papi-sample=cpu-time-ns:100000"
+SIMULATED = "--papi-source=sim --papi-sample="
+HOMES = {"parse": "mutator", "evaluate": "mutator", "mark": "gc", "sweep": "gc", "help": "concurrent-gc"}
+
+
+def strays(report):
+    """The share of the hot functions' samples that is in a phase where they never run."""
+    found = [(phase == HOMES[name], number) for phase in report["profile"]["phases"]
+             for name, number in samples(report, phase).items() if name in HOMES]
+    return sum(number for at_home, number in found if not at_home) / sum(number for _, number in found)
+
+
+def test_shares_are_those_of_the_functions_own_clocks():
+    need_sampling()
+    report, result = measure(hot(), TIME, "helper", "2000")
+    seconds = {name: float(value) for name, value in map(str.split, result.stdout.splitlines())}
+    for name, phase in HOMES.items():
+        in_phase = sum(value for other, value in seconds.items() if HOMES[other] == phase)
+        assert share(report, phase, name) == pytest.approx(100 * seconds[name] / in_phase, abs=3)
+    assert strays(report) < 0.002
+    profile = report["profile"]
+    assert (profile["samples"] + profile["lost"]) * 100000 == pytest.approx(sum(seconds.values()) * 1e9, rel=0.15)
+
+
+def test_each_thread_has_its_own_phase():
+    need_sampling()
+    assert strays(measure(hot(), TIME, "threads", "500")[0]) < 0.002
+
+
+def test_every_page_fault_can_be_a_sample():
+    need_sampling()
+    report, _ = measure(hot(), "--papi-sample=page-faults:10", "faults", "0")
+    phases = report["profile"]["phases"]
+    assert phases["gc"]["samples"] == pytest.approx(100, abs=5) and phases["mutator"]["samples"] == pytest.approx(300,
+                                                                                                                  abs=8)
+
+
+@needs_simulator
+@pytest.mark.parametrize("event, period", [("instructions", 10007), ("l1d-misses", 101), ("l1d-accesses", 103),
+                                           ("l2-hits", 101), ("branches", 5003), ("branch-misses", 1), ("dtlb-misses",
+                                                                                                        1)])
+def test_simulated_samples_make_up_the_count(event, period):
+    report, _ = measure(hot(), f"{SIMULATED}{event}:{period}", "one", "10")
+    assert report["profile"]["status"] == "simulated" and strays(report) == 0
+    assert abs(count(report, "total", event) - report["profile"]["samples"] * period) < period
+    if period == 1:
+        assert all(phase["samples"] == count(report, name, event) for name,
+                   phase in report["profile"]["phases"].items())
+
+
+@needs_simulator
+@pytest.mark.parametrize("event", ["instructions:10007", "l1d-misses:101"])
+def test_simulated_shares_are_the_known_ones_on_every_thread(event):
+    report, _ = measure(hot(), SIMULATED + event, "threads", "20")
+    for name, known in {"parse": 70, "evaluate": 30, "mark": 25, "sweep": 75}.items():
+        assert share(report, HOMES[name], name) == pytest.approx(known, abs=1)
+    name, period = event.split(":")
+    assert strays(report) == 0
+    assert abs(count(report, "total", name) - report["profile"]["samples"] * int(period)) < 2 * int(period)
+    assert samples(measure(hot(), SIMULATED + event, "helper", "20")[0], "concurrent-gc")["help"] > 700
+
+
+@needs_simulator
+def test_a_simulated_profile_repeats_and_leaves_the_counts_alone(tmp_path):
+    texts = []
+    for _ in range(2):
+        report, _ = measure(hot(), f"{SIMULATED}l1d-misses:101 -a1 --papi-profile=p", "one", "20", cwd=tmp_path)
+        texts.append({path: n for path, n in folded(tmp_path / "p").items() if path.startswith(("gc", "mutator"))
+                      and path.rpartition(";")[2] in HOMES})
+    assert texts[0] == texts[1] and len(texts[0]) == 4
+    plain, _ = measure(hot(), "--papi-source=sim -a1", "one", "20")
+    for event in "instructions", "l1d-misses":
+        assert count(report, "gc", event) == pytest.approx(count(plain, "gc", event), rel=0.002)
+
+
+@pytest.mark.parametrize("flags", [TIME, pytest.param(SIMULATED + "instructions", marks=needs_simulator)])
+def test_pause_and_reset_leave_samples_out(flags):
+    need_sampling()
+    report, _ = measure(hot(), flags, "warm-up", "100")
+    assert share(report, "mutator", "evaluate") > 95 and "parse" not in samples(report, "mutator")
+    assert samples(report, "gc") == {} and "pause-ns" not in report["phases"]["gc"]
+
+
+@pytest.mark.parametrize("flags", [TIME, pytest.param(SIMULATED + "instructions", marks=needs_simulator)])
+def test_a_forked_child_is_not_sampled_and_is_the_only_child(flags):
+    need_sampling()
+    report, result = measure(hot(), flags, "fork", "50")
+    assert result.stdout.startswith("children 1\n") and samples(report, "gc")["sweep"] > 10
+    assert not any("help" in samples(report, phase) for phase in report["profile"]["phases"])
+
+
+def test_after_exec_nothing_of_ours_is_left(tmp_path):
+    need_sampling()
+    script = "import os, signal; print(os.listdir('/proc/self/fd'), signal.pthread_sigmask(0, []), signal.sigpending())"
+    command = [hot(), "exec", "200", sys.executable, "-c", script]
+    result = run(*command, env={"PAPIRTS": f"{TIME} --papi-profile=p"}, cwd=tmp_path)
+    assert (result.stdout, result.stderr) == (run(*command).stdout, "")
+    wait_for(lambda: not monitor_of(tmp_path))
+    assert any(path.endswith(";collect;sweep") for path in folded(tmp_path / "p"))
+    assert "Py" not in (tmp_path / "p").read_text()
+
+
+def test_the_profile_outlasts_a_killed_program(tmp_path):
+    need_sampling()
+    run(hot(), "kill", "200", "+RTS", TIME, "--papi-profile=p", "--papi-trace=t", cwd=tmp_path, status=-signal.SIGKILL)
+    wait_for(lambda: not monitor_of(tmp_path))
+    assert any(path.startswith("gc;") for path in folded(tmp_path / "p"))
+    assert sum(event.get("cat") == "gc" for event in json.loads((tmp_path / "t").read_text())["traceEvents"]) == 200
+
+
+def test_a_ring_that_cannot_be_mapped_costs_the_profile_only(tmp_path):
+    need_sampling()
+    (tmp_path / "p").write_text("earlier")
+    report, result = measure(compile_c("no_locked_memory.c", library=False), f"{TIME} --papi-profile=p", hot(), "one",
+                             "5", cwd=tmp_path)
+    assert report["profile"]["status"] == "unavailable" and "ulimit -l" in report["profile"]["reason"]
+    assert result.stderr.count("cannot be sampled") == 1 and result.stdout.startswith("parse")
+    assert report["phases"]["gc"]["entries"] == 5 and (tmp_path / "p").read_text() == "earlier"
+
+
+def test_a_missing_or_killed_monitor_costs_the_profile_only(tmp_path):
+    need_sampling()
+    report, result = measure(hot(), TIME, "one", "5", env={"PAPIRTS_LIBEXEC": tmp_path})
+    assert "it is missing" in report["profile"]["reason"] and "it is missing" in result.stderr
+    program = Stepped(tmp_path, "wait", 5, TIME)
+    os.kill(program.monitor, signal.SIGKILL)
+    program.work()
+    assert "no profile or trace was written" in program.finish()
+    report = json.loads((tmp_path / "report.json").read_text())
+    assert report["profile"]["status"] == "unavailable" and report["phases"]["gc"]["entries"] == 5
+
+
+def test_lost_samples_are_counted(tmp_path):
+    need_sampling()
+    program = Stepped(tmp_path, "wait", 2000, "--papi-sample=cpu-time-ns:50000 -s")
+    program.work_unwatched()
+    summary = program.finish()
+    report = json.loads((tmp_path / "report.json").read_text())
+    profile = report["profile"]
+    assert profile["lost"] > profile["samples"] > 0 and "The samples stand for" in summary
+    assert (profile["samples"] + profile["lost"]) * 50000 == pytest.approx(count(report, "total", "cpu-time-ns"),
+                                                                           rel=0.2)
+
+
+def test_memory_does_not_grow_with_the_run(tmp_path):
+    need_sampling()
+    used = []
+    for rounds in 300, 3000:
+        program = Stepped(tmp_path, "wait", rounds, f"{TIME} --papi-trace=/dev/null")
+        program.work()
+        used.append(program.monitor_memory())
+        program.finish()
+        wait_for(lambda: not monitor_of(tmp_path))
+    assert used[1] < used[0] + 200
+
+
+@pytest.mark.parametrize("spec, cause", [
+    ("cpu-time-ns:9999", "shortest period is 10000"), ("l1d-mises", "did you mean l1d-misses"),
+    ("cycles:many", "PERIOD is"), ("cycles:0", "PERIOD is"), ("cycles:99999999999999999999999", "PERIOD is"),
+    ("cycles:10000:1", "takes a UNITMASK"), ("rc0:10000:0x100", "UNITMASK is"), ("cycles:10000:0:2", "KERNEL is"),
+    ("cycles:10000:0:0:0", "nothing to sample"), ("cycles:10000:0:0:1:1", "nothing may follow"), (":5", "EVENT has"),
+    ("cycles:9999", "shortest period is 10000"), ("stalls-backend:999", "shortest period is 1000")])
+def test_a_bad_event_stops_the_program_before_it_starts(spec, cause):
+    result = run(hot(), "one", "1", "+RTS", f"--papi-sample={spec}", status=2)
+    assert cause in result.stderr and result.stdout == ""
+
+
+@without_hardware
+@pytest.mark.parametrize("flags, cause", [
+    ("--papi-sample=cycles", "no hardware counters"),
+    pytest.param("-a1 --papi-sample=cpu-time-ns", "simulated run", marks=needs_simulator)])
+def test_what_cannot_be_sampled_here_says_why(flags, cause):
+    need_sampling()
+    report, result = measure(hot(), flags + " -s", "one", "1")
+    assert cause in report["profile"]["reason"] and "samples" not in report["profile"]
+    assert "cannot be sampled" in result.stderr and "unavailable" in result.stderr
+
+
+def test_run_samples_a_runtime_behind_a_wrapper_even_if_it_is_killed(tmp_path):
+    need_sampling()
+    script = "import gc, os; k=[[] for _ in range(200000)];[gc.collect() for _ in range(20)]; os.kill(os.getpid(), 9)"
+    report, _ = launch(f"{TIME} --papi-profile=%n.folded", "sh", "-c", 'cd /; exec "$@"', "sh", "/usr/bin/python3",
+                       "-c",
+                       script, cwd=tmp_path, status=-9)
+    profile = report["profile"]
+    assert sum(folded(tmp_path / "sh.folded").values()) == profile["samples"]
+    assert profile["phases"]["gc"]["samples"] * 100000 == pytest.approx(count(report, "gc", "cpu-time-ns"), rel=0.15)
+    assert os.listdir(tmp_path) == ["sh.folded"]
+
+
+def test_run_samples_a_linked_program_a_plain_one_and_children(tmp_path):
+    need_sampling()
+    assert share(launch(TIME, hot(), "one", "200")[0], "gc", "sweep") > 60
+    report, _ = launch(f"{TIME} --papi-profile=p", "sh", "-c", "i=0; while [ $i -lt 30000 ]; do i=$((i+1)); done",
+                       cwd=tmp_path)
+    assert report["profile"]["samples"] == report["profile"]["phases"]["other"]["samples"] > 20
+    assert all(path.startswith("total;") for path in folded(tmp_path / "p"))
+    run(PAPIRTS, "run", "--children", TIME, "--papi-profile=q.folded", "/usr/bin/python3", "-c",
+        "import gc, os; child = os.fork(); [gc.collect() for _ in range(100)]; child and os.wait()", cwd=tmp_path)
+    assert [any(line.startswith("gc;") for line in folded(path)) for path in tmp_path.glob("q*")] == [True, True]

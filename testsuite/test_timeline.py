@@ -1,0 +1,105 @@
+"""The trace, and the pauses' percentiles."""
+
+import json
+from collections import Counter
+
+import pytest
+
+from ghc_support import measure_with_ghc, needs_ghc, work
+from run_support import launch
+from sample_support import Stepped, hot, need_sampling
+from support import count, measure, needs_simulator, run
+
+
+def read_trace(path):
+    events = json.loads(path.read_text())["traceEvents"]
+    tracks = {event["tid"]: event["args"]["name"] for event in events if event["name"] == "thread_name"}
+    return [event for event in events if event["ph"] == "X"], tracks
+
+
+def assert_nested(slices):
+    """Viewers need the slices of a track to be inside one another or apart."""
+    ends = {}
+    for start, negative_end, tid in sorted((round(s["ts"] * 1000), -round((s["ts"] + s["dur"]) * 1000),
+                                            s["tid"]) for s in slices):
+        stack = ends[tid] = [end for end in ends.get(tid, []) if end > start]
+        assert not stack or -negative_end <= stack[-1]
+        stack.append(-negative_end)
+
+
+@pytest.mark.parametrize("flags, event", [
+    ("-ao", "cpu-time-ns"), pytest.param("--papi-source=sim -a1", "l1d-misses", marks=needs_simulator)])
+def test_slices_add_up_to_the_report(tmp_path, flags, event):
+    report, _ = measure(hot(), f"{flags} --papi-trace=%n.trace", "threads", "20", cwd=tmp_path)
+    slices, tracks = read_trace(tmp_path / "hot.trace")
+    assert len(tracks) == 2 and tracks[report["program"]["pid"]] == "hot"
+    assert Counter((s["tid"], s["name"]) for s in slices) == {
+        (tid, name): number for tid in tracks for name, number in [("GC kind 0", 10), ("GC kind 1", 10),
+                                                                   ('a "round"', 20)]}
+    assert_nested(slices)
+    for kind, account in report["phases"]["gc"]["kinds"].items():
+        assert sum(s["args"][event] for s in slices if s["name"] == f"GC kind {kind}") == account["counts"][event]
+    assert sum(s["args"][event] for s in slices if s["cat"] == "region") == sum(
+        phase["counts"][event] for phase in report["regions"]['a "round"']["phases"].values())
+
+
+@needs_simulator
+def test_simulated_time_is_instructions_and_has_no_pauses(tmp_path):
+    report, _ = measure(hot(), "--papi-source=sim -a1 --papi-trace=t", "one", "4", cwd=tmp_path)
+    slices, _ = read_trace(tmp_path / "t")
+    assert all(round(s["dur"] * 1000) == s["args"]["instructions"] for s in slices) and len(slices) == 8
+    assert "simulated" in (tmp_path / "t").read_text() and "pause-ns" not in report["phases"]["gc"]
+
+
+def test_percentiles_are_those_of_the_programs_own_clock():
+    report, result = measure(hot(), "-ao -s", "pauses", "120")
+    lengths = sorted(int(line.split()[1]) for line in result.stdout.splitlines() if line.startswith("pause"))
+    ours = report["phases"]["gc"]["pause-ns"]
+    assert ours == report["phases"]["gc"]["kinds"]["0"]["pause-ns"] and "99th percentile pause" in result.stderr
+    assert ours["p50"] == pytest.approx(lengths[59], rel=0.04)
+    # Ours enclose the program's, and the thread may be descheduled in between.
+    assert lengths[118] * 0.98 <= ours["p99"] <= ours["max"] and lengths[119] <= ours["max"] < 3 * lengths[119]
+
+
+@needs_ghc
+def test_ghcs_longest_pause_and_its_workers(tmp_path):
+    report, statistics, _ = measure_with_ghc(work("-threaded"), f"-ao -N2 --papi-trace={tmp_path}/t", "churn", "20000")
+    slices, tracks = read_trace(tmp_path / "t")
+    assert_nested(slices)
+    for kind, account in report["phases"]["gc"]["kinds"].items():
+        lengths = [s["dur"] * 1000 for s in slices if s["name"] == f"GC Gen {kind}"]
+        assert len(lengths) == statistics[f"gen_{kind}_collections"]
+        assert max(lengths) == pytest.approx(account["pause-ns"]["max"], abs=1)
+        assert max(lengths) > 0.98e9 * statistics[f"gen_{kind}_max_pause_seconds"] - 1000
+    assert {"GC work", "sync"} <= {s["name"] for s in slices} and {s["tid"] for s in slices} <= set(tracks)
+    assert sum(s["args"]["cpu-time-ns"] for s in slices if s["cat"] == "gc") == count(report, "gc", "cpu-time-ns")
+
+
+def test_the_program_writes_nothing_while_it_runs(tmp_path):
+    log = tmp_path / "log"
+    result = run("strace", "-o", log, hot(), "empty", "1000", "+RTS", "-ao", "--papi-trace=t", cwd=tmp_path,
+                 status=None)
+    if "ptrace" in result.stderr.lower():
+        pytest.skip("strace cannot trace here")
+    calls = [line.partition("(")[0] for line in log.read_text().splitlines()]
+    readings = [place for place, call in enumerate(calls) if call == "getrusage"]
+    assert set(calls[readings[-1950]:readings[-10]]) <= {"getrusage", "clock_gettime"}
+    assert len(read_trace(tmp_path / "t")[0]) == 1000
+
+
+def test_a_full_journal_drops_slices_and_says_so(tmp_path):
+    need_sampling()
+    program = Stepped(tmp_path, "wait-empty", 300000, "-ao --papi-trace=t --papi-sample=cpu-time-ns:1000000")
+    program.work_unwatched()
+    program.finish()
+    report = json.loads((tmp_path / "report.json").read_text())
+    assert report["phases"]["gc"]["entries"] == 300000 and "came faster" in report["warnings"][0]
+    assert 10000 < len(read_trace(tmp_path / "t")[0]) < 100000
+    assert report["profile"]["phases"]["other"]["samples"] > report["profile"]["samples"] / 2
+
+
+def test_run_traces_an_unmodified_runtime(tmp_path):
+    report, _ = launch("-ao --papi-trace=t", "/usr/bin/python3", "-c", "import gc; gc.collect(); gc.collect(1)",
+                       cwd=tmp_path)
+    names = Counter(s["name"] for s in read_trace(tmp_path / "t")[0])
+    assert names == {f"GC Gen {kind}": account["entries"] for kind, account in report["phases"]["gc"]["kinds"].items()}
