@@ -2,8 +2,10 @@
 #include "compare/comparison.h"
 
 #include "command.h"
+#include "compare/moves.h"
 #include "report/json_text.h"
 
+#include <stdlib.h>
 #include <string.h>
 
 static const char *const columns[] = {
@@ -76,6 +78,28 @@ void write_csv(const struct comparison *comparison) {
   json_decref(all);
 }
 
+static json_t *profiles_json(const struct comparison *comparison) {
+  json_t *all = need(json_array());
+  for (size_t set = 1; set < comparison->set_count; set++)
+    FOR_EACH_KEY(program, comparison->programs) {
+      struct moves moves = comparison_moves(comparison, set, program);
+      if (!moves.basis)
+        continue;
+      json_t *moved = need(json_array());
+      for (size_t i = 0; i < moves.count; i++)
+        json_array_append_new(moved, json_pack("{ss so sf sf sf}", "phase", moves.all[i].phase,
+                                               "function", json_text(moves.all[i].function),
+                                               "before", moves.all[i].before, "after",
+                                               moves.all[i].after, "margin", moves.all[i].margin));
+      json_array_append_new(
+          all, json_pack("{so so so so? so}", "set", json_text(comparison->sets[set].label),
+                         "program", json_text(program), "basis", json_text(moves.basis), "problem",
+                         json_text(moves.problem[0] ? moves.problem : NULL), "moved", moved));
+      free(moves.all);
+    }
+  return all;
+}
+
 void write_json(const struct comparison *comparison) {
   json_t *overviews = need(json_array());
   for (size_t set = 1; set < comparison->set_count; set++)
@@ -91,9 +115,10 @@ void write_json(const struct comparison *comparison) {
                     number_if(overview.in_mean > 0 && overview.has_interval, 100 * overview.margin),
                     "programs-in-mean", (json_int_t)overview.in_mean));
     }
-  json_t *root = need(json_pack("{ss si so so so}", "format", "papirts-comparison", "version", 1,
-                                "base", json_text(comparison->sets[0].label), "changes",
-                                records(comparison), "overviews", overviews));
+  json_t *root =
+      need(json_pack("{ss si so so so so}", "format", "papirts-comparison", "version", 1, "base",
+                     json_text(comparison->sets[0].label), "changes", records(comparison),
+                     "overviews", overviews, "profiles", profiles_json(comparison)));
   json_dumpf(root, stdout, JSON_INDENT(2) | JSON_REAL_PRECISION(15));
   putchar('\n');
   json_decref(root);

@@ -2,6 +2,7 @@
 #include "compare/comparison.h"
 
 #include "command.h"
+#include "compare/moves.h"
 #include "report/paragraph.h"
 #include "report/table.h"
 
@@ -103,6 +104,10 @@ static void show_summary(const struct comparison *comparison, size_t set,
        &table, overviews);
 }
 
+static struct digits rounded(double events) {
+  return with_commas((uint64_t)fmin(round(fabs(events)), 1e19));
+}
+
 /* The length of the folders that all the sets' paths begin with. */
 static size_t common_folders(const struct comparison *comparison) {
   const char *first = comparison->sets[0].label;
@@ -127,9 +132,7 @@ static void show_metric(const struct comparison *comparison, const char *metric,
   FOR_EACH_KEY(program, comparison->programs) {
     struct series base = results_series(comparison->sets, program, metric);
     table_row(&table, "%s", program);
-    table_cell(&table, "%s",
-               base.problem ? "-"
-                            : with_commas((uint64_t)fmin(round(base.sample.mean), 1e19)).text);
+    table_cell(&table, "%s", base.problem ? "-" : rounded(base.sample.mean).text);
     for (size_t set = 1; set < comparison->set_count; set++)
       add_change(&table, comparison, set, program, metric, true);
   }
@@ -145,6 +148,37 @@ static void show_metric(const struct comparison *comparison, const char *metric,
        overviews);
 }
 
+static void show_moves(const struct comparison *comparison, size_t set, const char *program,
+                       const struct style *style) {
+  enum { MOVES_SHOWN = 12 };
+  struct moves moves = comparison_moves(comparison, set, program);
+  if (moves.basis && moves.count == 0)
+    add_note(format_text(
+        "Profiles of %s in %s: %s.", program, comparison->sets[set].label,
+        moves.problem[0] ? moves.problem : "no function moved by more than the error of sampling"));
+  if (moves.count == 0)
+    return;
+  struct table table = {.columns = 5};
+  table_row(&table, "Function");
+  static const char *const headings[] = {"Phase", "Before", "After", "Change"};
+  for (size_t i = 0; i < COUNT_OF(headings); i++)
+    table_cell(&table, "%s", headings[i]);
+  for (const struct move *move = moves.all;
+       move < moves.all + moves.count && move < moves.all + MOVES_SHOWN; move++) {
+    table_row(&table, "%s", move->function);
+    table_cell(&table, "%s", move->phase);
+    table_cell(&table, "%s", rounded(move->before).text);
+    table_cell(&table, "%s", rounded(move->after).text);
+    table_cell(&table, "%c%s", move->after > move->before ? '+' : '-',
+               rounded(move->after - move->before).text);
+  }
+  free(moves.all);
+  show(style,
+       format_text("Functions that moved in %s, by samples of %s: %s", program, moves.basis,
+                   comparison->sets[set].label),
+       &table, NULL);
+}
+
 static void show_all(const struct comparison *comparison, const struct style *style) {
   notes = need(json_object());
   for (size_t set = 1; set < comparison->set_count; set++)
@@ -152,6 +186,10 @@ static void show_all(const struct comparison *comparison, const struct style *st
   FOR_EACH_KEY(metric, comparison->metrics) {
     show_metric(comparison, metric, style);
   }
+  for (size_t set = 1; set < comparison->set_count; set++)
+    FOR_EACH_KEY(program, comparison->programs) {
+      show_moves(comparison, set, program, style);
+    }
   style->note("± is the 95% interval, ~ a change within noise, and ? one of single runs, whose "
               "noise is unknown.");
   FOR_EACH_KEY(note, notes) {

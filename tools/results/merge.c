@@ -2,6 +2,7 @@
 #include "results/merge.h"
 
 #include "command.h"
+#include "results/profiles.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -50,6 +51,8 @@ static void add_account(struct report_account *sum, const struct report_account 
                         const int *places, size_t events, bool is_new) {
   sum->entries += next->entries;
   sum->bytes_copied += next->bytes_copied;
+  sum->pauses[PAUSE_MAXIMUM] = MAX(sum->pauses[PAUSE_MAXIMUM], next->pauses[PAUSE_MAXIMUM]);
+  sum->pauses[PAUSE_MEDIAN] = sum->pauses[PAUSE_99] = 0; /* percentiles do not add up */
   for (size_t i = 0; i < events; i++) {
     struct count *count = &sum->counts[i], more = next->counts[places[i]];
     if (is_new)
@@ -104,6 +107,8 @@ bool report_merge(struct report *sum, const struct report *next, char *error) {
   add_account(&sum->total, &next->total, places, sum->event_count, false);
   for (size_t i = 0; i < next->region_count; i++)
     add_region(sum, &next->regions[i], places);
+  if (sum->profile)
+    profile_merge(sum->profile, next->profile);
   sum->threads += next->threads;
   sum->bytes_allocated += next->bytes_allocated;
   for (size_t i = 0; i < next->warning_count; i++) {

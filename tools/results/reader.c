@@ -102,6 +102,8 @@ static void read_account(const json_t *object, const struct report *report,
                *coverage = json_object_get(object, "coverage");
   account->entries = whole_at(object, "entries");
   account->bytes_copied = whole_at(object, "bytes-copied");
+  for (int figure = 0; figure < PAUSE_FIGURES; figure++)
+    account->pauses[figure] = whole_at(json_object_get(object, "pause-ns"), pause_names[figure]);
   for (size_t i = 0; i < report->event_count; i++) {
     const char *name = report->events[i].name;
     const json_t *count = json_object_get(counts, name);
@@ -151,6 +153,42 @@ static void read_regions(json_t *regions, struct report *report) {
   }
 }
 
+static void copy_text(char *text, size_t size, const json_t *parent, const char *key) {
+  text_set(text, size, "%s", text_at(parent, key) ? text_at(parent, key) : "");
+}
+#define COPY_TEXT(to, parent, field) copy_text((to)->field, sizeof(to)->field, parent, #field)
+
+static struct profile *read_profile(const json_t *object, bool simulated) {
+  struct profile *profile = need(calloc(1, sizeof *profile));
+  const char *domain = text_at(object, "domain");
+  COPY_TEXT(profile, object, event);
+  COPY_TEXT(profile, object, reason);
+  COPY_TEXT(profile, object, note);
+  profile->simulated = simulated;
+  profile->in_user = !domain || strstr(domain, "user");
+  profile->in_kernel = domain && strstr(domain, "kernel");
+  profile->period = whole_at(object, "period");
+  profile->lost = whole_at(object, "lost");
+  profile->throttled = whole_at(object, "throttled");
+  for (uint32_t phase = 0; phase < PHASE_COUNT && !profile->reason[0]; phase++) {
+    json_t *account = json_object_get(object_at(object, "phases"), phase_names[phase]),
+           *listed = NULL;
+    size_t index = 0;
+    profile->samples[phase] = whole_at(account, "samples");
+    json_array_foreach(json_object_get(account, "functions"), index, listed) {
+      if (profile->function_count == PROFILE_FUNCTIONS)
+        refuse("functions", "at most 4096");
+      struct profile_function *function = &profile->functions[profile->function_count++];
+      function->phase = phase;
+      function->samples = whole_at(listed, "samples");
+      COPY_TEXT(function, listed, name);
+      COPY_TEXT(function, listed, object);
+      COPY_TEXT(function, listed, source);
+    }
+  }
+  return profile;
+}
+
 static void read_report(json_t *root, struct report *report) {
   const char *name = NULL;
   size_t index = 0;
@@ -166,6 +204,8 @@ static void read_report(json_t *root, struct report *report) {
   }
   read_phases(root, report);
   read_regions(json_object_get(root, "regions"), report);
+  if (json_object_get(root, "profile"))
+    report->profile = read_profile(object_at(root, "profile"), report->simulated);
   json_array_foreach(warnings, index, value) {
     if (json_is_string(value))
       report_warn(report, "%s", json_string_value(value));
@@ -209,5 +249,6 @@ void stored_run_parse(struct stored_run *run, const char *path, const char *text
 
 void stored_run_free(struct stored_run *run) {
   free(run->report.regions);
+  free(run->report.profile);
   json_decref(run->document);
 }

@@ -5,6 +5,7 @@
 #include "report/json_text.h"
 #include "results/input.h"
 #include "results/nofib_log.h"
+#include "results/profiles.h"
 #include "results/reader.h"
 
 #include <stdlib.h>
@@ -14,13 +15,15 @@ void results_init(struct results *results, const char *label) {
   *results = (struct results){.label = label,
                               .programs = need(json_object()),
                               .failures = need(json_object()),
-                              .hosts = need(json_object())};
+                              .hosts = need(json_object()),
+                              .profiles = need(json_object())};
 }
 
 void results_free(struct results *results) {
   json_decref(results->programs);
   json_decref(results->failures);
   json_decref(results->hosts);
+  json_decref(results->profiles);
 }
 
 /* The table or series under a key, made on first use. The key may be a name in any encoding. */
@@ -169,6 +172,8 @@ static void add_report(struct results *results, const struct stored_run *run) {
       TEXT_APPEND(origin.caches, "%s%llu", origin.caches[0] ? ":" : "", (unsigned long long)real);
   }
   json_put(results->hosts, report->program.name, json_text(report->host.name));
+  if (report->profile)
+    profiles_add_run(entry(results->profiles, report->program.name), report);
 
   if (report->bytes_allocated > 0)
     add_figure(&origin, "total:bytes-allocated", report->bytes_allocated);

@@ -13,6 +13,7 @@ struct results {
   json_t *programs;      /* name -> metric -> series */
   json_t *failures;      /* name -> reason */
   json_t *hosts;         /* name -> the host's name, if it is from a report */
+  json_t *profiles;      /* name -> what profiles_add_run makes */
   size_t job_programs;   /* how many the folder would have if papirts bench had finished, or 0 */
   double cache_bytes[3]; /* simulated or real, of the last report; 0 if not known */
 };

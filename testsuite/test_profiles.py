@@ -1,0 +1,130 @@
+"""Names, call paths and files of a profile, and comparing two."""
+
+import json
+
+import pytest
+
+from ghc_support import link, needs_ghc
+from run_support import PAPIRTS
+from sample_support import folded, hot, need_sampling, samples, share
+from support import BUILD, PROGRAMS, ROOT, measure, needs_simulator, run
+
+TIME = "--papi-sample=cpu-time-ns:100000"
+EXACT = "--papi-source=sim --papi-sample=instructions:10007"
+both_ways = pytest.mark.parametrize("flags", [TIME, pytest.param(EXACT, marks=needs_simulator)], ids=["perf", "sim"])
+
+
+@pytest.fixture(autouse=True)
+def sampling_works():
+    need_sampling()
+
+
+@both_ways
+def test_call_paths_need_no_frame_pointer(tmp_path, flags):
+    report, _ = measure(hot(), f"{flags} --papi-profile=p", "one", "100", cwd=tmp_path)
+    stacks = folded(tmp_path / "p")
+    assert sum(stacks.values()) == report["profile"]["samples"]
+    sweeping = [path for path in stacks if path.endswith(";sweep")]
+    assert sweeping and all(path.startswith("gc;_start;") and ";main;" in path and path.endswith(";collect;sweep")
+                            for path in sweeping)
+    line = 1 + (PROGRAMS / "hot.c").read_text().splitlines().index("HOT(sweep, SWEEP, 6)")
+    assert report["profile"]["phases"]["gc"]["functions"][0]["source"].endswith(f"hot.c:{line}")
+
+
+def library(folder, name):
+    path = folder / f"lib{name}.so"
+    run("cc", "-O2", "-g", "-fno-toplevel-reorder", "-shared", "-fPIC", f"-DNAME={name}", PROGRAMS / "hot_library.c",
+        "-o", path)
+    return path
+
+
+@both_ways
+def test_libraries_loaded_later_stripped_or_with_a_debug_file(tmp_path, flags):
+    whole, stripped, split = (library(tmp_path, name) for name in ("whole", "stripped", "split"))
+    run("objcopy", "--only-keep-debug", split, "split.debug", cwd=tmp_path)
+    run("strip", stripped, split)
+    run("objcopy", "--add-gnu-debuglink=split.debug", split, cwd=tmp_path)
+    report, _ = measure(hot(), flags, "load", "300", whole, stripped, split)
+    found = {entry["name"]: entry for entry in report["profile"]["phases"]["mutator"]["functions"][:3]}
+    assert {name: entry["object"] for name, entry in found.items()} == {
+        "whole": "libwhole.so", "split": "libsplit.so", "[unknown in libstripped.so]": "libstripped.so"}
+    assert "hot_library.c:" in found["split"]["source"] and "before" not in samples(report, "mutator")
+
+
+def test_speedscopes_format_has_the_same_samples(tmp_path):
+    report, _ = measure(hot(), f"{TIME} --papi-profile=p.json", "one", "100", cwd=tmp_path)
+    document = json.loads((tmp_path / "p.json").read_text())
+    names = [frame["name"] for frame in document["shared"]["frames"]]
+    (profile,) = document["profiles"]
+    assert profile["unit"] == "nanoseconds" and sum(profile["weights"]) == profile["endValue"]
+    assert samples(report, "gc")["sweep"] * 100000 == sum(
+        weight for stack, weight in zip(profile["samples"], profile["weights"])
+        if (names[stack[0]], names[stack[-1]]) == ("gc", "sweep"))
+
+
+def test_a_profile_file_is_checked_before_the_program_starts(tmp_path):
+    for target, cause in (tmp_path / "none/p", "cannot write"), ("/dev/stdout", "give a file"):
+        assert cause in run(hot(), "one", "1", "+RTS", f"--papi-profile={target}", status=2).stderr
+    assert "cannot write /dev/full" in run(hot(), "one", "100", "+RTS", "--papi-profile=/dev/full").stderr
+
+
+def live_tree(*options):
+    folder = BUILD / "testsuite" / "ghc" / "".join(["live-tree", *options])
+    folder.mkdir(parents=True, exist_ok=True)
+    run(BUILD / "bin/papirts-ghc", "-O", *options, "-outputdir", folder, ROOT / "benchmarks/live-tree/Main.hs", "-o",
+        folder / "program")
+    return folder / "program"
+
+
+@needs_ghc
+@both_ways
+def test_haskell_has_its_own_functions_in_the_mutator_and_ghcs_in_gc(tmp_path, flags):
+    report, result = measure(live_tree(), f"{flags} -s --papi-profile=p", "50000", cwd=tmp_path)
+    mutator, collector = samples(report, "mutator"), samples(report, "gc")
+    assert share(report, "gc", "evacuate") > 30 and collector["scavenge_block"] > 0 and "evacuate" not in mutator
+    assert mutator["Data.Map.Internal.balanceL"] > 0 and any(name.startswith("Main.") for name in mutator)
+    assert not any(name.startswith(("Main.", "Data.")) for name in collector)
+    stacks = folded(tmp_path / "p")
+    assert "mutator;Data.Map.Internal.balanceL" in stacks
+    assert any(";GarbageCollect;" in path and path.endswith(";evacuate") for path in stacks)
+    assert "leaf only" in result.stderr and "Data.Map.Internal.balanceL" in result.stderr
+
+
+@needs_ghc
+@needs_simulator
+def test_the_advice_makes_local_haskell_code_visible():
+    plain, _ = measure(link("Local.hs"), EXACT)
+    assert share(plain, "mutator", "[unknown in program]") > 50 and "compile with -g" in plain["profile"]["note"]
+    debug, _ = measure(link("Local.hs", "-g", "-fforce-recomp"), EXACT)
+    top = debug["profile"]["phases"]["mutator"]["functions"][0]
+    assert share(debug, "mutator", "[unknown in program]") < 1 and "Local.hs:" in top["source"]
+
+
+@needs_ghc
+def test_parallel_collector_threads_are_in_gc():
+    report, _ = measure(live_tree("-threaded"), f"{TIME} -N2 -qb0", "50000")
+    outside = sum(number for phase in ("mutator", "sync", "other") for name, number in samples(report, phase).items()
+                  if name.startswith(("evacuate", "scavenge")))
+    assert samples(report, "gc")["evacuate"] > 50 and outside <= 1
+
+
+@needs_simulator
+def test_compare_shows_which_functions_moved_and_report_adds_them_up(tmp_path):
+    for name, scene in ("base", "one"), ("new", "helper"), ("same", "one"):
+        run(hot(), scene, "10", "+RTS", *EXACT.split(), f"--papi-json={name}.json", cwd=tmp_path)
+    compared = json.loads(run(PAPIRTS, "compare", "--format=json", "base.json", "new.json", "same.json",
+                              cwd=tmp_path).stdout)
+    moved, unmoved = (entry["moved"] for entry in compared["profiles"])
+    assert [(move["phase"], move["function"], move["before"]) for move in moved][:1] == [("concurrent-gc", "help", 0)]
+    assert moved[0]["after"] >= 10 * 4 * 100000 and unmoved == []
+    assert "Functions that moved in hot" in run(PAPIRTS, "compare", "base.json", "new.json", cwd=tmp_path).stdout
+
+    reports = [json.loads((tmp_path / f"{name}.json").read_text()) for name in ("base", "new")]
+    merged = json.loads(run(PAPIRTS, "report", "--format=json", "base.json", "new.json", cwd=tmp_path).stdout)
+    assert samples(merged, "gc")["sweep"] == sum(samples(report, "gc")["sweep"] for report in reports)
+    assert "% " in run(PAPIRTS, "report", "base.json", cwd=tmp_path).stdout.split("gc: ")[1].split("sweep")[0]
+
+    run(hot(), "one", "10", "+RTS", *EXACT.split(), "-a+instructions", "--papi-sample=branches",
+        "--papi-json=other.json", cwd=tmp_path)
+    assert "the other branches" in " ".join(run(PAPIRTS, "compare", "base.json", "other.json",
+                                                cwd=tmp_path).stdout.split())

@@ -1,0 +1,20 @@
+/* The functions whose samples changed between two profiled sets. */
+#ifndef PAPIRTS_MOVES_H
+#define PAPIRTS_MOVES_H
+
+#include "compare/comparison.h"
+
+struct moves {
+  const char *basis;             /* NULL if either side has no profile */
+  char problem[2 * REASON_SIZE]; /* if not empty, there are none */
+  size_t count;
+  struct move {
+    const char *phase, *function;
+    double before, after,
+        margin; /* events per run, and half the 95% interval of their difference */
+  } * all;      /* those beyond it, the largest first; the caller frees */
+};
+
+struct moves comparison_moves(const struct comparison *comparison, size_t set, const char *program);
+
+#endif
