@@ -4,13 +4,14 @@ import sys
 
 import programs
 import runtimes
+import sampling
 import simulation
 import switches
 from harness import SCRATCH, CannotRun, show
 
 SECTIONS = {section.__name__: section for section in [
     switches.switches, programs.collections, programs.ordinary, switches.scaling, simulation.simulator,
-    simulation.nursery, switches.idle_region, runtimes.runtimes,
+    simulation.nursery, switches.idle_region, runtimes.runtimes, sampling.sampling, sampling.watching,
 ]}
 
 

@@ -1,0 +1,57 @@
+"""What sampling costs the program, beside perf record."""
+
+import json
+from typing import Callable, Iterator
+
+from harness import (HERE, ROOT, SCRATCH, CannotRun, Command, Line, c_program, haskell, interleave, output_of, ratios,
+                     share_a_cpu)
+
+PASSES = 1500
+
+# Our event, perf's name for it, and the periods; the first is our default.
+EVENTS = [("cycles", "cycles:u", [4_000_037, 1_000_000, 100_000, 50_000]),
+          ("cpu-time-ns", "task-clock:u", [1_000_003, 250_000, 100_000, 25_000])]
+
+
+def own_seconds(command: Command) -> Callable[[], float]:
+    return lambda: float(output_of(command))
+
+
+def last_profile() -> dict:
+    return json.loads((SCRATCH / "sampled.json").read_text())["profile"]
+
+
+def can_sample(walk: Command, event: str) -> bool:
+    output_of([*walk, "+RTS", f"--papi-sample={event}", "--papi-json=sampled.json"])
+    return last_profile()["status"] == "measured"
+
+
+def sampling() -> Iterator[Line]:
+    """The 8 MB array walk while it is sampled, by its own wall clock"""
+    walk: Command = [c_program(HERE / "walk.c"), PASSES]
+    possible = [row for row in EVENTS if can_sample(walk, row[0])]
+    if not possible:
+        raise CannotRun(last_profile()["reason"])
+    event, perf_event, periods = possible[0]
+    for period in periods:
+        record: Command = ["perf", "record", "-q", "-N", "-B", "-o", "perf.data", "-e", perf_event, "-c", period]
+        alone, ours, leaves, paths = interleave(41, *map(own_seconds, [
+            walk, [*walk, "+RTS", f"--papi-sample={event}:{period}", "--papi-json=sampled.json"],
+            [*record, *walk], [*record, "--call-graph=dwarf", *walk]]))
+        profile = last_profile()
+        yield Line(f"{event}:{period} / alone", ratios(ours, alone), at_most=1.02 if period == periods[0] else None,
+                   detail=f"{profile['samples']} samples, {profile['lost']} lost")
+        yield Line("  / perf record", ratios(ours, leaves), at_most=1)
+        yield Line("  / perf record --call-graph=dwarf", ratios(ours, paths), at_most=1)
+
+
+def watching() -> Iterator[Line]:
+    """A Haskell program with default periods or a trace / only counting"""
+    program: Command = [haskell(ROOT / "testsuite/programs/sim_map.hs"), 200_000, "+RTS", "-ao"]
+    watchers = ["--papi-sample=cpu-time-ns", "--papi-sample=page-faults", "--papi-trace=trace.json"]
+    counting, *watched = share_a_cpu(21, program, *([*program, flag] for flag in watchers))
+    for flag, times in zip(watchers, watched):
+        yield Line(flag, ratios(times, counting), at_most=1.02)
+    simulated: Command = [program[0], 30_000, "+RTS", "--papi-source=sim", "-a1"]
+    counting, sampled = interleave(5, simulated, [*simulated, "--papi-sample=l1d-misses"])
+    yield Line("simulated: --papi-sample=l1d-misses / -a1", ratios(sampled, counting), at_most=1.02)
