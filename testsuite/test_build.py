@@ -1,7 +1,9 @@
 """The build settings, other compilers, and installing. Each build is of a copy of the tree."""
 
+import os
 import re
 import shutil
+from pathlib import Path
 from types import SimpleNamespace
 
 import pytest
@@ -11,13 +13,14 @@ from ghc_support import needs_ghc
 from support import BUILD, PROGRAMS, ROOT, count, measure, needs_simulator, run
 
 
-def only_modules(folder, *modules):
-    """An environment in which pkg-config knows no other modules than these."""
+def without_modules(folder, *modules):
+    """An environment in which pkg-config knows all its modules but these."""
     folder.mkdir()
-    for module in modules:
-        found = run("pkg-config", "--variable=pcfiledir", module, status=None)
-        if found.returncode == 0:
-            shutil.copy(f"{found.stdout.strip()}/{module}.pc", folder)
+    default = run("pkg-config", "--variable=pc_path", "pkg-config").stdout.strip()
+    for searched in filter(None, reversed(f"{os.environ.get('PKG_CONFIG_PATH', '')}:{default}".split(":"))):
+        for path in Path(searched).glob("*.pc"):
+            if path.stem not in modules and path.exists():
+                shutil.copyfile(path, folder / path.name)
     return {"PKG_CONFIG_LIBDIR": folder, "PKG_CONFIG_PATH": ""}
 
 
@@ -27,7 +30,7 @@ def without_papi(tmp_path_factory):
     folder = tmp_path_factory.mktemp("without-papi")
     tree = copy_tree(folder / "tree")
     (folder / "papi.h").write_text("#error papi.h was included\n")
-    env = only_modules(folder / "modules", "jansson", "valgrind")
+    env = without_modules(folder / "modules", "papi", "bdw-gc")
     output = make(tree, "GhcRtsWithPapi=NO", f"CPPFLAGS=-I{folder}", env=env).stdout
     program = link(PROGRAMS / "installed_user.c", tree / "build", folder / "program")
     return SimpleNamespace(build=tree / "build", output=output, program=program)
@@ -67,8 +70,8 @@ def test_a_host_that_is_left_out_is_named_with_its_package(without_papi):
 
 def test_plain_make_names_missing_packages_and_compiles_nothing(tmp_path):
     tree = copy_tree(tmp_path / "tree")
-    result = make(tree, "library", env=only_modules(tmp_path / "modules"), status=2)
-    assert "libjansson-dev libpapi-dev" in result.stderr
+    result = make(tree, "library", env=without_modules(tmp_path / "modules", "jansson", "papi"), status=2)
+    assert "apt-get install libjansson-dev libpapi-dev\n" in result.stderr
     assert "GhcRtsWithPapi=NO" in result.stderr
     assert not list(tree.rglob("*.o"))
 

@@ -14,7 +14,7 @@ import pytest
 
 from build_support import CLEAN, WITH_PAPI, copy_tree, files_under, make, needs, pkg_config
 from ghc_support import needs_ghc
-from support import BUILD, ROOT, count, needs_simulator, run
+from support import BUILD, PROGRAMS, ROOT, count, needs_simulator, run
 
 pytestmark = needs("git")
 
@@ -216,6 +216,14 @@ def test_an_ordinary_user_simulates_an_unmodified_program(user):
     assert user.run("papirts run -a1 --papi-source=sim --papi-json=report.json -- /bin/echo hello").stdout == "hello\n"
     assert user.report()["events"]["l1d-misses"]["status"] == "simulated"
     assert count(user.report(), "total", "l1d-misses") > 0
+
+
+@needs_simulator
+def test_an_ordinary_user_profiles_a_program_linked_through_pkg_config(user):
+    user.write("walk.c", (PROGRAMS / "installed_user.c").read_text())
+    user.run(f"cc -g walk.c $(PKG_CONFIG_PATH={user.prefix}/lib/pkgconfig pkg-config --cflags --libs papirts) -o walk;"
+             "./walk +RTS --papi-source=sim --papi-sample=l1d-misses:1000 --papi-profile=misses.folded -RTS")
+    assert re.search(r"^gc.*;main \d+$", (user.home / "misses.folded").read_text(), re.M)
 
 
 @needs_ghc
