@@ -1,4 +1,4 @@
-/* Measures our own footprint: empty collections through the real calls, charged to init. */
+/* Measures our own footprint: empty collections through the real calls. */
 #include "footprint.h"
 
 #include "threads.h"
@@ -45,6 +45,14 @@ void footprint_measure(struct ledger *ledger) {
   /* This also touches their pages, which must not fault in a pause. */
   if (!ledger->plan.simulated)
     memset(ledger->pauses, 0, sizeof ledger->pauses);
+  /* A count that does not begin with the process may as well begin after all this. */
+  ledger_settle(ledger, record, true);
+  uint64_t spent = thread_cpu_time(0) - record->cpu_time_at_start;
+  record->cpu_time_at_start += spent;
+  ledger->process_cpu_time += spent;
+  for (int id = 0; id < SOURCE_COUNT; id++)
+    if (!sources[id]->counts_from_birth)
+      memset(init + ledger->plan.ranges[id].first, 0, ledger->plan.ranges[id].count * sizeof *init);
   memset(record->accounts.entries, 0, sizeof record->accounts.entries);
   memset(record->accounts.switches, 0, sizeof record->accounts.switches);
   record->accounts.entries[PAPIRTS_PHASE_INIT] = 1;

@@ -4,8 +4,8 @@ import pytest
 
 from pmu.guest import Case, run_cases
 
-UNIT = 4_000_000
-PERIOD = 100_000
+UNIT = 10_000_000
+PERIOD = 500_000
 UNITS = {"init": 1, "mutator": 9, "sync": 2, "gc": 10, "concurrent-gc": 6, "exit": 8}  # in both scenes
 
 
@@ -19,7 +19,8 @@ CASES = {
     "native": case("one-thread", f"arm_ac57::CPU_CYCLES:{PERIOD}"),
     "raw": case("one-thread", f"r11:{PERIOD}:0:0:1"),
     "kernel-hidden": case("one-thread", f"cycles:{PERIOD}:0:1", user="nobody"),
-    "kernel-only": case("one-thread", "cycles:10000:0:1:0"),
+    "kernel-only": case("one-thread", "cycles:100000:0:1:0"),
+    "shortest": Case("loops one-thread 1000000", "--papi-sample=cycles:10000"),
     "too-short": case("one-thread", "cycles:9999"),
 }
 
@@ -49,3 +50,10 @@ def test_domains_and_the_shortest_period(results):
     names = [entry["name"] for phase in profile["phases"].values() for entry in phase["functions"]]
     assert profile["domain"] == "kernel" and "[kernel]" in names
     assert results["too-short"].status == 2 and "shortest period is 10000" in results["too-short"].stderr
+
+
+def test_throttling_is_reported(results):
+    profile = results["shortest"].report["profile"]
+    assert profile["period"] == 10000 and profile["samples"] > 100
+    due = 2 * sum(UNITS.values()) * 1000000 / 10000
+    assert profile["throttled"] > 0 or profile["samples"] + profile["lost"] > 0.9 * due
