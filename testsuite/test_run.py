@@ -181,3 +181,11 @@ def test_the_terminal_is_the_programs_and_ctrl_c_reaches_it_once(tmp_path):
 def test_what_cannot_run_leaves_no_report(tmp_path, arguments, status, message):
     result = run(PAPIRTS, "run", "--papi-json=r.json", *arguments, status=status, cwd=tmp_path)
     assert message in result.stderr and result.stdout == "" and list(tmp_path.iterdir()) == []
+
+
+def test_a_run_that_a_signal_ended_does_not_pass_a_gate(tmp_path):
+    for name, script, status in ("base", "true", 0), ("new", "kill -SEGV $$", -11):
+        run(PAPIRTS, "run", "-ao", f"--papi-json={name}.json", "sh", "-c", script, cwd=tmp_path, status=status)
+    gate = run(PAPIRTS, "compare", "base.json", "new.json", "--fail-above=total:page-faults=50%", cwd=tmp_path,
+               status=2)
+    assert "a signal ended it" in gate.stderr

@@ -196,11 +196,12 @@ static int run(int argc, char **argv) {
   if (slot->state == SLOT_COUNTING && !slot->ledger.finished)
     totals_salvage(&slot->ledger, child.pid);
   child_reap(&child);
+  int signal = WIFSIGNALED(child.status) ? WTERMSIG(child.status) : 0;
   if (slot->state == SLOT_COUNTING) {
-    report_process(&launch->options, &slot->ledger, slot, program, child.pid);
+    report_process(&launch->options, &slot->ledger, slot, program, child.pid, signal);
   } else if (slot->state == SLOT_EMPTY) {
     totals_finish(outside, &child.usage);
-    report_process(&launch->options, outside, NULL, program, child.pid);
+    report_process(&launch->options, outside, NULL, program, child.pid, signal);
   }
   report_children(launch);
   child_imitate_end(&child);

@@ -77,6 +77,7 @@ struct report {
     const char *name;
     const char *const *argv; /* ends with NULL */
     long pid;
+    int signal; /* that ended it, where papirts run saw that; otherwise 0 */
   } program;
   struct {
     const char *name, *version, *note, *kind_label;

@@ -54,6 +54,7 @@ static const char *name_of(const json_t *root, const char *key) {
 static void read_identity(const json_t *root, struct report *report) {
   const json_t *host = object_at(root, "host"), *machine = json_object_get(root, "machine");
   report->program.pid = (long)whole_at(object_at(root, "program"), "pid");
+  report->program.signal = (int)whole_at(object_at(root, "program"), "signal");
   report->host.name = name_of(root, "host");
   report->host.version = text_at(host, "version");
   report->host.note = text_at(host, "note");

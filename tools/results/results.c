@@ -201,6 +201,8 @@ static void load_file(const char *path, void *context) {
     stored_run_parse(&run, path, text);
     if (run.failure)
       results_add_failure(results, run.report.program.name, run.failure);
+    else if (run.report.program.signal)
+      results_add_failure(results, run.report.program.name, "a signal ended it");
     else
       add_report(results, &run);
     json_int_t programs =

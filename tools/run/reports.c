@@ -47,7 +47,7 @@ static void name_host(const struct process_identity *identity) {
 }
 
 void report_process(const struct options *options, struct ledger *ledger, struct slot *slot,
-                    char **argv, pid_t pid) {
+                    char **argv, pid_t pid, int signal) {
   char error[REASON_SIZE];
   if (slot)
     monitor_stop(&slot->journal, JOURNAL_ENDED);
@@ -55,6 +55,7 @@ void report_process(const struct options *options, struct ledger *ledger, struct
     message("%s", error);
     return;
   }
+  report.program.signal = signal;
   tally(ledger, &report);
   if (slot)
     monitor_report(&slot->journal, &report);
@@ -92,6 +93,6 @@ void report_child(const struct launch *launch, struct slot *slot, pid_t pid) {
     argv[i] = word;
   if (own.summary && !own.files[OUTPUT_SUMMARY][0])
     message("child %d (%s):", pid, slot->identity.arguments);
-  report_process(&own, &slot->ledger, slot, argv, pid);
+  report_process(&own, &slot->ledger, slot, argv, pid, 0);
   free(argv);
 }

@@ -7,9 +7,9 @@
 /* Refuses, before anything runs, a file that cannot be written. */
 void reports_check(const struct options *options, char **argv);
 
-/* `slot` is NULL for a process that was counted from outside. */
+/* `slot` is NULL for a process that was counted from outside; `signal` is 0 unless one ended it. */
 void report_process(const struct options *options, struct ledger *ledger, struct slot *slot,
-                    char **argv, pid_t pid);
+                    char **argv, pid_t pid, int signal);
 
 void report_child(const struct launch *launch, struct slot *slot, pid_t pid);
 

@@ -66,6 +66,8 @@ void totals_salvage(struct ledger *ledger, pid_t pid) {
 void totals_unsplit(struct report *report) {
   memset(report->phases, 0, sizeof report->phases);
   memcpy(report->phases[PHASE_OTHER].counts, report->total.counts, sizeof report->total.counts);
+  if (report->simulated)
+    report_warn(report, "any child processes were not simulated, and are not in these totals");
   report->host.name = NO_HOST;
   report->host.note =
       "papirts found no runtime that it knows, so these are totals. To split them, link a Haskell "
