@@ -6,6 +6,7 @@
 #include "papi/listing.h"
 #include "papi/planner.h"
 #include "preload/handover.h"
+#include "regions.h"
 #include "report/output.h"
 #include "sample/journaling.h"
 #include "sample/monitoring.h"
@@ -176,8 +177,10 @@ void papirts_prepare(int argc, char **argv, const papirts_config *given) {
 void papirts_finish(void) {
   int program_errno = errno;
   struct ledger *ledger = threads_stop(true);
-  if (ledger)
+  if (ledger) {
+    regions_leave_everywhere(ledger); /* while the trace can still have their slices */
     monitor_stop(run->journal, ledger->program_started ? JOURNAL_ENDED : JOURNAL_DISCARDED);
+  }
   /* A runtime that exits before the program starts, over a bad flag say, must not put a report of
    * nothing in place of an earlier one. */
   if (ledger && ledger->program_started) {

@@ -64,7 +64,7 @@ static void add_thread(struct ledger *ledger, struct thread_record *record, enum
   uint64_t rows[THREAD_PHASES * MAX_SLOTS];
   ledger_add_running(ledger, record, now, cleared(ledger, rows));
   add_rows(ledger, region, rows, sign);
-  if (ledger->journal && !region->whole_process)
+  if (ledger->journal)
     journal_region(ledger, region, record, sign < 0 ? ENTRY_REGION_BEGIN : ENTRY_REGION_END, rows);
 }
 
@@ -181,10 +181,15 @@ void regions_suspend_thread(struct ledger *ledger, struct thread_record *record,
 void regions_suspend_process(struct ledger *ledger, int sign) {
   for (struct region *region = ledger->regions; region < ledger->regions + ledger->region_count;
        region++) {
-    for (size_t i = 0; region->open > 0 && i < ledger->record_count; i++) {
-      struct thread_record *record = &ledger->records[i];
-      add_thread(ledger, record, AS_CHARGED, region, sign);
-    }
+    if (region->open == 0)
+      continue;
+    uint64_t rows[THREAD_PHASES * MAX_SLOTS];
+    cleared(ledger, rows);
+    for (size_t i = 0; i < ledger->record_count; i++)
+      ledger_add_running(ledger, &ledger->records[i], AS_CHARGED, rows);
+    add_rows(ledger, region, rows, sign);
+    if (ledger->journal)
+      journal_region(ledger, region, NULL, sign < 0 ? ENTRY_REGION_BEGIN : ENTRY_REGION_END, rows);
   }
 }
 

@@ -10,12 +10,24 @@ from pathlib import Path
 
 import pytest
 
-from support import compile_c, measure
+from support import PROGRAMS, compile_c, measure, run
 
 
 @functools.cache
 def hot():
     return compile_c("hot.c", "-fomit-frame-pointer", "-pie", "-fPIE")
+
+
+@functools.cache
+def awkward():
+    return compile_c("awkward.c")
+
+
+def library(folder, name):
+    path = folder / f"lib{name}.so"
+    run("cc", "-O2", "-g", "-fno-toplevel-reorder", "-shared", "-fPIC", f"-DNAME={name}", PROGRAMS / "hot_library.c",
+        "-o", path)
+    return path
 
 
 @functools.cache
@@ -60,11 +72,11 @@ def monitor_of(folder):
 
 
 class Stepped:
-    """hot in a scene that stands still twice, with its report in FOLDER/report.json."""
+    """A program in a scene that stands still at times, with its report in FOLDER/report.json."""
 
-    def __init__(self, folder, scene, rounds, flags):
+    def __init__(self, folder, scene, rounds, flags, program=hot):
         self.process = subprocess.Popen(
-            [hot(), scene, str(rounds), "+RTS", "--papi-json=report.json", *flags.split()], cwd=folder, text=True,
+            [program(), scene, str(rounds), "+RTS", "--papi-json=report.json", *flags.split()], cwd=folder, text=True,
             stdin=subprocess.PIPE, stdout=subprocess.PIPE, stderr=subprocess.PIPE)
         assert self.process.stdout.readline() == "ready\n"
         self.monitor = monitor_of(folder)
@@ -80,6 +92,14 @@ class Stepped:
             self.work()
         finally:
             os.kill(self.monitor, signal.SIGCONT)
+
+    def let_monitor_catch_up(self):
+        """It sleeps only between rounds."""
+        def sleeps():
+            status = Path(f"/proc/{self.monitor}/status").read_text()
+            return int(status.split("\nvoluntary_ctxt_switches:")[1].split()[0])
+        before = sleeps()
+        wait_for(lambda: sleeps() > before + 10)
 
     def monitor_memory(self):
         """In KiB, without what it shares with the program and the kernel."""

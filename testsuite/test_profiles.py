@@ -1,12 +1,13 @@
 """Names, call paths and files of a profile, and comparing two."""
 
 import json
+import platform
 
 import pytest
 
 from ghc_support import link, needs_ghc
 from run_support import PAPIRTS
-from sample_support import folded, hot, need_sampling, samples, share
+from sample_support import Stepped, awkward, folded, hot, library, monitor_of, need_sampling, samples, share, wait_for
 from support import BUILD, PROGRAMS, ROOT, measure, needs_simulator, run
 
 TIME = "--papi-sample=cpu-time-ns:100000"
@@ -31,13 +32,6 @@ def test_call_paths_need_no_frame_pointer(tmp_path, flags):
     assert report["profile"]["phases"]["gc"]["functions"][0]["source"].endswith(f"hot.c:{line}")
 
 
-def library(folder, name):
-    path = folder / f"lib{name}.so"
-    run("cc", "-O2", "-g", "-fno-toplevel-reorder", "-shared", "-fPIC", f"-DNAME={name}", PROGRAMS / "hot_library.c",
-        "-o", path)
-    return path
-
-
 @both_ways
 def test_libraries_loaded_later_stripped_or_with_a_debug_file(tmp_path, flags):
     whole, stripped, split = (library(tmp_path, name) for name in ("whole", "stripped", "split"))
@@ -49,6 +43,47 @@ def test_libraries_loaded_later_stripped_or_with_a_debug_file(tmp_path, flags):
     assert {name: entry["object"] for name, entry in found.items()} == {
         "whole": "libwhole.so", "split": "libsplit.so", "[unknown in libstripped.so]": "libstripped.so"}
     assert "hot_library.c:" in found["split"]["source"] and "before" not in samples(report, "mutator")
+
+
+def test_a_library_that_is_written_over_lends_no_names_to_its_earlier_code(tmp_path):
+    first, second = (library(tmp_path, name).read_bytes() for name in ("first", "second"))
+    (tmp_path / "library.so").write_bytes(first)
+    program = Stepped(tmp_path, "reload", 3000, "--papi-sample=cpu-time-ns", awkward)
+    program.work()
+    program.let_monitor_catch_up()
+    (tmp_path / "library.so").write_bytes(second)
+    program.work()
+    program.finish()
+    report = json.loads((tmp_path / "report.json").read_text())
+    assert share(report, "mutator", "[unknown in library.so]") > 15 and share(report, "mutator", "second") > 15
+    assert "written over" in report["warnings"][0]
+
+
+def test_a_library_has_names_though_its_mapping_was_lost(tmp_path):
+    library(tmp_path, "late").rename(tmp_path / "library.so")
+    program = Stepped(tmp_path, "load-late", 30000, "--papi-sample=cpu-time-ns:50000", awkward)
+    program.work_unwatched()
+    program.let_monitor_catch_up()
+    program.work()
+    program.finish()
+    report = json.loads((tmp_path / "report.json").read_text())
+    assert report["profile"]["lost"] > 0 and samples(report, "mutator")["late"] > 100
+    assert "[unknown in generated code]" not in samples(report, "mutator")
+
+
+@pytest.mark.skipif(platform.machine() != "x86_64", reason="the trap is written for x86-64")
+@both_ways
+def test_a_path_goes_through_a_signal_handler_to_what_it_interrupted(tmp_path, flags):
+    run(awkward(), "handler", "100", "+RTS", *flags.split(), "--papi-profile=p", cwd=tmp_path)
+    wait_for(lambda: not monitor_of(tmp_path))
+    (path,) = (path for path in folded(tmp_path / "p") if path.endswith(";spin"))
+    assert path.endswith(";main;handler;trap;[signal];handle;help;spin")
+
+
+def test_a_path_too_deep_to_follow_says_so(tmp_path):
+    measure(awkward(), f"{TIME} --papi-profile=p", "deep", "2000", cwd=tmp_path)
+    paths = [path for path in folded(tmp_path / "p") if path.endswith(";spin")]
+    assert paths and all(path.startswith("mutator;[deeper];descend;") for path in paths)
 
 
 def test_speedscopes_format_has_the_same_samples(tmp_path):

@@ -8,7 +8,7 @@ import sys
 import pytest
 
 from run_support import PAPIRTS, launch
-from sample_support import Stepped, folded, hot, monitor_of, need_sampling, samples, share, wait_for
+from sample_support import Stepped, awkward, folded, hot, monitor_of, need_sampling, samples, share, wait_for
 from support import compile_c, count, measure, needs_simulator, run, without_hardware
 
 TIME = "--papi-sample=cpu-time-ns:100000"
@@ -44,8 +44,9 @@ def test_every_page_fault_can_be_a_sample():
     need_sampling()
     report, _ = measure(hot(), "--papi-sample=page-faults:10", "faults", "0")
     phases = report["profile"]["phases"]
-    assert phases["gc"]["samples"] == pytest.approx(100, abs=5) and phases["mutator"]["samples"] == pytest.approx(300,
-                                                                                                                  abs=8)
+    assert phases["gc"]["samples"] == pytest.approx(100, abs=5)
+    assert phases["mutator"]["samples"] == pytest.approx(300, abs=8)
+    assert phases["init"]["samples"] < 30 and phases["other"]["samples"] <= 1
 
 
 @needs_simulator
@@ -167,6 +168,64 @@ def test_memory_does_not_grow_with_the_run(tmp_path):
     assert used[1] < used[0] + 200
 
 
+@pytest.mark.parametrize("scene, rounds, flags", [
+    ("tree", 30000, TIME), ("short-threads", 30000, "--papi-sample=cpu-time-ns")])
+def test_memory_does_not_grow_with_recursion_or_with_threads_that_have_ended(tmp_path, scene, rounds, flags):
+    need_sampling()
+    used = []
+    for share_of_rounds in 5, 1:
+        program = Stepped(tmp_path, scene, rounds // share_of_rounds, flags, awkward)
+        program.work()
+        used.append(program.monitor_memory())
+        program.finish()
+        wait_for(lambda: not monitor_of(tmp_path))
+    assert used[1] < used[0] + 1000
+
+
+def test_a_thread_goes_by_the_name_that_it_inherited():
+    need_sampling()
+    report, _ = measure(awkward(), TIME, "heir", "1000")
+    assert samples(report, "concurrent-gc")["spin"] > 20 and "spin" not in samples(report, "other")
+
+
+def test_sampling_goes_on_when_the_main_thread_has_left():
+    need_sampling()
+    report, _ = measure(awkward(), "--papi-sample=cpu-time-ns", "main-leaves", "10000")
+    assert samples(report, "mutator")["spin"] * 1e6 == pytest.approx(count(report, "mutator", "cpu-time-ns"), rel=0.2)
+
+
+def test_a_full_journal_does_not_lose_the_end_of_a_pause(tmp_path):
+    need_sampling()
+    program = Stepped(tmp_path, "resume-late", 3000, "--papi-sample=cpu-time-ns", awkward)
+    program.work_unwatched()
+    program.work()
+    program.finish()
+    report = json.loads((tmp_path / "report.json").read_text())
+    assert "came faster" in report["warnings"][-1] and samples(report, "other")["spin"] > 10
+
+
+@without_hardware
+def test_a_message_to_a_closed_stderr_spoils_nothing(tmp_path):
+    report, _ = measure(hot(), "--papi-sample=cycles --papi-trace=t", "one", "3", cwd=tmp_path,
+                        preexec_fn=lambda: os.close(2))
+    assert "no hardware counters" in report["profile"]["reason"]
+    assert sum(event.get("cat") == "gc" for event in json.loads((tmp_path / "t").read_text())["traceEvents"]) == 3
+
+
+def without_privilege():
+    """Root keeps its files, but loses the right to pass over permissions."""
+    return ["setpriv", "--bounding-set=-all", "--inh-caps=-all"] if os.getuid() == 0 else []
+
+
+def test_a_closed_working_folder_does_not_matter_and_a_secret_process_says_why(tmp_path):
+    need_sampling()
+    (tmp_path / "closed").mkdir()
+    run(*without_privilege(), "sh", "-c", 'chmod 0 .; "$@"; chmod 700 "$PWD"', "sh", hot(), "one", "100", "+RTS", TIME,
+        f"--papi-profile={tmp_path}/p", cwd=tmp_path / "closed")
+    assert any(path.endswith(";sweep") for path in folded(tmp_path / "p"))
+    assert "not dumpable" in run(*without_privilege(), awkward(), "secret", "0", "+RTS", TIME).stderr
+
+
 @pytest.mark.parametrize("spec, cause", [
     ("cpu-time-ns:9999", "shortest period is 10000"), ("l1d-mises", "did you mean l1d-misses"),
     ("cycles:many", "PERIOD is"), ("cycles:0", "PERIOD is"), ("cycles:99999999999999999999999", "PERIOD is"),
@@ -199,6 +258,12 @@ def test_run_samples_a_runtime_behind_a_wrapper_even_if_it_is_killed(tmp_path):
     assert sum(folded(tmp_path / "sh.folded").values()) == profile["samples"]
     assert profile["phases"]["gc"]["samples"] * 100000 == pytest.approx(count(report, "gc", "cpu-time-ns"), rel=0.15)
     assert os.listdir(tmp_path) == ["sh.folded"]
+
+
+def test_run_says_when_the_program_became_one_that_it_cannot_sample():
+    need_sampling()
+    report, _ = launch(TIME, "env", "-i", "true")
+    assert "executed another" in report["warnings"][0]
 
 
 def test_run_samples_a_linked_program_a_plain_one_and_children(tmp_path):

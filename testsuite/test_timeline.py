@@ -7,7 +7,7 @@ import pytest
 
 from ghc_support import measure_with_ghc, needs_ghc, work
 from run_support import launch
-from sample_support import Stepped, hot, need_sampling
+from sample_support import Stepped, awkward, hot, need_sampling
 from support import count, measure, needs_simulator, run
 
 
@@ -41,6 +41,15 @@ def test_slices_add_up_to_the_report(tmp_path, flags, event):
         assert sum(s["args"][event] for s in slices if s["name"] == f"GC kind {kind}") == account["counts"][event]
     assert sum(s["args"][event] for s in slices if s["cat"] == "region") == sum(
         phase["counts"][event] for phase in report["regions"]['a "round"']["phases"].values())
+
+
+def test_regions_that_are_paused_or_never_ended_have_their_counts(tmp_path):
+    report, _ = measure(awkward(), "-ao --papi-trace=t", "regions", "100", cwd=tmp_path)
+    slices, _ = read_trace(tmp_path / "t")
+    assert Counter(s["name"] for s in slices) == {"paused": 2, "open": 1, "open everywhere": 1}
+    for name, region in report["regions"].items():
+        assert sum(s["args"]["cpu-time-ns"] for s in slices if s["name"] == name) == sum(
+            phase["counts"]["cpu-time-ns"] for phase in region["phases"].values())
 
 
 @needs_simulator

@@ -109,7 +109,6 @@ static void start_monitor(void) {
     task.kind_names[kind] = identity.kind_names[kind];
   monitor_start(&slot->ledger, &task);
   journal_rules(&slot->ledger);
-  close(task.descriptor);
 }
 
 static void start_counting(void) {

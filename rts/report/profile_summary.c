@@ -38,8 +38,9 @@ static void note_coverage(const struct report *report, FILE *stream) {
     return;
   char text[REASON_SIZE];
   TEXT_SET(text,
-           "The samples stand for %.0f%% of the count. The rest was lost, throttled, outside "
-           "the sampled domain, or passed while the event had no counter.",
+           "The samples stand for %.0f%% of the count. The rest was outside the sampled domain, in "
+           "threads that ended within a period, lost, throttled, or passed while the event had no "
+           "counter.",
            100 * sampled / counted);
   print_note(stream, text);
 }

@@ -2,12 +2,18 @@
 #include "sample/journaling.h"
 
 #include <string.h>
+#include <unistd.h>
+
+/* Kept for pause, resume and reset: without one, every later sample could be wrongly kept or left
+ * out. */
+enum { RESERVED_ENTRIES = 256 };
 
 static void append(struct journal *journal, const struct journal_entry *head,
                    const uint64_t *slots) {
   uint64_t number = journal->claimed;
+  uint32_t room = journal->capacity - (head->type < ENTRY_PAUSE ? RESERVED_ENTRIES : 0);
   do {
-    if ((int64_t)(number - journal->consumed) >= journal->capacity) {
+    if ((int64_t)(number - journal->consumed) >= room) {
       journal->dropped++;
       return;
     }
@@ -23,6 +29,13 @@ static void append(struct journal *journal, const struct journal_entry *head,
   for (uint32_t slot = 0; slots && slot < journal->slot_count; slot++)
     entry->slots[slot] = slots[slot];
   atomic_store_explicit(&entry->serial, number + 1, memory_order_release);
+}
+
+void journal_first_thread(struct journal *journal) {
+  append(
+      journal,
+      &(struct journal_entry){.tid = gettid(), .type = ENTRY_THREAD, .phase = PAPIRTS_PHASE_INIT},
+      NULL);
 }
 
 /* Of one thread, or with NULL of all. */

@@ -17,6 +17,9 @@ static inline uint64_t journal_time(const struct ledger *ledger) {
   return (uint64_t)now.tv_sec * 1000000000U + (uint64_t)now.tv_nsec;
 }
 
+/* The caller is in `init`. The monitor may see its first samples before its counters are open. */
+void journal_first_thread(struct journal *journal);
+
 /* These need ledger->journal. The first is about a thread, in the phase that its record is in. */
 void journal_thread(const struct ledger *ledger, const struct thread_record *record,
                     enum entry_type type, unsigned kind, uint64_t time);

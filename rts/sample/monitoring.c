@@ -4,6 +4,7 @@
 
 #include "paths.h"
 #include "preload/handover.h"
+#include "sample/journaling.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -124,8 +125,9 @@ static int run_monitor(struct start *start, off_t offset) {
                                 : -1;
   int error = starter < 0 || waitpid(starter, &status, __WALL) < 0 ? errno : WEXITSTATUS(status);
   close(pipe_ends[1]);
-  while (read(pipe_ends[0], &status, 1) > 0)
-    continue;
+  /* A byte, not the pipe's end, which a child that another thread forks now would put off. */
+  if (!error && read(pipe_ends[0], &status, 1) < 0)
+    error = errno;
   close(pipe_ends[0]);
   pthread_sigmask(SIG_SETMASK, &before, NULL);
   free(stack);
@@ -150,21 +152,25 @@ static void watch(struct ledger *ledger, struct journal *journal, struct start *
                   off_t offset) {
   char *reason = journal->profile.reason;
   TEXT_SET(start->path, "%s/papirts-monitor", libexec_folder());
+  /* So that a switch takes no page fault; and now, so that these faults are not sampled. */
+  for (size_t word = 0; word < (size_t)journal->capacity * journal->stride; word += 512)
+    journal->ring[word] = 0;
+  journal_first_thread(journal);
   int error = getauxval(AT_SECURE) ? EPERM : run_monitor(start, offset);
+  close(start->journal); /* before any message: if stderr was closed, it may have that number */
   if (journal->state != JOURNAL_WATCHED) {
-    text_set(reason, PROFILE_TEXT_SIZE, "cannot run %s (%s)", start->path,
-             error == EPERM    ? "not from a setuid program"
-             : error == ENOENT ? "it is missing; install libdw and papirts, or set PAPIRTS_LIBEXEC"
-             : error           ? strerror(error)
-                               : "it ended at once");
+    if (!reason[0])
+      text_set(reason, PROFILE_TEXT_SIZE, "cannot run %s (%s)", start->path,
+               error == EPERM ? "not from a setuid program"
+               : error == ENOENT
+                   ? "it is missing; install libdw and papirts, or set PAPIRTS_LIBEXEC"
+               : error ? strerror(error)
+                       : "it ended at once");
     message("there will be no profile or trace: %s", reason);
     return;
   }
   if (reason[0])
     message("%s cannot be sampled: %s", journal->sample.event, reason);
-  /* So that a switch takes no page fault. */
-  for (size_t word = 0; word < (size_t)journal->capacity * journal->stride; word += 512)
-    journal->ring[word] = 0;
   ledger->journal = journal;
 }
 
@@ -175,11 +181,12 @@ struct journal *monitor_start(struct ledger *ledger, const struct monitor_task *
     describe(journal, &ledger->plan, task);
     watch(ledger, journal, &start, task->offset);
   } else {
+    int error = errno;
+    if (start.journal >= 0)
+      close(start.journal);
     message("there will be no profile or trace: no shared memory (%s); check ulimit",
-            strerror(errno));
+            strerror(error));
   }
-  if (!task->journal && start.journal >= 0)
-    close(start.journal);
   return journal;
 }
 

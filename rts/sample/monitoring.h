@@ -16,7 +16,8 @@ struct monitor_task {
   const char *kind_label;
   const char *kind_names[MAX_KINDS]; /* NULL or empty: its number */
 
-  /* Empty shared memory, and where in which file it is. If NULL, it is made. */
+  /* Empty shared memory, and where in which file it is. If NULL, it is made. The
+   * descriptor is closed. */
   struct journal *journal;
   int descriptor;
   off_t offset;

@@ -9,6 +9,14 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <string.h>
+#include <unistd.h>
+
+static int folder_error;
+
+/* A program may run in a folder that is closed to its user. Only relative names need it. */
+void files_enter_folder(void) {
+  folder_error = chdir(journal->folder) == 0 ? 0 : errno;
+}
 
 bool output_open(struct output *output, const char *pattern) {
   static struct report names;
@@ -20,7 +28,9 @@ bool output_open(struct output *output, const char *pattern) {
     warn("cannot write %s", error);
     return false;
   }
-  int descriptor = file_begin(&output->replacement, output->path);
+  errno = folder_error;
+  int descriptor =
+      folder_error && output->path[0] != '/' ? -1 : file_begin(&output->replacement, output->path);
   if (descriptor >= 0)
     fcntl(descriptor, F_SETFL, O_APPEND); /* unlike the program, we may wait for a pipe */
   output->stream = descriptor < 0 ? NULL : fdopen(descriptor, "w");

@@ -12,6 +12,9 @@ struct output {
   struct replacement replacement;
 };
 
+/* Comes first: goes to the folder that relative names start from. */
+void files_enter_folder(void);
+
 /* These warn of a failure. `pattern` is as the user typed it. */
 bool output_open(struct output *output, const char *pattern);
 void output_close(struct output *output, bool keep);

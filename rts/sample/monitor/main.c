@@ -1,14 +1,17 @@
 /* papirts-monitor JOURNAL OFFSET READY: the library starts it, with two descriptors. It works in
  * rounds until the program ends, then writes its files and its part of the report. */
+#include "sample/monitor/files.h"
 #include "sample/monitor/functions.h"
 #include "sample/monitor/profile_file.h"
 #include "sample/monitor/sampler.h"
 #include "sample/monitor/trace.h"
 
 #include <dirent.h>
+#include <errno.h>
 #include <fcntl.h>
 #include <inttypes.h>
 #include <stdlib.h>
+#include <string.h>
 #include <sys/mman.h>
 #include <sys/resource.h>
 #include <time.h>
@@ -17,7 +20,6 @@
 enum { ROUND_MILLISECONDS = 10 };
 
 static const struct sampler *sampler;
-static int program_maps;
 static uint32_t seen_dropped;
 
 static bool attach(int descriptor, off_t offset) {
@@ -52,7 +54,6 @@ static int let_go_of_descriptors(int ready) {
   return ready;
 }
 
-/* That file is tied to the address space, so it is empty after a death or an exec. */
 static bool program_is_there(void) {
   char first = 0;
   return pread(program_maps, &first, 1, 0) > 0;
@@ -112,8 +113,14 @@ static void start(void) {
   struct timespec now = {0};
   TEXT_SET(path, "/proc/%d/maps", journal->pid);
   program_maps = open(path, O_RDONLY);
-  if (program_maps < 0 || chdir(journal->folder) != 0)
+  if (program_maps < 0) {
+    TEXT_SET(profile->reason,
+             "papirts's monitor cannot read %s (%s), as happens once a program has changed its "
+             "user or is not dumpable",
+             path, strerror(errno));
     exit(EXIT_FAILURE);
+  }
+  files_enter_folder();
   if (!journal->simulated)
     clock_gettime(CLOCK_MONOTONIC, &now);
   trace_begin((uint64_t)now.tv_sec * 1000000000U + (uint64_t)now.tv_nsec);
@@ -148,6 +155,8 @@ int main(int argc, char **argv) {
   int ready = let_go_of_descriptors((int)strtol(argv[3], NULL, 10));
   start();
   journal->state = JOURNAL_WATCHED;
+  if (write(ready, "", 1) != 1) /* the program has died already */
+    journal->state = JOURNAL_DISCARDED;
   close(ready);
   watch();
   finish(journal->state != JOURNAL_DISCARDED);

@@ -6,6 +6,7 @@
 #include <stdlib.h>
 
 struct journal *journal;
+int program_maps;
 
 void warn(const char *format, ...) {
   if (journal->warning_count == COUNT_OF(journal->warnings))

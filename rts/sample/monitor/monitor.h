@@ -7,6 +7,10 @@
 
 extern struct journal *journal;
 
+/* A descriptor of /proc/PID/maps. It is tied to the address space, and so reads as empty after a
+ * death or an exec. */
+extern int program_maps;
+
 /* Puts a warning in the program's report. */
 PRINTF_LIKE(1) void warn(const char *format, ...);
 

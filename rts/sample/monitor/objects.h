@@ -10,9 +10,12 @@ struct object {
   char *path;
   const char *name; /* without its folder */
   ino_t inode;
+  struct timespec modified;
   int descriptor; /* kept open, since the file may be replaced; -1 if it is no ELF file */
   Elf *elf;
-  Dwarf_CFI *frame_rules; /* .eh_frame, or NULL */
+  Dwarf_CFI *frame_rules;                /* .eh_frame, or NULL */
+  const struct frame_index *frame_index; /* .eh_frame_hdr, or NULL */
+  uint64_t frame_index_address;
   void *places;
   struct symbols *symbols; /* read when first needed */
 };
@@ -21,6 +24,8 @@ struct place {
   uint64_t address; /* as in the object's own tables */
   struct object *object;
   bool has_frame_rule; /* which code from GHC or a JIT has not */
+  bool is_signal_return;
+  struct place *entry; /* once objects_entry has found it */
   uint64_t samples[PHASE_COUNT];
   struct function *function; /* once it is named */
 };
@@ -33,6 +38,12 @@ void objects_read_maps(void);
 
 /* In the present mappings. The same place is always the same pointer. */
 struct place *objects_place(uint64_t address);
+
+/* The start of the function around a place, if the frame rules tell; otherwise the place. */
+struct place *objects_entry(struct place *place);
+
+/* Whether its file has been written over, and so no longer holds the code that ran. */
+bool objects_is_overwritten(const struct object *object);
 
 /* One that stands for no address, such as "[kernel]". */
 struct place *objects_named_place(const char *name);

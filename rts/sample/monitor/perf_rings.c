@@ -35,6 +35,7 @@ static struct perf_event_attr attributes_for(const struct sample_request *reques
       .exclude_hv = 1,
       .mmap = 1,
       .comm = 1,
+      .task = 1,
       .sample_id_all = 1,
       .use_clockid = 1,
       .clockid = CLOCK_MONOTONIC};

@@ -11,7 +11,7 @@
 
 static struct rings rings;
 static struct pollfd *waits;
-static bool has_execed;
+static bool has_execed, has_refreshed;
 
 struct sample_record {
   struct perf_event_header header;
@@ -93,15 +93,51 @@ static void take_sample(const struct sample_record *record) {
     if (record->stack_room > 0)
       memcpy(&snapshot.stack_size, record->stack + record->stack_room, sizeof snapshot.stack_size);
   }
-  paths_add(thread_for(record->tid), record->time, has_registers || !in_kernel ? &snapshot : NULL,
+  struct thread *thread = thread_for(record->tid);
+  if (!thread->name[0] && !thread_read_name(thread))
+    thread_note_end(thread); /* the records of its start and its end were both lost */
+  paths_add(thread, record->time, has_registers || !in_kernel ? &snapshot : NULL,
             in_kernel ? "[kernel]" : NULL, 1);
+}
+
+/* PERF_RECORD_FORK and PERF_RECORD_EXIT, which come with the mappings and the names. */
+struct life_record {
+  struct perf_event_header header;
+  int32_t pid, parent_pid, tid, parent_tid;
+};
+
+/* A new thread has its parent's name, and may have the id of an old one. */
+static void take_life(const struct life_record *record) {
+  struct thread *thread = thread_for(record->tid);
+  if (record->header.type == PERF_RECORD_EXIT) {
+    thread_note_end(thread);
+    return;
+  }
+  memmove(thread->name, thread_for(record->parent_tid)->name, sizeof thread->name);
+  if (thread->change_count == 0)
+    thread->rounds_since_end = 0;
+}
+
+/* Mappings and names may have been among them. Once a round is enough, as /proc is of now. */
+static void take_loss(uint64_t records) {
+  journal->profile.lost += records;
+  if (!has_refreshed) {
+    objects_read_maps();
+    threads_refresh();
+  }
+  has_refreshed = true;
+}
+
+static void take_exec(void) {
+  has_execed = true;
+  warn("the profile ends where the program executed another, which papirts could not get into");
 }
 
 static void take(const void *bytes) {
   const struct other_record *record = bytes;
   uint32_t type = record->header.type;
   if (type == PERF_RECORD_LOST)
-    journal->profile.lost += record->lost;
+    take_loss(record->lost);
   else if (type == PERF_RECORD_THROTTLE)
     journal->profile.throttled++;
   else if (type == PERF_RECORD_SAMPLE && ((const struct sample_record *)bytes)->pid == journal->pid)
@@ -112,12 +148,15 @@ static void take(const void *bytes) {
     objects_map(record->mapping.start, record->mapping.length, record->mapping.file_offset,
                 record->mapping.path);
   else if (type == PERF_RECORD_COMM && record->header.misc & PERF_RECORD_MISC_COMM_EXEC)
-    has_execed = true;
+    take_exec();
   else if (type == PERF_RECORD_COMM)
     TEXT_SET(thread_for(record->tid)->name, "%s", record->name);
+  else if (type == PERF_RECORD_FORK || type == PERF_RECORD_EXIT)
+    take_life(bytes);
 }
 
 static void drain(void) {
+  has_refreshed = false;
   while (!has_execed) {
     struct ring *earliest = NULL;
     for (struct ring *ring = rings.all; ring < rings.all + rings.count; ring++)

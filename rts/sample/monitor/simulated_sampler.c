@@ -34,6 +34,7 @@ static void drain(void) {
     const struct sim_record *record = &ring->records[number % SIM_RING_RECORDS];
     struct thread *thread = thread_for((int)record->tid);
     TEXT_SET(thread->name, "%.15s", record->thread_name);
+    thread_note_end(thread); /* no end is told here, but every record brings the name */
     if (record->type == SIM_RECORD_MAPPING)
       objects_map(record->start, record->length, record->file_offset, record->bytes);
     else if (record->type == SIM_RECORD_EARLIER)

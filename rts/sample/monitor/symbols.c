@@ -35,7 +35,9 @@ static const struct symbols *symbols_of(struct object *object) {
     return object->symbols;
   struct symbols *symbols = object->symbols = allocated(calloc(1, sizeof *symbols));
   Dwfl *session = allocated(dwfl_begin(&files));
-  if (object->descriptor >= 0)
+  if (objects_is_overwritten(object))
+    warn("%s was written over during the run, so its earlier code has no names", object->path);
+  else if (object->descriptor >= 0)
     symbols->module =
         dwfl_report_elf(session, object->name, object->path, dup(object->descriptor), 0, true);
   dwfl_report_end(session, NULL, NULL);

@@ -30,11 +30,24 @@ struct thread *thread_for(int tid) {
   return thread;
 }
 
-void thread_read_name(struct thread *thread) {
+bool thread_read_name(struct thread *thread) {
   char path[64], name[32];
   TEXT_SET(path, "/proc/%d/task/%d/comm", journal->pid, thread->tid);
-  if (read_small_file(path, name, sizeof name) && name[0])
+  bool is_there = read_small_file(path, name, sizeof name);
+  if (name[0])
     TEXT_SET(thread->name, "%s", name);
+  return is_there;
+}
+
+void thread_note_end(struct thread *thread) {
+  if (thread->change_count == 0 && thread->rounds_since_end == 0)
+    thread->rounds_since_end = 1;
+}
+
+void threads_refresh(void) {
+  for (size_t i = 0; i < thread_count; i++)
+    if (threads[i]->tid != 0 && !thread_read_name(threads[i]))
+      thread_note_end(threads[i]);
 }
 
 static void add_change(struct thread *thread, struct change change) {

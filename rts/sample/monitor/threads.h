@@ -21,8 +21,14 @@ struct thread {
 /* Adds the thread if it is new. The pointer lasts until the thread has been given to `forget`. */
 struct thread *thread_for(int tid);
 
-/* Reads its name from /proc, if it is still there. */
-void thread_read_name(struct thread *thread);
+/* Reads its name from /proc. False if it is no longer there. */
+bool thread_read_name(struct thread *thread);
+
+/* Has it forgotten in a few rounds. Not so one that the journal knows, which tells its end too. */
+void thread_note_end(struct thread *thread);
+
+/* The kernel's news of threads was lost: asks /proc for their names, and which have ended. */
+void threads_refresh(void);
 
 /* Each thread's entries must come in their order. */
 void threads_take(const struct journal_entry *entry);

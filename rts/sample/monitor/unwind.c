@@ -11,6 +11,7 @@ static struct walk {
   struct place **path;
   size_t depth;
   bool is_cut_short;
+  bool was_interrupted; /* the next frame, by a signal, so it is at no call */
 } walk;
 
 static pid_t no_threads(Dwfl *dwfl, void *argument, void **thread) {
@@ -94,8 +95,12 @@ static int take_frame(Dwfl_Frame *frame, void *is_leaf) {
   walk.is_cut_short = walk.depth == MAX_PATH_DEPTH - 1;
   if (walk.is_cut_short || !dwfl_frame_pc(frame, &address, NULL))
     return DWARF_CB_ABORT;
-  struct place *caller = objects_place(address - 1); /* inside the call, not after it */
-  walk.path[walk.depth++] = caller;
+  /* Inside the call, not after it. */
+  struct place *caller = objects_place(walk.was_interrupted ? address : address - 1);
+  walk.was_interrupted = caller->is_signal_return;
+  /* Told apart by their calls, the paths of a recursion would be new for ever. */
+  walk.path[walk.depth++] =
+      caller->is_signal_return ? objects_named_place("[signal]") : objects_entry(caller);
   return caller->has_frame_rule ? DWARF_CB_OK : DWARF_CB_ABORT;
 }
 
@@ -104,6 +109,7 @@ size_t unwind(const struct snapshot *snapshot, struct place *path[MAX_PATH_DEPTH
   path[0] = objects_place(snapshot->instruction);
   if (!path[0]->has_frame_rule)
     return 1;
+  walk.was_interrupted = path[0]->is_signal_return;
   follow_mappings();
   if (dwfl_getthread_frames(session, journal->pid, take_frame, &(bool){true}) < 0 ||
       walk.is_cut_short)
