@@ -226,6 +226,15 @@ def test_a_closed_working_folder_does_not_matter_and_a_secret_process_says_why(t
     assert "not dumpable" in run(*without_privilege(), awkward(), "secret", "0", "+RTS", TIME).stderr
 
 
+def test_process_one_is_sampled_but_not_through_the_proc_of_another_namespace():
+    need_sampling()
+    if run("unshare", "-pf", "--mount-proc", "true", status=None).returncode != 0:
+        pytest.skip("this user cannot make a PID namespace")
+    command = [hot(), "one", "100", "+RTS", TIME]
+    assert "sweep" in run("unshare", "-pf", "--mount-proc", *command).stderr
+    assert "another PID namespace" in run("unshare", "-pf", *command).stderr
+
+
 @pytest.mark.parametrize("spec, cause", [
     ("cpu-time-ns:9999", "shortest period is 10000"), ("l1d-mises", "did you mean l1d-misses"),
     ("cycles:many", "PERIOD is"), ("cycles:0", "PERIOD is"), ("cycles:99999999999999999999999", "PERIOD is"),

@@ -107,19 +107,25 @@ static void watch(void) {
   }
 }
 
-static void start(void) {
-  char path[64];
-  struct profile *profile = &journal->profile;
-  struct timespec now = {0};
+static bool open_maps(char *reason) {
+  char path[64], self[24] = "";
+  if (readlink("/proc/self", self, sizeof self - 1) > 0 && strtol(self, NULL, 10) != getpid())
+    return FAIL(
+        reason,
+        "/proc is that of another PID namespace; mount this one's, as with unshare --mount-proc");
   TEXT_SET(path, "/proc/%d/maps", journal->pid);
   program_maps = open(path, O_RDONLY);
-  if (program_maps < 0) {
-    TEXT_SET(profile->reason,
-             "papirts's monitor cannot read %s (%s), as happens once a program has changed its "
-             "user or is not dumpable",
-             path, strerror(errno));
+  return program_maps >= 0 || FAIL(reason,
+                                   "papirts's monitor cannot read %s (%s), as happens once a "
+                                   "program has changed its user or is not dumpable",
+                                   path, strerror(errno));
+}
+
+static void start(void) {
+  struct profile *profile = &journal->profile;
+  struct timespec now = {0};
+  if (!open_maps(profile->reason))
     exit(EXIT_FAILURE);
-  }
   files_enter_folder();
   if (!journal->simulated)
     clock_gettime(CLOCK_MONOTONIC, &now);
