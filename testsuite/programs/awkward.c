@@ -9,7 +9,12 @@
 #include <sys/prctl.h>
 #include <unistd.h>
 
+/* Kept whole, and under its own name. */
+#if __has_attribute(noclone)
 #define NAMED __attribute__((noinline, noclone))
+#else
+#define NAMED __attribute__((noinline))
+#endif
 
 static long rounds;
 
@@ -36,6 +41,7 @@ static void short_threads(void) {
 }
 
 /* Every way down has other return addresses, and the same names. */
+/* NOLINTNEXTLINE(misc-no-recursion) */
 static NAMED long descend(unsigned long way, int depth) {
   volatile long kept = 0;
   if (depth == 0)
