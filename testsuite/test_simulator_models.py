@@ -211,7 +211,7 @@ def test_each_thread_has_its_own_counts_and_the_process_keeps_those_of_ended_thr
 def test_a_thread_inherits_nothing_from_a_thousand_before_it():
     counts = instructions(scenario("succession"))
     assert counts["last"] == approx(20_000, rel=0.05)
-    assert counts["process"] == approx(20 * MILLION, rel=0.1)
+    assert 20 * MILLION < counts["process"] < 25 * MILLION  # libc's work for each thread varies with its version
 
 
 def test_a_forked_child_counts_from_zero():

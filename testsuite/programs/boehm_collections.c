@@ -103,8 +103,16 @@ static void abandon_marking(void) {
   abandon_after(GC_EVENT_MARK_START);
 }
 
-/* Before marking, libgc asks whether to stop only while blocks wait to be swept. */
+/* Before marking, libgc asks whether to stop only while blocks wait to be swept. A full block
+ * does not wait, so every other one of these objects is dropped. */
 static void abandon_early(void) {
+  static struct node *volatile kept;
+  for (int i = 0; i < 1000; i++) {
+    struct node *node = GC_NEW(struct node);
+    node->children[0] = kept;
+    if (i % 2)
+      kept = node;
+  }
   GC_gcollect();
   abandon_after(GC_EVENT_START);
 }

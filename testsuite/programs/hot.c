@@ -25,17 +25,20 @@ static double now(void) {
   return (double)time.tv_sec + (double)time.tv_nsec / 1e9;
 }
 
-/* Each unit is the same in time, instructions and level 1 misses. */
+/* Each unit is the same in time, instructions and level 1 misses. The loads are added up, because
+ * Valgrind removes one whose value is not used. */
 #define HOT(name, index, units)                                                                    \
   __attribute__((noinline)) void name(void);                                                       \
   void name(void) {                                                                                \
     double start = now();                                                                          \
+    int sum = 0;                                                                                   \
     for (int unit = 0; unit < (units); unit++) {                                                   \
       for (long line = 0; line < LINES; line++)                                                    \
-        (void)lines[line * LINE];                                                                  \
+        sum += lines[line * LINE];                                                                 \
       for (long turn = 0; turn < TURNS; turn++)                                                    \
         __asm__ volatile("");                                                                      \
     }                                                                                              \
+    __asm__ volatile("" : : "r"(sum));                                                             \
     seconds[index] += now() - start;                                                               \
   }
 HOT(parse, PARSE, 7)
