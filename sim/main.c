@@ -53,8 +53,10 @@ static void translate_again(VexRegisterUpdates needed) {
 }
 
 static Bool handle_request(ThreadId thread, UWord *arguments, UWord *result) {
-  if (arguments[0] == SIM_REQUEST_READ || arguments[0] == SIM_REQUEST_CHARGE)
+  if (arguments[0] == SIM_REQUEST_READ || arguments[0] == SIM_REQUEST_CHARGE) {
     *counts_last_reading(thread) = counts_process_instructions();
+    sampling_note_reading();
+  }
   switch (arguments[0]) {
   case SIM_REQUEST_SETUP:
     *result = copy_to_client(arguments[1], &setup, sizeof setup) ? SIM_PROTOCOL_VERSION : 0;

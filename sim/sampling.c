@@ -33,6 +33,11 @@ static ULong *samples_taken; /* by each thread */
 static ThreadId starter;
 static ULong set_aside;
 
+/* A phase switch reads the counts, and only then notes itself in the journal. Samples from between
+ * the two would reach the monitor before their phase does, so they are held back. */
+enum { HELD_INSTRUCTIONS = 500 };
+static ULong filled, held_until, starters_events_at_reading;
+
 /* Written by generated code. */
 static struct {
   Long countdown;
@@ -42,13 +47,12 @@ static struct {
 /* NULL if the reader has stopped reading. */
 static struct sim_record *next_record(enum sim_record_type type) {
   for (Int waited = 0;
-       ring->written - __atomic_load_n(&ring->consumed, __ATOMIC_ACQUIRE) >= SIM_RING_RECORDS;
-       waited++) {
+       filled - __atomic_load_n(&ring->consumed, __ATOMIC_ACQUIRE) >= SIM_RING_RECORDS; waited++) {
     if (ring->lost > 0 || waited == PATIENCE_MILLISECONDS)
       return NULL;
     VG_(poll)(NULL, 0, 1);
   }
-  struct sim_record *record = &ring->records[ring->written % SIM_RING_RECORDS];
+  struct sim_record *record = &ring->records[filled % SIM_RING_RECORDS];
   record->type = type;
   record->tid = (ULong)VG_(gettid)();
   record->time = counts_process_instructions();
@@ -56,8 +60,14 @@ static struct sim_record *next_record(enum sim_record_type type) {
   return record;
 }
 
-static void publish(void) {
-  __atomic_store_n(&ring->written, ring->written + 1, __ATOMIC_RELEASE);
+static void release(void) {
+  __atomic_store_n(&ring->written, filled, __ATOMIC_RELEASE);
+}
+
+static void publish(ULong records) {
+  filled += records;
+  if (counts_process_instructions() >= held_until && ring->written != filled)
+    release();
 }
 
 static void take_samples(enum sim_record_type type, ULong samples) {
@@ -75,7 +85,7 @@ static void take_samples(enum sim_record_type type, ULong samples) {
                      ? VG_MIN(stack->end + 1 - latest.stack_pointer, SIM_STACK_BYTES)
                      : 0;
   VG_(memcpy)(record->bytes, (const void *)latest.stack_pointer, record->size);
-  publish();
+  publish(1);
 }
 
 static ULong events_of(ThreadId thread) {
@@ -93,6 +103,8 @@ static void catch_up(ThreadId thread, enum sim_record_type type) {
   ULong events = events_of(thread), due = events / sampled.period;
   if (due > samples_taken[thread])
     take_samples(type, due - samples_taken[thread]);
+  else
+    publish(0);
   samples_taken[thread] = due; /* also when a new thread has got the place of an old one */
   latest.countdown = (Long)((due + 1) * sampled.period - events);
 }
@@ -104,12 +116,23 @@ void sampling_catch_up(ThreadId thread) {
     latest.countdown = (Long)(~0ULL >> 1);
 }
 
+void sampling_note_reading(void) {
+  if (!ring)
+    return;
+  release();
+  held_until = counts_process_instructions() + HELD_INSTRUCTIONS;
+  starters_events_at_reading = events_of(starter);
+}
+
 void sampling_set_ring(struct sim_ring *given, ThreadId thread) {
-  if (ring && events_of(starter) % sampled.period + set_aside >= sampled.period)
+  if (ring && starters_events_at_reading % sampled.period + set_aside >= sampled.period)
     take_samples(SIM_RECORD_EARLIER, 1);
+  if (ring)
+    release();
   ring = given && given->period > 0 ? given : NULL;
   if (!ring)
     return;
+  filled = ring->written;
   sampled.period = ring->period;
   sampled.added = ring->added;
   sampled.subtracted = ring->subtracted;
@@ -166,7 +189,7 @@ static void note_mapping(Addr start, SizeT length, Bool is_executable) {
   record->length = length;
   record->file_offset = (ULong)segment->offset + (start - segment->start);
   VG_(strlcpy)(record->bytes, path ? path : "", sizeof record->bytes);
-  publish();
+  publish(1);
 }
 
 static void mapped(Addr start, SizeT length, Bool readable, Bool writable, Bool executable,

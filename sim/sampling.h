@@ -10,6 +10,9 @@ void sampling_init(void);
 /* With NULL, sampling ends. All code must be translated again once it has begun. */
 void sampling_set_ring(struct sim_ring *ring, ThreadId thread);
 
+/* The program has asked for counts. */
+void sampling_note_reading(void);
+
 /* How many of the sampled events one instruction can cause at most; 0 if nothing is sampled. */
 ULong sampling_most_events(ULong accesses, Bool is_branch);
 Bool sampling_is_on(void);

@@ -62,7 +62,7 @@ struct sim_setup {
   struct sim_cache caches[SIM_CACHE_LEVELS];
 };
 
-enum { SIM_RING_RECORDS = 256, SIM_STACK_BYTES = 8192 };
+enum { SIM_RING_RECORDS = 1024, SIM_STACK_BYTES = 8192 };
 
 enum sim_record_type {
   SIM_RECORD_SAMPLE,
