@@ -83,7 +83,8 @@ static Bool handle_request(ThreadId thread, UWord *arguments, UWord *result) {
   case SIM_REQUEST_SAMPLE:
     sampling_set_ring(client_memory(arguments[1], sizeof(struct sim_ring), VKI_PROT_WRITE), thread);
     if (sampling_is_on())
-      translate_again(VexRegUpdAllregsAtEachInsn);
+      translate_again(sampling_needs_registers() ? VexRegUpdAllregsAtEachInsn
+                                                 : VexRegUpdSpAtMemAccess);
     *result = 1;
     return True;
   default:

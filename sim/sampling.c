@@ -24,7 +24,7 @@ enum {
 
 static struct sim_ring *ring;
 static struct {
-  ULong period, added, subtracted;
+  ULong period, added, subtracted, wants_stacks;
 } sampled;                   /* in case the program spoils the ring */
 static ULong *samples_taken; /* by each thread */
 
@@ -76,7 +76,7 @@ static void take_samples(enum sim_record_type type, ULong samples) {
     ring->lost += samples;
     return;
   }
-  const NSegment *stack = VG_(am_find_nsegment)(latest.stack_pointer);
+  const NSegment *stack = sampled.wants_stacks ? VG_(am_find_nsegment)(latest.stack_pointer) : NULL;
   record->samples = samples;
   record->instruction = latest.instruction;
   record->stack_pointer = latest.stack_pointer;
@@ -134,6 +134,7 @@ void sampling_set_ring(struct sim_ring *given, ThreadId thread) {
     return;
   filled = ring->written;
   sampled.period = ring->period;
+  sampled.wants_stacks = ring->wants_stacks;
   sampled.added = ring->added;
   sampled.subtracted = ring->subtracted;
   set_aside = 0;
@@ -141,6 +142,10 @@ void sampling_set_ring(struct sim_ring *given, ThreadId thread) {
   for (ThreadId other = 1; other < VG_N_THREADS; other++)
     samples_taken[other] = other == thread ? 0 : events_of(other) / sampled.period;
   catch_up(thread, SIM_RECORD_EARLIER);
+}
+
+Bool sampling_needs_registers(void) {
+  return ring && sampled.wants_stacks;
 }
 
 Bool sampling_is_on(void) {
@@ -167,8 +172,10 @@ static IRExpr *countdown(struct recorder *recorder) {
 void sampling_before(struct recorder *recorder, const VexGuestLayout *layout, Addr address,
                      ULong most) {
   store(recorder, &latest.instruction, constant(address));
-  store(recorder, &latest.stack_pointer, IRExpr_Get(layout->offset_SP, Ity_I64));
-  store(recorder, &latest.frame_pointer, IRExpr_Get(layout->offset_FP, Ity_I64));
+  if (sampled.wants_stacks) {
+    store(recorder, &latest.stack_pointer, IRExpr_Get(layout->offset_SP, Ity_I64));
+    store(recorder, &latest.frame_pointer, IRExpr_Get(layout->offset_FP, Ity_I64));
+  }
   store(recorder, &latest.countdown, IRExpr_Binop(Iop_Sub64, countdown(recorder), constant(most)));
 }
 

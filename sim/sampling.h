@@ -16,6 +16,7 @@ void sampling_note_reading(void);
 /* How many of the sampled events one instruction can cause at most; 0 if nothing is sampled. */
 ULong sampling_most_events(ULong accesses, Bool is_branch);
 Bool sampling_is_on(void);
+Bool sampling_needs_registers(void);
 
 /* IR for the start of an instruction that can cause some, and for the moment after it, which
  * may be the start of another block. */

@@ -146,7 +146,7 @@ def test_a_missing_or_killed_monitor_costs_the_profile_only(tmp_path):
 
 def test_lost_samples_are_counted(tmp_path):
     need_sampling()
-    program = Stepped(tmp_path, "wait", 2000, "--papi-sample=cpu-time-ns:50000 -s")
+    program = Stepped(tmp_path, "wait", 2000, "--papi-sample=cpu-time-ns:50000 -s --papi-profile=p")
     program.work_unwatched()
     summary = program.finish()
     report = json.loads((tmp_path / "report.json").read_text())
@@ -190,13 +190,13 @@ def test_a_thread_goes_by_the_name_that_it_inherited():
 
 def test_sampling_goes_on_when_the_main_thread_has_left():
     need_sampling()
-    report, _ = measure(awkward(), "--papi-sample=cpu-time-ns", "main-leaves", "10000")
+    report, _ = measure(awkward(), "--papi-sample=cpu-time-ns:1000000", "main-leaves", "10000")
     assert samples(report, "mutator")["spin"] * 1e6 == pytest.approx(count(report, "mutator", "cpu-time-ns"), rel=0.2)
 
 
 def test_a_full_journal_does_not_lose_the_end_of_a_pause(tmp_path):
     need_sampling()
-    program = Stepped(tmp_path, "resume-late", 3000, "--papi-sample=cpu-time-ns", awkward)
+    program = Stepped(tmp_path, "resume-late", 3000, "--papi-sample=cpu-time-ns:1000000", awkward)
     program.work_unwatched()
     program.work()
     program.finish()

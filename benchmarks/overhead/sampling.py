@@ -6,11 +6,11 @@ from typing import Callable, Iterator
 from harness import (HERE, ROOT, SCRATCH, CannotRun, Command, Line, c_program, haskell, interleave, output_of, ratios,
                      share_a_cpu)
 
-PASSES = 1500
+PASSES = 1000
 
 # Our event, perf's name for it, and the periods; the first is our default.
 EVENTS = [("cycles", "cycles:u", [4_000_037, 1_000_000, 100_000, 50_000]),
-          ("cpu-time-ns", "task-clock:u", [1_000_003, 250_000, 100_000, 25_000])]
+          ("cpu-time-ns", "task-clock:u", [3_700_001, 1_000_000, 200_000, 50_000])]
 
 
 def own_seconds(command: Command) -> Callable[[], float]:
@@ -34,21 +34,24 @@ def sampling() -> Iterator[Line]:
         raise CannotRun(last_profile()["reason"])
     event, perf_event, periods = possible[0]
     for period in periods:
-        record: Command = ["perf", "record", "-q", "-N", "-B", "-o", "perf.data", "-e", perf_event, "-c", period]
-        alone, ours, leaves, paths = interleave(41, *map(own_seconds, [
-            walk, [*walk, "+RTS", f"--papi-sample={event}:{period}", "--papi-json=sampled.json"],
-            [*record, *walk], [*record, "--call-graph=dwarf", *walk]]))
+        record: Command = ["perf", "record", "-q", "-N", "-B", "--no-bpf-event", "-o", "perf.data", "-e", perf_event,
+                           "-c", period]
+        sampled: Command = [*walk, "+RTS", f"--papi-sample={event}:{period}"]
+        alone, ours, theirs, our_paths, their_paths = interleave(61, *map(own_seconds, [
+            walk, [*sampled, "--papi-json=sampled.json"], [*record, *walk], [*sampled, "--papi-profile=folded"],
+            [*record, "--call-graph=dwarf", *walk]]))
         profile = last_profile()
         yield Line(f"{event}:{period} / alone", ratios(ours, alone), at_most=1.02 if period == periods[0] else None,
                    detail=f"{profile['samples']} samples, {profile['lost']} lost")
-        yield Line("  / perf record", ratios(ours, leaves), at_most=1)
-        yield Line("  / perf record --call-graph=dwarf", ratios(ours, paths), at_most=1)
+        yield Line("  / perf record", ratios(ours, theirs), at_most=1)
+        yield Line("  with call paths / perf record --call-graph=dwarf", ratios(our_paths, their_paths), at_most=1)
 
 
 def watching() -> Iterator[Line]:
     """A Haskell program with default periods or a trace / only counting"""
     program: Command = [haskell(ROOT / "testsuite/programs/sim_map.hs"), 200_000, "+RTS", "-ao"]
-    watchers = ["--papi-sample=cpu-time-ns", "--papi-sample=page-faults", "--papi-trace=trace.json"]
+    watchers = ["--papi-sample=cpu-time-ns", "--papi-profile=folded", "--papi-sample=page-faults",
+                "--papi-trace=trace.json"]
     counting, *watched = share_a_cpu(21, program, *([*program, flag] for flag in watchers))
     for flag, times in zip(watchers, watched):
         yield Line(flag, ratios(times, counting), at_most=1.02)

@@ -73,6 +73,7 @@ enum sim_record_type {
 /* A thread's every `period`th event is a sample. The simulator waits for room in the ring. */
 struct sim_ring {
   unsigned long long period, added, subtracted; /* the last two have a bit for each counter */
+  unsigned long long wants_stacks;
   unsigned long long written, consumed, lost;
   struct sim_record {
     unsigned long long type, time, tid, samples;

@@ -11,6 +11,11 @@ extern struct journal *journal;
  * death or an exec. */
 extern int program_maps;
 
+/* The report has the leaves only, which cost the program less. */
+static inline bool wants_call_paths(void) {
+  return journal->profile_file[0];
+}
+
 /* Puts a warning in the program's report. */
 PRINTF_LIKE(1) void warn(const char *format, ...);
 

@@ -14,31 +14,38 @@
 #include <unistd.h>
 
 /* The largest size that may be locked is taken. The least holds a few samples. */
-enum { LARGEST_RING = 8 << 20, ALL_RINGS = 64 << 20, SMALLEST_RING = 64 << 10 };
+enum {
+  LARGEST_RING = 8 << 20,
+  LEAF_RING = 512 << 10,
+  ALL_RINGS = 64 << 20,
+  SMALLEST_RING = 64 << 10
+};
 
 static int *event_cpus;
 
 static struct perf_event_attr attributes_for(const struct sample_request *request) {
-  return (struct perf_event_attr){
-      .size = sizeof(struct perf_event_attr),
-      .sample_period = request->period,
-      .sample_type = PERF_SAMPLE_IP | PERF_SAMPLE_TID | PERF_SAMPLE_TIME |
-                     (SAMPLED_REGISTERS ? PERF_SAMPLE_REGS_USER | PERF_SAMPLE_STACK_USER : 0),
-      .sample_regs_user = SAMPLED_REGISTERS,
-      .sample_stack_user = SAMPLED_STACK_BYTES,
-      .read_format = PERF_FORMAT_LOST,
-      .inherit = 1,
-      .inherit_thread = 1,
-      .pinned = 1,
-      .exclude_user = !request->in_user,
-      .exclude_kernel = !request->in_kernel,
-      .exclude_hv = 1,
-      .mmap = 1,
-      .comm = 1,
-      .task = 1,
-      .sample_id_all = 1,
-      .use_clockid = 1,
-      .clockid = CLOCK_MONOTONIC};
+  return (struct perf_event_attr){.size = sizeof(struct perf_event_attr),
+                                  .sample_period = request->period,
+                                  .sample_type =
+                                      PERF_SAMPLE_IP | PERF_SAMPLE_TID | PERF_SAMPLE_TIME |
+                                      (SAMPLED_REGISTERS && wants_call_paths()
+                                           ? PERF_SAMPLE_REGS_USER | PERF_SAMPLE_STACK_USER
+                                           : 0),
+                                  .sample_regs_user = SAMPLED_REGISTERS,
+                                  .sample_stack_user = SAMPLED_STACK_BYTES,
+                                  .read_format = PERF_FORMAT_LOST,
+                                  .inherit = 1,
+                                  .inherit_thread = 1,
+                                  .pinned = 1,
+                                  .exclude_user = !request->in_user,
+                                  .exclude_kernel = !request->in_kernel,
+                                  .exclude_hv = 1,
+                                  .mmap = 1,
+                                  .comm = 1,
+                                  .task = 1,
+                                  .sample_id_all = 1,
+                                  .use_clockid = 1,
+                                  .clockid = CLOCK_MONOTONIC};
 }
 
 /* Linux has PERF_FORMAT_LOST from 6.0, and inherit_thread from 5.13. Before that, children are
@@ -116,7 +123,7 @@ static bool connect_rings(struct rings *rings, long cpus, char *reason) {
   for (size_t i = 0; i < rings->event_count; i++)
     if (!owners[event_cpus[i]])
       owners[event_cpus[i]] = rings->all[rings->count++].descriptor = rings->events[i];
-  size_t size = LARGEST_RING;
+  size_t size = wants_call_paths() ? LARGEST_RING : LEAF_RING;
   while (size > SMALLEST_RING && size * rings->count > ALL_RINGS)
     size /= 2;
   while (size >= SMALLEST_RING && !map_rings(rings, size))

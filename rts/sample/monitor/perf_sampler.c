@@ -18,7 +18,7 @@ struct sample_record {
   uint64_t address;
   int32_t pid, tid;
   uint64_t time;
-  /* With SAMPLED_REGISTERS. After the stack's bytes comes the number of them that are valid. */
+  /* Only for call paths. After the stack's bytes comes the number of them that are valid. */
   uint64_t abi, registers[REGISTER_COUNT], stack_room;
   char stack[];
 };
@@ -83,7 +83,8 @@ static const void *next_record(const struct ring *ring) {
 static void take_sample(const struct sample_record *record) {
   bool in_kernel = (record->header.misc & PERF_RECORD_MISC_CPUMODE_MASK) != PERF_RECORD_MISC_USER;
   struct snapshot snapshot = {.instruction = record->address};
-  bool has_registers = SAMPLED_REGISTERS && record->abi == PERF_SAMPLE_REGS_ABI_64;
+  bool has_registers =
+      SAMPLED_REGISTERS && wants_call_paths() && record->abi == PERF_SAMPLE_REGS_ABI_64;
   if (has_registers) {
     snapshot = (struct snapshot){.instruction = record->registers[INSTRUCTION],
                                  .stack_pointer = record->registers[STACK_POINTER],

@@ -9,6 +9,7 @@ static unsigned long long marked;
 static bool start(char *reason) {
   (void)reason;
   struct sim_ring *ring = &journal->simulated_samples;
+  ring->wants_stacks = wants_call_paths();
   ring->period = journal->sample.period;
   ring->added = journal->sample.added;
   ring->subtracted = journal->sample.subtracted;

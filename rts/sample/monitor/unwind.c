@@ -107,7 +107,7 @@ static int take_frame(Dwfl_Frame *frame, void *is_leaf) {
 size_t unwind(const struct snapshot *snapshot, struct place *path[MAX_PATH_DEPTH]) {
   walk = (struct walk){.snapshot = snapshot, .path = path, .depth = 1};
   path[0] = objects_place(snapshot->instruction);
-  if (!path[0]->has_frame_rule)
+  if (!path[0]->has_frame_rule || !wants_call_paths())
     return 1;
   walk.was_interrupted = path[0]->is_signal_return;
   follow_mappings();
