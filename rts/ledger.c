@@ -14,8 +14,8 @@ struct ledger *ledger_create(void) {
   return memory;
 }
 
-static inline void charge(struct ledger *ledger, struct thread_record *record, uint64_t *row,
-                          bool own_thread) {
+static ALWAYS_INLINE void charge(struct ledger *ledger, struct thread_record *record, uint64_t *row,
+                                 bool own_thread) {
   for (unsigned rest = record->working; rest; rest &= rest - 1) {
     int source = __builtin_ctz(rest);
     struct slot_range range = ledger->plan.ranges[source];

@@ -24,8 +24,8 @@ static void take_pending(struct ledger *ledger, struct thread_record *record, un
   }
 }
 
-static void end_as_leader(struct ledger *ledger, struct thread_record *record,
-                          const papirts_gc_info *info) {
+static ALWAYS_INLINE void end_as_leader(struct ledger *ledger, struct thread_record *record,
+                                        const papirts_gc_info *info) {
   if (info && info->size < offsetof(papirts_gc_info, bytes_copied) + sizeof info->bytes_copied)
     info = NULL;
   unsigned kind = info ? MIN(info->kind, MAX_KINDS - 1) : 0;
@@ -68,7 +68,7 @@ static void end_as_worker(struct ledger *ledger, struct thread_record *record) {
     take_pending(ledger, record, ledger->last_kind);
 }
 
-static inline void begin_bracket(bool leads) {
+static ALWAYS_INLINE void begin_bracket(bool leads) {
   struct ledger *ledger = active_ledger;
   struct thread_record *record = hold_record(ledger);
   if (!record)
@@ -87,7 +87,7 @@ static inline void begin_bracket(bool leads) {
   release_record(record);
 }
 
-static inline void end_bracket(const papirts_gc_info *info) {
+static ALWAYS_INLINE void end_bracket(const papirts_gc_info *info) {
   struct ledger *ledger = active_ledger;
   struct thread_record *record = hold_record(ledger);
   if (!record)

@@ -48,7 +48,7 @@ def test_libraries_loaded_later_stripped_or_with_a_debug_file(tmp_path, flags):
 def test_a_library_that_is_written_over_lends_no_names_to_its_earlier_code(tmp_path):
     first, second = (library(tmp_path, name).read_bytes() for name in ("first", "second"))
     (tmp_path / "library.so").write_bytes(first)
-    program = Stepped(tmp_path, "reload", 3000, "--papi-sample=cpu-time-ns", awkward)
+    program = Stepped(tmp_path, "reload", 3000, "--papi-sample=cpu-time-ns:1000000", awkward)
     program.work()
     program.let_monitor_catch_up()
     (tmp_path / "library.so").write_bytes(second)

@@ -160,7 +160,7 @@ def test_memory_does_not_grow_with_the_run(tmp_path):
     need_sampling()
     used = []
     for rounds in 300, 3000:
-        program = Stepped(tmp_path, "wait", rounds, f"{TIME} --papi-trace=/dev/null")
+        program = Stepped(tmp_path, "wait", rounds, f"{TIME} --papi-profile=/dev/null --papi-trace=/dev/null")
         program.work()
         used.append(program.monitor_memory())
         program.finish()
@@ -169,7 +169,7 @@ def test_memory_does_not_grow_with_the_run(tmp_path):
 
 
 @pytest.mark.parametrize("scene, rounds, flags", [
-    ("tree", 30000, TIME), ("short-threads", 30000, "--papi-sample=cpu-time-ns")])
+    ("tree", 30000, TIME + " --papi-profile=p"), ("short-threads", 30000, "--papi-sample=cpu-time-ns")])
 def test_memory_does_not_grow_with_recursion_or_with_threads_that_have_ended(tmp_path, scene, rounds, flags):
     need_sampling()
     used = []

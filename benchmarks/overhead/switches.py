@@ -15,7 +15,9 @@ EVENTS_FOR = {
 
 def race(source: str, rival: str) -> tuple[list[float], list[float], str]:
     soname = os.environ.get("PAPI_SONAME")
-    program = c_program(HERE / "switch.c", *([f'-DPAPIRTS_PAPI_SONAME="{soname}"'] if soname else []))
+    with_papi = [f'-DPAPIRTS_PAPI_SONAME="{soname}"', *output_of(["pkg-config", "--cflags", "papi"]).split()] \
+        if soname else []
+    program = c_program(HERE / "switch.c", *with_papi)
     flags = EVENTS_FOR.get(rival, THREE_EVENTS)
     rows = [row.split() for row in output_of([program, rival, "+RTS", *flags, f"--papi-source={source}"]).splitlines()]
     ours, theirs = [float(row[0]) for row in rows], [float(row[1]) for row in rows]

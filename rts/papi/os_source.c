@@ -62,7 +62,7 @@ void os_slots_from_usage(const struct rusage *usage, uint64_t *slots) {
   slots[OS_CONTEXT_SWITCHES] = (uint64_t)(usage->ru_nvcsw + usage->ru_nivcsw);
 }
 
-static inline bool read_usage(int who, uint64_t *slots) {
+static ALWAYS_INLINE bool read_usage(int who, uint64_t *slots) {
   struct rusage usage;
   memset(slots, 0, OS_COUNTERS * sizeof *slots);
   if (!needs_usage)

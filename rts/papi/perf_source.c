@@ -36,7 +36,7 @@ static bool perf_open_thread(struct thread_counters *counters) {
   return true;
 }
 
-static inline bool read_groups(struct thread_counters *counters, uint64_t *slots, bool own) {
+static ALWAYS_INLINE bool read_groups(struct thread_counters *counters, uint64_t *slots, bool own) {
   const struct descriptor *leader = counters->perf_descriptors.all;
   for (const struct perf_group *group = layout.groups; group < layout.groups + layout.group_count;
        group++) {

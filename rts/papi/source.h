@@ -5,6 +5,10 @@
 #include "papi/descriptors.h"
 #include "papi/plan.h"
 
+/* For what stands between a hook and a read. A system call empties the CPU's predictor of returns,
+ * so each frame that is open then costs a misprediction. */
+#define ALWAYS_INLINE inline __attribute__((always_inline))
+
 enum { MAX_PAPI_SETS = 4 };
 
 /* What the sources hold open for one thread. */
