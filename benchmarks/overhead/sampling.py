@@ -10,7 +10,7 @@ PASSES = 1000
 
 # Our event, perf's name for it, and the periods; the first is our default.
 EVENTS = [("cycles", "cycles:u", [4_000_037, 1_000_000, 100_000, 50_000]),
-          ("cpu-time-ns", "task-clock:u", [3_700_001, 1_000_000, 200_000, 50_000])]
+          ("cpu-time-ns", "task-clock:u", [5_300_003, 1_000_000, 200_000, 50_000])]
 
 
 def own_seconds(command: Command) -> Callable[[], float]:

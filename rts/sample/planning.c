@@ -14,7 +14,7 @@
 static const struct periods {
   const char *ending;
   uint64_t least, measured, simulated;
-} periods[] = {{"cpu-time-ns", 10000, 3700001, 0},
+} periods[] = {{"cpu-time-ns", 10000, 5300003, 0},
                {"cycles", 10000, 4000037, 0},
                {"instructions", 10000, 8000009, 100003},
                {"-faults", 1, 101, 0},

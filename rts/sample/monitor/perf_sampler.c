@@ -47,12 +47,16 @@ static bool start(char *reason) {
   return true;
 }
 
+static bool was_crowded; /* a ring was half full */
+
 static void await(int milliseconds) {
   poll(waits, rings.count, milliseconds);
   for (size_t i = 0; i < rings.count; i++) {
     if (waits[i].revents & POLLHUP) /* it would never sleep again */
       waits[i].fd = -1;
     rings.all[i].mark = __atomic_load_n(&rings.all[i].page->data_head, __ATOMIC_ACQUIRE);
+    was_crowded |=
+        rings.all[i].mark - rings.all[i].page->data_tail >= rings.all[i].page->data_size / 2;
   }
 }
 
@@ -173,9 +177,12 @@ static void drain(void) {
   }
 }
 
+/* The kernel tells of a loss in the next record, so not of one at the very end. Its running count
+ * is asked only if there can have been one: some kernels count timer samples outside the domain
+ * too. */
 static void finish(void) {
   uint64_t lost = 0, reading[2];
-  for (size_t i = 0; i < rings.event_count && rings.counts_losses; i++)
+  for (size_t i = 0; i < rings.event_count && rings.counts_losses && was_crowded; i++)
     lost += read(rings.events[i], reading, sizeof reading) == sizeof reading ? reading[1] : 0;
   journal->profile.lost = MAX(journal->profile.lost, lost);
 }
