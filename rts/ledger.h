@@ -8,7 +8,6 @@
 #include "papi/sim_request.h"
 #include "papi/source.h"
 #include "papirts.h"
-#include "report/report.h"
 
 #include <stdatomic.h>
 

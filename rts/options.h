@@ -9,7 +9,7 @@
 #include <stdbool.h>
 #include <stddef.h>
 
-enum { MAX_EVENTS = 32, EVENT_NAME_SIZE = 128 };
+enum { MAX_EVENTS = 32, EVENT_NAME_SIZE = 128, MAX_KINDS = 8 /* of collection */ };
 
 enum source_choice {
   CHOICE_AUTO,

@@ -1,6 +1,6 @@
 /* Pause, resume and reset. The counters and the accounts run on; what is to be left out is noted
  * beside them, and taken off in the tally, so a phase switch knows nothing of it. */
-#include "adoption.h"
+#include "name_rules.h"
 #include "regions.h"
 #include "sample/journaling.h"
 #include "threads.h"
@@ -16,7 +16,7 @@ static void turn(struct ledger *ledger, int sign) {
     struct thread_record *record = &ledger->records[i];
     held[i] = borrow_record(record, HELD_BY_READER);
     if (held[i] && record->use != RECORD_FREE) {
-      adoption_apply_rules(ledger, record);
+      name_rules_apply(ledger, record);
       ledger_settle(ledger, record, record == own_record);
     }
     accounts_add(&ledger->excluded, &record->accounts, -sign, slot_count);

@@ -1,7 +1,7 @@
 /* Readings: the running counts at one moment, and the counts between two. */
 #include "readings.h"
 
-#include "adoption.h"
+#include "name_rules.h"
 #include "scaling.h"
 #include "threads.h"
 
@@ -24,7 +24,7 @@ bool add_running_process(struct ledger *ledger, uint64_t *rows) {
       complete = false;
       continue;
     }
-    adoption_apply_rules(ledger, record);
+    name_rules_apply(ledger, record);
     ledger_add_running(ledger, record, freshness_for(record), rows);
     release_record(record);
   }

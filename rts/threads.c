@@ -1,10 +1,11 @@
 /* The table of threads, through their births and deaths, fork, and the end of counting. */
 #include "threads.h"
 
-#include "adoption.h"
+#include "name_rules.h"
 #include "regions.h"
 #include "sample/journaling.h"
 
+#include <dirent.h>
 #include <errno.h>
 #include <pthread.h>
 #include <stdlib.h>
@@ -43,8 +44,10 @@ static void open_sources(struct ledger *ledger, struct thread_record *record, bo
   }
 }
 
-struct thread_record *threads_open_record(struct ledger *ledger, int tid, enum record_use use,
-                                          papirts_phase phase, bool whole_life) {
+/* This and the next ones need the table's lock. With `whole_life`, what the thread did before now
+ * is charged too, where a source can tell. */
+static struct thread_record *open_record(struct ledger *ledger, int tid, enum record_use use,
+                                         papirts_phase phase, bool whole_life) {
   struct thread_record *record = ledger->records;
   while (record < ledger->records + ledger->record_count && record->use != RECORD_FREE)
     record++;
@@ -89,8 +92,8 @@ static void note_cpu_time(struct ledger *ledger, const struct thread_record *rec
     }
 }
 
-void threads_retire(struct ledger *ledger, struct thread_record *record) {
-  adoption_apply_rules(ledger, record);
+static void retire(struct ledger *ledger, struct thread_record *record) {
+  name_rules_apply(ledger, record);
   ledger_settle(ledger, record, record->use == RECORD_OWNED);
   regions_leave_all(ledger, record);
   if (record->depth > 0 && record->leads)
@@ -101,7 +104,7 @@ void threads_retire(struct ledger *ledger, struct thread_record *record) {
   note_cpu_time(ledger, record);
 }
 
-struct thread_record *threads_find_record(struct ledger *ledger, int tid) {
+static struct thread_record *find_record(struct ledger *ledger, int tid) {
   for (size_t i = 0; i < ledger->record_count; i++)
     if (ledger->records[i].use != RECORD_FREE && ledger->records[i].counters.tid == tid)
       return &ledger->records[i];
@@ -109,13 +112,13 @@ struct thread_record *threads_find_record(struct ledger *ledger, int tid) {
 }
 
 static struct thread_record *attach(struct ledger *ledger, papirts_phase phase, bool whole_life) {
-  struct thread_record *adopted = threads_find_record(ledger, gettid());
+  struct thread_record *adopted = find_record(ledger, gettid());
   if (adopted) {
     adopted->use = RECORD_OWNED; /* so that it is read as this thread's own */
-    threads_retire(ledger, adopted);
+    retire(ledger, adopted);
     ledger->threads_counted--;
   }
-  own_record = threads_open_record(ledger, gettid(), RECORD_OWNED, phase, whole_life);
+  own_record = open_record(ledger, gettid(), RECORD_OWNED, phase, whole_life);
   refused = !own_record;
   pthread_setspecific(exit_key, own_record);
   return own_record;
@@ -138,7 +141,7 @@ static void on_thread_exit(void *record) {
   struct table_lock lock;
   struct ledger *ledger = lock_table(&lock);
   if (ledger)
-    threads_retire(ledger, record);
+    retire(ledger, record);
   own_record = NULL;
   unlock_table(&lock);
 }
@@ -146,6 +149,50 @@ static void on_thread_exit(void *record) {
 void papirts_thread_begin(void) {
   if (!own_record)
     threads_attach();
+}
+
+/* Counts the live threads whose names start with `prefix`. Returns how many there are. */
+static int adopt(struct ledger *ledger, const char *prefix, papirts_phase phase, bool whole_life) {
+  for (size_t i = 0; i < ledger->record_count; i++) {
+    struct thread_record *record = &ledger->records[i];
+    if (record->use == RECORD_ADOPTED && thread_cpu_time(record->counters.tid) == 0)
+      retire(ledger, record);
+  }
+  int found = 0;
+  DIR *folder = opendir("/proc/self/task");
+  for (struct dirent *entry; folder && (entry = readdir(folder));) {
+    char name[THREAD_NAME_SIZE] = "";
+    int tid = (int)strtol(entry->d_name, NULL, 10);
+    if (tid != 0 && prefix[0])
+      read_thread_name(tid, name);
+    if (tid == 0 || !starts_with(name, prefix))
+      continue;
+    found++;
+    struct thread_record *record = find_record(ledger, tid);
+    if (!record) {
+      open_record(ledger, tid, RECORD_ADOPTED, phase, whole_life);
+    } else if (record != own_record && borrow_record(record, HELD_BY_READER)) {
+      record_assign_phase(record, phase);
+      release_record(record);
+    }
+  }
+  if (folder)
+    closedir(folder);
+  return found;
+}
+
+int papirts_threads_adopt(const char *prefix, papirts_phase phase) {
+  if (!active_ledger || !prefix || (unsigned)phase > PAPIRTS_PHASE_EXIT)
+    return 0;
+  int found = 0;
+  struct table_lock lock;
+  struct ledger *ledger = lock_table(&lock);
+  if (ledger) {
+    name_rules_add(ledger, prefix, phase);
+    found = adopt(ledger, prefix, phase, true);
+  }
+  unlock_table(&lock);
+  return found;
 }
 
 /* A child must not be made while PAPI holds descriptors that we have not found yet. */
@@ -190,7 +237,7 @@ void threads_start(struct ledger *ledger) {
 
   ledger->process_cpu_time = process_cpu_time();
   attach(ledger, PAPIRTS_PHASE_INIT, true);
-  adoption_take(ledger, "", PAPIRTS_PHASE_MUTATOR, false);
+  adopt(ledger, "", PAPIRTS_PHASE_MUTATOR, false);
   active_ledger = ledger;
   unlock_table(&lock);
 }
@@ -200,7 +247,7 @@ static void settle_all(struct ledger *ledger, bool closing) {
     struct thread_record *record = &ledger->records[i];
     if (record->use == RECORD_FREE || !borrow_record(record, HELD_FOR_GOOD))
       continue;
-    adoption_apply_rules(ledger, record);
+    name_rules_apply(ledger, record);
     ledger_settle(ledger, record, record == own_record);
     if (ledger->journal)
       journal_thread(ledger, record, ENTRY_THREAD_END, 0, journal_time(ledger));

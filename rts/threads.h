@@ -25,11 +25,4 @@ static inline struct thread_record *hold_record(const struct ledger *ledger) {
   return held || wait_for_reader(record) ? record : NULL;
 }
 
-/* These three need the table's lock. With `whole_life`, what the thread did before now is charged
- * too, where a source can tell. */
-struct thread_record *threads_open_record(struct ledger *ledger, int tid, enum record_use use,
-                                          papirts_phase phase, bool whole_life);
-struct thread_record *threads_find_record(struct ledger *ledger, int tid);
-void threads_retire(struct ledger *ledger, struct thread_record *record);
-
 #endif

@@ -3,6 +3,7 @@
 #define PAPIRTS_VERDICT_H
 
 #include "ledger.h"
+#include "report/report.h"
 
 /* Sets an event's status, reason and coverage. */
 void verdict_on_event(const struct ledger *ledger, size_t index, struct report *report);

@@ -6,6 +6,7 @@
 #include "papi/sim_protocol.h"
 
 #include <linux/perf_event.h>
+#include <stdlib.h>
 #include <string.h>
 
 enum {
@@ -246,4 +247,12 @@ size_t way_part_count(const struct way *way) {
   while (count < MAX_PARTS && way->parts[count].name)
     count++;
   return count;
+}
+
+bool raw_code_parse(const char *name, uint64_t *code) {
+  if (name[0] != 'r' && name[0] != '#')
+    return false;
+  size_t digits = strspn(name + 1, "0123456789abcdefABCDEF");
+  *code = strtoull(name + 1, NULL, 16);
+  return digits > 0 && digits <= 16 && !name[1 + digits];
 }

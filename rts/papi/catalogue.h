@@ -62,4 +62,7 @@ const struct way *catalogue_next_way(const struct catalogue_event *event, unsign
 
 size_t way_part_count(const struct way *way);
 
+/* Whether the name is a raw code: rHEX, or #HEX. */
+bool raw_code_parse(const char *name, uint64_t *code);
+
 #endif

@@ -5,7 +5,6 @@
 #include "papi/perf_user_read.h"
 
 #include <errno.h>
-#include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
@@ -15,14 +14,6 @@ enum { PERF_WAYS = 1U << WAY_NATIVE | 1U << WAY_GENERIC | 1U << WAY_CACHE | 1U <
 struct choice {
   struct way ways[MAX_CORE_TYPES];
 };
-
-bool perf_raw_code(const char *name, uint64_t *code) {
-  if (name[0] != 'r' && name[0] != '#')
-    return false;
-  size_t digits = strspn(name + 1, "0123456789abcdefABCDEF");
-  *code = strtoull(name + 1, NULL, 16);
-  return digits > 0 && digits <= 16 && !name[1 + digits];
-}
 
 bool perf_group_open(const struct perf_group *group, int tid, struct descriptor_set *set) {
   int leader = -1;
@@ -134,7 +125,7 @@ static const struct way *choose(const struct plan *plan, const struct planned_ev
   const struct catalogue_event *known = catalogue_find(event->name);
   const struct way *first = NULL;
   struct way raw = {.event = "", .kind = WAY_NATIVE, .parts = {{event->name, 0}}};
-  bool is_raw = perf_raw_code(event->name, &raw.parts[0].code);
+  bool is_raw = raw_code_parse(event->name, &raw.parts[0].code);
   memset(choice, 0, sizeof *choice);
   errno = ENOENT;
   for (size_t core = 0; core < cpu->core_type_count; core++) {
@@ -159,7 +150,7 @@ static bool refuse(struct planned_event *event, int error) {
   const struct diagnosis *diagnosis = diagnose();
   const struct catalogue_event *known = catalogue_find(event->name);
   uint64_t code = 0;
-  if (!known && !perf_raw_code(event->name, &code))
+  if (!known && !raw_code_parse(event->name, &code))
     return event_refuse(event, "only PAPI knows this name; leave out --papi-source=perf, or give "
                                "a raw code as -a+rHEX");
   if (!diagnosis->perf_works || (!diagnosis->hardware_works && (!known || known->needs_hardware)))

@@ -37,7 +37,4 @@ bool perf_sampled_codes(const struct plan *plan, const struct planned_event *eve
 /* Opens and starts a group for a thread. On failure, what was opened stays in the set. */
 bool perf_group_open(const struct perf_group *group, int tid, struct descriptor_set *set);
 
-/* Whether the name is a raw code: rHEX, or #HEX. */
-bool perf_raw_code(const char *name, uint64_t *code);
-
 #endif

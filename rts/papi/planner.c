@@ -5,7 +5,6 @@
 #include "flags.h"
 #include "papi/diagnosis.h"
 #include "papi/papi_support.h"
-#include "papi/perf_groups.h"
 #include "papi/simulator.h"
 #include "papi/source.h"
 #include "sample/planning.h"
@@ -14,14 +13,9 @@
 #include <string.h>
 #include <unistd.h>
 
-const struct source *const sources[SOURCE_COUNT] = {[SOURCE_OS] = &os_source,
-                                                    [SOURCE_PAPI] = &papi_source,
-                                                    [SOURCE_PERF] = &perf_source,
-                                                    [SOURCE_SIM] = &sim_source};
-
 static bool is_raw_code(const char *name, enum source_choice choice) {
   uint64_t code = 0;
-  return perf_raw_code(name, &code) && (name[0] == 'r' || choice == CHOICE_PERF);
+  return raw_code_parse(name, &code) && (name[0] == 'r' || choice == CHOICE_PERF);
 }
 
 static bool check_name(const char *name, const struct options *options, char *error) {

@@ -1,15 +1,6 @@
 /* The sim source: asks the simulator for its counts by client request. */
 #include "papi/sim_request.h"
-#include "papi/simulator.h"
 #include "papi/source.h"
-
-bool under_valgrind(void) {
-  return RUNNING_ON_VALGRIND;
-}
-
-bool simulator_running(struct sim_setup *setup) {
-  return SIM_REQUEST(SIM_REQUEST_SETUP, setup, 0) == SIM_PROTOCOL_VERSION;
-}
 
 static const struct way *find_way(const struct planned_event *event) {
   const struct catalogue_event *known = catalogue_find(event->name);

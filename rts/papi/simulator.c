@@ -4,6 +4,7 @@
 
 #include "geometry.h"
 #include "message.h"
+#include "papi/sim_request.h"
 #include "paths.h"
 
 #include <errno.h>
@@ -61,6 +62,10 @@ __attribute__((constructor(101))) static void undo_restart(int argc, char **argv
     restore_variable(changed_variables[i]);
 }
 
+bool simulator_running(struct sim_setup *setup) {
+  return SIM_REQUEST(SIM_REQUEST_SETUP, setup, 0) == SIM_PROTOCOL_VERSION;
+}
+
 static bool installed(const char *file, int mode) {
   char path[PATH_MAX];
   TEXT_SET(path, "%s/%s", libexec_folder(), file);
@@ -80,7 +85,7 @@ const char *simulator_problem(void) {
     return "a program built with a sanitizer cannot be simulated; build it without";
   if (was_restarted)
     return "the simulator is from another version of papirts; link the program again";
-  if (under_valgrind())
+  if (RUNNING_ON_VALGRIND)
     return "the program runs under another Valgrind tool; run it without";
   const char *temporary = getenv("TMPDIR");
   temporary = temporary && temporary[0] ? temporary : "/tmp";

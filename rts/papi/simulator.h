@@ -9,9 +9,6 @@
 /* Whether this process runs under the simulator; if so, with which models and caches. */
 bool simulator_running(struct sim_setup *setup);
 
-/* Whether this process runs under any Valgrind tool. */
-bool under_valgrind(void);
-
 /* NULL if the simulator is installed and can run this program, or else why not, with the remedy. */
 const char *simulator_problem(void);
 

@@ -9,7 +9,7 @@
 
 #include <stdint.h>
 
-enum { REPORT_VERSION = 1, MAX_KINDS = 8, MAX_WARNINGS = 8 };
+enum { REPORT_VERSION = 1, MAX_WARNINGS = 8 };
 
 /* The host's name in a report that has totals only. */
 #define NO_HOST "none"

@@ -3,6 +3,7 @@
 #define PAPIRTS_MONITORING_H
 
 #include "ledger.h"
+#include "report/report.h"
 #include "sample/journal.h"
 
 #include <sys/types.h>

@@ -65,7 +65,7 @@ static bool plan_measured(const struct plan *plan, const struct planned_event *e
     return FAIL(request->problem, "kernel.perf_event_paranoid hides the kernel; give KERNEL as 0, "
                                   "or have an administrator set that to 1");
   if (catalogue_find(event->name) ||
-      (event->source == SOURCE_PERF && perf_raw_code(event->name, &code)))
+      (event->source == SOURCE_PERF && raw_code_parse(event->name, &code)))
     return perf_sampled_codes(plan, event, request);
   request->way = SAMPLE_NATIVE_NAME;
   return true;

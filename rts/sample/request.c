@@ -4,7 +4,6 @@
 
 #include "message.h"
 #include "papi/catalogue.h"
-#include "papi/perf_groups.h"
 
 #include <ctype.h>
 #include <inttypes.h>
@@ -32,7 +31,7 @@ static bool apply_unit_mask(struct sample_request *request, uint64_t mask, char 
   uint64_t code = 0;
   if (catalogue_find(request->event))
     return FAIL(error, "only a native event or a raw code takes a UNITMASK; give 0");
-  if (perf_raw_code(request->event, &code))
+  if (raw_code_parse(request->event, &code))
     TEXT_SET(request->event, "r%" PRIx64, code | mask << 8);
   else
     TEXT_APPEND(request->event, ":0x%" PRIx64, mask);

@@ -3,6 +3,7 @@
 #define PAPIRTS_TOTALS_H
 
 #include "ledger.h"
+#include "report/report.h"
 
 #include <sys/resource.h>
 #include <sys/types.h>
