@@ -47,10 +47,9 @@ $(BUILD)/obj/%.o: %.c $(SETTINGS)
 	$(COMPILE) -c $< -o $@
 
 # The one object that knows where it is installed.
-$(BUILD)/obj/rts/paths.o: SOURCE_FLAGS_PATHS = -DPAPIRTS_LIBEXEC='"$(abspath $(LIBEXEC))"'
 $(BUILD)/obj/rts/paths.o: rts/paths.c $(SETTINGS)
 	@mkdir -p $(@D)
-	$(COMPILE) $(SOURCE_FLAGS_PATHS) -c $< -o $@
+	$(COMPILE) -DPAPIRTS_LIBEXEC='"$(abspath $(LIBEXEC))"' -c $< -o $@
 
 # The archive holds one object with its internal names made local, so that none can clash with a
 # name in the program.

@@ -3,6 +3,7 @@
 
 #include "geometry.h"
 #include "message.h"
+#include "papi/catalogue.h"
 #include "report/paragraph.h"
 #include "suggestion.h"
 
@@ -70,11 +71,10 @@ static bool apply_name(struct options *options, const struct flag *flag, const c
 static bool apply_code(struct options *options, const struct flag *flag, const char *value,
                        char *error) {
   const char *digits = value + (strncasecmp(value, "0x", 2) == 0 ? 2 : 0);
-  size_t length = strspn(digits, "0123456789abcdefABCDEF");
-  if (length == 0 || length > 16 || digits[length])
-    return FAIL(error, "a code is 1 to 16 hexadecimal digits, as in -a#40000001");
   char name[EVENT_NAME_SIZE];
   TEXT_SET(name, "#%s", digits);
+  if (!raw_code_parse(name, &(uint64_t){0}))
+    return FAIL(error, "a code is 1 to 16 hexadecimal digits, as in -a#40000001");
   return apply_name(options, flag, name, error);
 }
 
@@ -114,16 +114,17 @@ static bool apply_source(struct options *options, const struct flag *flag, const
   (void)flag;
   options->has_settings = true;
   struct suggestion nearest = {.typed = value};
+  char all[REASON_SIZE] = "";
   for (int choice = 0; choice < CHOICE_COUNT; choice++) {
     if (strcmp(value, source_choice_names[choice]) == 0) {
       options->source = (enum source_choice)choice;
       return true;
     }
     suggestion_consider(&nearest, source_choice_names[choice]);
+    const char *separator = choice == CHOICE_COUNT - 1 ? " and " : ", ";
+    TEXT_APPEND(all, "%s%s", choice ? separator : "", source_choice_names[choice]);
   }
-  return FAIL(error,
-              "no such source (did you mean %s?); there are auto, hardware, papi, perf, os and sim",
-              nearest.best);
+  return FAIL(error, "no such source (did you mean %s?); there are %s", nearest.best, all);
 }
 
 static bool apply_domain(struct options *options, const struct flag *flag, const char *value,

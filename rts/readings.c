@@ -92,10 +92,8 @@ papirts_count papirts_count_between(const papirts_reading *before, const papirts
   if (!before || !after || !name || before->tid != after->tid || phase < PAPIRTS_ALL_PHASES ||
       phase > PAPIRTS_PHASE_EXIT)
     return unavailable;
-  const struct planned_event *event = after->plan->events, *end = event + after->plan->event_count;
-  while (event < end && strcmp(event->name, name) != 0)
-    event++;
-  if (event == end)
+  const struct planned_event *event = plan_find_event(after->plan, name);
+  if (!event)
     return unavailable;
 
   struct count count = count_in(event, before, after, phase);

@@ -242,6 +242,11 @@ const struct way *catalogue_next_way(const struct catalogue_event *event, unsign
   return NULL;
 }
 
+const struct way *catalogue_only_way(const char *name, enum way_kind kind) {
+  const struct catalogue_event *known = catalogue_find(name);
+  return known ? catalogue_next_way(known, 1U << kind, ANY, NULL) : NULL;
+}
+
 size_t way_part_count(const struct way *way) {
   size_t count = 0;
   while (count < MAX_PARTS && way->parts[count].name)

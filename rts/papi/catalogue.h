@@ -60,6 +60,9 @@ const struct catalogue_event *catalogue_find(const char *name);
 const struct way *catalogue_next_way(const struct catalogue_event *event, unsigned kinds,
                                      unsigned family, const struct way *previous);
 
+/* For WAY_OS and WAY_SIM, which are the same on every CPU. NULL if the event has none. */
+const struct way *catalogue_only_way(const char *name, enum way_kind kind);
+
 size_t way_part_count(const struct way *way);
 
 /* Whether the name is a raw code: rHEX, or #HEX. */

@@ -27,14 +27,9 @@ uint64_t process_cpu_time(void) {
   return read_clock(CLOCK_PROCESS_CPUTIME_ID);
 }
 
-static const struct way *find_way(const struct planned_event *event) {
-  const struct catalogue_event *known = catalogue_find(event->name);
-  return known ? catalogue_next_way(known, 1U << WAY_OS, ~0U, NULL) : NULL;
-}
-
 static bool os_offer(const struct plan *plan, struct planned_event *event) {
   (void)plan;
-  const struct way *way = find_way(event);
+  const struct way *way = catalogue_only_way(event->name, WAY_OS);
   if (!way)
     return event_refuse(event, "the os source counts only CPU time, page faults and context "
                                "switches; leave out --papi-source=os");
@@ -49,7 +44,7 @@ static void os_lay_out(struct plan *plan) {
        event++) {
     if (event->source != SOURCE_OS)
       continue;
-    const struct way *way = find_way(event);
+    const struct way *way = catalogue_only_way(event->name, WAY_OS);
     for (size_t part = 0; part < way_part_count(way); part++)
       event_add_term(event, way, part, first + (unsigned)way->parts[part].code);
     *(way->parts[0].code == OS_CPU_TIME ? &needs_clock : &needs_usage) = true;

@@ -35,6 +35,13 @@ void event_add_term(struct planned_event *event, const struct way *way, size_t p
   event->terms[event->term_count++] = (struct term){slot, part > 0 && way->traits & DIFFERENCE};
 }
 
+const struct planned_event *plan_find_event(const struct plan *plan, const char *name) {
+  for (size_t i = 0; i < plan->event_count; i++)
+    if (strcmp(plan->events[i].name, name) == 0)
+      return &plan->events[i];
+  return NULL;
+}
+
 unsigned plan_add_slots(struct plan *plan, enum source_id source, unsigned count) {
   struct slot_range *range = &plan->ranges[source];
   if (range->count == 0)

@@ -63,6 +63,9 @@ PRINTF_LIKE(2) bool event_refuse(struct planned_event *event, const char *format
 /* Adds part number `part` of a way, which a reading holds in `slot`. */
 void event_add_term(struct planned_event *event, const struct way *way, size_t part, unsigned slot);
 
+/* NULL if the plan has no event of that name. */
+const struct planned_event *plan_find_event(const struct plan *plan, const char *name);
+
 bool event_includes_kernel(const struct planned_event *event);
 
 /* Appends slots to a source's range, and returns the first. Sources take turns. */

@@ -37,11 +37,6 @@ static bool check_name(const char *name, const struct options *options, char *er
               problem ? problem : "");
 }
 
-static bool is_simulable(const char *name) {
-  const struct catalogue_event *known = catalogue_find(name);
-  return known && catalogue_next_way(known, 1U << WAY_SIM, ~0U, NULL);
-}
-
 /* Whether the flags call for the simulator, and with what. */
 static bool wants_simulation(const struct options *options, struct sim_setup *setup) {
   bool any = false;
@@ -49,7 +44,7 @@ static bool wants_simulation(const struct options *options, struct sim_setup *se
   memcpy(setup->caches, options->caches, sizeof setup->caches);
   for (size_t i = 0; i < options->event_count; i++) {
     const struct requested_event *event = &options->events[i];
-    if (event->demand == DEMAND_ASKED && is_simulable(event->name)) {
+    if (event->demand == DEMAND_ASKED && catalogue_only_way(event->name, WAY_SIM)) {
       any = true;
       setup->models |= catalogue_find(event->name)->sim_models;
     }
@@ -161,7 +156,7 @@ static void choose_sources(struct plan *plan, const struct options *options,
     } else if (options->source == CHOICE_SIM) {
       event_refuse(event, "%s", not_simulated);
     } else if (!planner_measure(plan, event, options->source) && not_simulated &&
-               is_simulable(event->name)) {
+               catalogue_only_way(event->name, WAY_SIM)) {
       event_refuse(event, "%s, and %s; or, to count on hardware, %s", diagnose()->cause,
                    not_simulated, diagnose()->remedy);
     }

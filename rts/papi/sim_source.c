@@ -2,14 +2,9 @@
 #include "papi/sim_request.h"
 #include "papi/source.h"
 
-static const struct way *find_way(const struct planned_event *event) {
-  const struct catalogue_event *known = catalogue_find(event->name);
-  return known ? catalogue_next_way(known, 1U << WAY_SIM, ~0U, NULL) : NULL;
-}
-
 static bool sim_offer(const struct plan *plan, struct planned_event *event) {
   const struct catalogue_event *known = catalogue_find(event->name);
-  const struct way *way = find_way(event);
+  const struct way *way = catalogue_only_way(event->name, WAY_SIM);
   if (known && !known->needs_hardware)
     return event_refuse(event, "under simulation it would be the simulator's own; count it in a "
                                "run of its own, with -ao");
@@ -27,7 +22,8 @@ static void sim_lay_out(struct plan *plan) {
   unsigned first = plan_add_slots(plan, SOURCE_SIM, SIM_COUNTERS);
   for (struct planned_event *event = plan->events; event < plan->events + plan->event_count;
        event++) {
-    const struct way *way = event->source == SOURCE_SIM ? find_way(event) : NULL;
+    const struct way *way =
+        event->source == SOURCE_SIM ? catalogue_only_way(event->name, WAY_SIM) : NULL;
     for (size_t part = 0; way && part < way_part_count(way); part++)
       event_add_term(event, way, part, first + (unsigned)way->parts[part].code);
   }

@@ -156,7 +156,7 @@ bool report_write_json(const struct report *report, FILE *stream) {
     json_put(total, "bytes-allocated", number(report->bytes_allocated));
 
   json_t *root = json_pack(
-      "{ss si ss so so so so* so so so so so* so}", "format", "papirts-report", "version",
+      "{ss si ss so so so so* so so so so so* so}", "format", REPORT_FORMAT, "version",
       REPORT_VERSION, "writer", "papirts " PAPIRTS_VERSION, "program", program_json(report), "host",
       host_json(report), "machine", machine_json(report), "simulation",
       report->simulated ? simulation_json(report) : NULL, "events", events, "phases",

@@ -61,7 +61,7 @@ void report_write_profile(const struct report *report, FILE *stream) {
     TEXT_APPEND(text, "; %s lost; throttled %s times", with_commas(profile->lost).text,
                 with_commas(profile->throttled).text);
   print_note(stream, text);
-  bool is_split = strcmp(report->host.name, NO_HOST) != 0;
+  bool is_split = report_is_split(report);
   for (uint32_t phase = 0; phase < PHASE_COUNT; phase++) {
     bool is_main = phase == PHASE_MUTATOR || phase == PHASE_GC;
     if (profile->samples[phase] > (is_main ? 0 : total / 50))

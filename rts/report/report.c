@@ -11,6 +11,10 @@ const char *const pause_names[PAUSE_FIGURES] = {"p50", "p99", "max"};
 const char *const status_names[STATUS_COUNT] = {"exact", "scaled", "partial", "simulated",
                                                 "unavailable"};
 
+bool report_is_split(const struct report *report) {
+  return strcmp(report->host.name, NO_HOST) != 0;
+}
+
 int report_find_event(const struct report *report, const char *name) {
   for (size_t i = 0; name && i < report->event_count; i++)
     if (strcmp(report->events[i].name, name) == 0)

@@ -11,6 +11,8 @@
 
 enum { REPORT_VERSION = 1, MAX_WARNINGS = 8 };
 
+#define REPORT_FORMAT "papirts-report"
+
 /* The host's name in a report that has totals only. */
 #define NO_HOST "none"
 
@@ -107,6 +109,9 @@ struct report {
   size_t warning_count;
   char warnings[MAX_WARNINGS][REASON_SIZE];
 };
+
+/* False if it has totals only. */
+bool report_is_split(const struct report *report);
 
 /* The index of an event, or -1. */
 int report_find_event(const struct report *report, const char *name);

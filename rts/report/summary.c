@@ -19,6 +19,12 @@ static void add_column(struct columns *columns, const char *label, const char *n
   column->account = account;
 }
 
+static void add_phase(struct columns *columns, const struct report_account *phases, size_t phase) {
+  static const char *const headings[PHASE_COUNT] = {"Init",          "Mutator", "Sync", "GC",
+                                                    "Concurrent GC", "Exit",    "Other"};
+  add_column(columns, NULL, headings[phase], &phases[phase]);
+}
+
 static bool has_counts(const struct report *report, const struct report_account *account) {
   for (size_t i = 0; i < report->event_count; i++)
     if (account->counts[i].value > 0)
@@ -28,15 +34,15 @@ static bool has_counts(const struct report *report, const struct report_account 
 
 static struct columns main_columns(const struct report *report) {
   struct columns columns = {0};
-  add_column(&columns, NULL, "Mutator", &report->phases[PHASE_MUTATOR]);
-  add_column(&columns, NULL, "GC", &report->phases[PHASE_GC]);
+  add_phase(&columns, report->phases, PHASE_MUTATOR);
+  add_phase(&columns, report->phases, PHASE_GC);
   for (size_t kind = 0; kind < MAX_KINDS; kind++)
     if (report->kinds[kind].entries > 0)
       add_column(&columns, report->host.kind_label, report->kind_names[kind], &report->kinds[kind]);
   if (columns.count == 3 && !report->host.kind_label && report->kinds[0].entries > 0)
     columns.count--; /* a collector with one kind of collection */
   if (report->phases[PHASE_CONCURRENT_GC].entries > 0)
-    add_column(&columns, NULL, "Concurrent GC", &report->phases[PHASE_CONCURRENT_GC]);
+    add_phase(&columns, report->phases, PHASE_CONCURRENT_GC);
   /* Last if all will fit on the page; otherwise the kinds are what goes on below. */
   size_t place = columns.count <= 4 ? columns.count : 2;
   memmove(&columns.all[place + 1], &columns.all[place],
@@ -46,12 +52,11 @@ static struct columns main_columns(const struct report *report) {
 }
 
 static struct columns other_columns(const struct report *report) {
-  static const char *const headings[PHASE_COUNT] = {
-      [PHASE_INIT] = "Init", [PHASE_SYNC] = "Sync", [PHASE_EXIT] = "Exit", [PHASE_OTHER] = "Other"};
+  static const enum report_phase rest[] = {PHASE_INIT, PHASE_SYNC, PHASE_EXIT, PHASE_OTHER};
   struct columns columns = {0};
-  for (size_t phase = 0; phase < PHASE_COUNT; phase++)
-    if (headings[phase] && has_counts(report, &report->phases[phase]))
-      add_column(&columns, NULL, headings[phase], &report->phases[phase]);
+  for (size_t i = 0; i < COUNT_OF(rest); i++)
+    if (has_counts(report, &report->phases[rest[i]]))
+      add_phase(&columns, report->phases, rest[i]);
   add_column(&columns, NULL, "Total", &report->total);
   return columns;
 }
@@ -220,12 +225,10 @@ static void print_and_free(struct table *table, FILE *stream) {
 
 static void print_region(const struct report *report, const struct report_region *region,
                          FILE *stream) {
-  static const char *const headings[PHASE_OTHER] = {"Init", "Mutator",       "Sync",
-                                                    "GC",   "Concurrent GC", "Exit"};
   struct columns columns = {0};
   for (size_t phase = 0; phase < PHASE_OTHER; phase++)
     if (phase == PHASE_MUTATOR || phase == PHASE_GC || has_counts(report, &region->phases[phase]))
-      add_column(&columns, NULL, headings[phase], &region->phases[phase]);
+      add_phase(&columns, region->phases, phase);
   struct table table = {.columns = columns.count + 1};
   table_row(&table, "  Region %s (%s %s%s%s)", region->name, with_commas(region->entries).text,
             region->entries == 1 ? "time" : "times", region->whole_process ? ", all threads" : "",
@@ -239,7 +242,7 @@ static void print_region(const struct report *report, const struct report_region
 }
 
 bool report_write_summary(const struct report *report, FILE *stream) {
-  bool is_split = strcmp(report->host.name, NO_HOST) != 0;
+  bool is_split = report_is_split(report);
   struct columns columns =
       is_split ? main_columns(report) : (struct columns){1, {{"Total", &report->total}}};
   struct table table = {.columns = columns.count + 1};

@@ -73,10 +73,8 @@ static bool plan_measured(const struct plan *plan, const struct planned_event *e
 
 bool sample_plan(struct plan *plan, char *error) {
   struct sample_request *request = &plan->sample;
-  const struct planned_event *event = plan->events, *end = event + plan->event_count;
-  while (event < end && strcmp(event->name, request->event) != 0)
-    event++;
-  if (event == end)
+  const struct planned_event *event = plan_find_event(plan, request->event);
+  if (!event)
     return !request->event[0] ||
            FAIL(error, "at most %d events can be counted in one run, with the sampled one",
                 MAX_EVENTS);

@@ -256,10 +256,7 @@ void job_plan_events(struct job *job, const char *flags, bool spread) {
   if (!last_counted)
     fatal("nothing can be counted; %s is unavailable: %s", refused ? refused->name : "",
           refused ? refused->reason : "");
-  bool has_main_event = !job->main_event;
-  for (size_t i = 0; i < plan.event_count; i++)
-    has_main_event = has_main_event || strcmp(plan.events[i].name, job->main_event) == 0;
-  if (!has_main_event)
+  if (job->main_event && !plan_find_event(&plan, job->main_event))
     usage_error(&bench_command, "--event=%s: --flags does not count that", job->main_event);
   if (!job->main_event)
     job->main_event = format_text("%s", (first_misses ? first_misses : last_counted)->name);

@@ -37,7 +37,7 @@ static const char *other_runtime(const struct job *job, const struct program *pr
   char *name = stored_name(program);
   const char *host = NULL;
   for (size_t i = 0; !host && i < job->variant_count; i++)
-    host = json_string_value(json_object_get(sets[i].hosts, name));
+    host = json_text_at(sets[i].hosts, name);
   free(name);
   return job->swept && job->swept[0] && host && strcmp(host, "ghc") != 0 ? host : NULL;
 }

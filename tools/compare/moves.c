@@ -3,14 +3,11 @@
 #include "compare/moves.h"
 
 #include "command.h"
+#include "report/json_text.h"
 
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
-
-static const char *text_in(const json_t *entry, const char *key) {
-  return json_string_value(json_object_get(entry, key));
-}
 
 static const json_t *pair_in(const json_t *entry, const char *phase, const char *function) {
   return json_object_get(json_object_get(json_object_get(entry, "phases"), phase), function);
@@ -45,15 +42,15 @@ struct moves comparison_moves(const struct comparison *comparison, size_t set,
                               const char *program) {
   json_t *const sides[2] = {json_object_get(comparison->sets[0].profiles, program),
                             json_object_get(comparison->sets[set].profiles, program)};
-  struct moves moves = {.basis = sides[1] ? text_in(sides[0], "basis") : NULL};
+  struct moves moves = {.basis = sides[1] ? json_text_at(sides[0], "basis") : NULL};
   if (!moves.basis)
     return moves;
-  if (strcmp(moves.basis, text_in(sides[1], "basis")) != 0)
+  if (strcmp(moves.basis, json_text_at(sides[1], "basis")) != 0)
     TEXT_SET(moves.problem, "one samples %s, the other %s", moves.basis,
-             text_in(sides[1], "basis"));
+             json_text_at(sides[1], "basis"));
   for (int side = 0; side < 2; side++)
-    if (text_in(sides[side], "problem"))
-      TEXT_SET(moves.problem, "%s", text_in(sides[side], "problem"));
+    if (json_text_at(sides[side], "problem"))
+      TEXT_SET(moves.problem, "%s", json_text_at(sides[side], "problem"));
   for (int side = 0; side < 2 && !moves.problem[0]; side++) {
     json_t *phases = json_object_get(sides[side], "phases");
     FOR_EACH_KEY(phase, phases) {

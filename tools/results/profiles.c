@@ -68,7 +68,7 @@ void profiles_add_run(json_t *entry, const struct report *report) {
   char basis[REASON_SIZE];
   TEXT_SET(basis, "%s (%s)", profile->event,
            profile->simulated ? "simulated" : profile_domain(profile));
-  const char *earlier = json_string_value(json_object_get(entry, "basis"));
+  const char *earlier = json_text_at(entry, "basis");
   const char *problem = profile->reason[0] ? profile->reason
                         : earlier && strcmp(earlier, basis) != 0
                             ? "its runs were not all sampled in the same way"
@@ -81,7 +81,7 @@ void profiles_add_run(json_t *entry, const struct report *report) {
   json_put(entry, "runs", json_integer(json_integer_value(json_object_get(entry, "runs")) + 1));
   if (profile->function_count == PROFILE_FUNCTIONS)
     json_put(entry, "is-cut", json_true());
-  bool is_split = strcmp(report->host.name, NO_HOST) != 0;
+  bool is_split = report_is_split(report);
   for (uint32_t i = 0; i < profile->function_count; i++) {
     const struct profile_function *function = &profile->functions[i];
     json_t *phase = member(member(entry, "phases", json_object),

@@ -4,6 +4,7 @@
 #include "command.h"
 #include "geometry.h"
 #include "papi/catalogue.h"
+#include "report/json_text.h"
 #include "results/input.h"
 
 #include <stdlib.h>
@@ -230,9 +231,9 @@ void stored_run_parse(struct stored_run *run, const char *path, const char *text
   json_t *root = run->document = json_loads(text, JSON_REJECT_DUPLICATES, &error);
   if (!root)
     fatal("%s:%d: this is not a whole JSON report: %s", path, error.line, error.text);
-  const char *format = json_string_value(json_object_get(root, "format"));
+  const char *format = json_text_at(root, "format");
   bool failed = format && strcmp(format, FAILURE_FORMAT) == 0;
-  if (!failed && (!format || strcmp(format, "papirts-report") != 0))
+  if (!failed && (!format || strcmp(format, REPORT_FORMAT) != 0))
     fatal("%s:%d: this is JSON, but not a papirts report", path, line_of(text, "\"format\""));
   if (whole_at(root, "version") == 0)
     refuse("version", "a number from 1 up");

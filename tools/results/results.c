@@ -36,14 +36,10 @@ static json_t *entry(json_t *table, const char *key) {
   return found;
 }
 
-static const char *text_in(const json_t *series, const char *key) {
-  return json_string_value(json_object_get(series, key));
-}
-
 void results_add(struct results *results, const char *program, const char *metric,
                  struct observation observation) {
   json_t *series = entry(entry(results->programs, program), metric);
-  const char *basis = text_in(series, "basis");
+  const char *basis = json_text_at(series, "basis");
   if (!observation.problem && basis && strcmp(basis, observation.basis) != 0)
     observation.problem = "its runs were not all counted in the same way";
   if (observation.problem) {
@@ -60,7 +56,7 @@ void results_add(struct results *results, const char *program, const char *metri
     json_object_set(series, "scaled", json_true());
   if (observation.resolution > 0)
     json_put(series, "resolution", json_real(observation.resolution));
-  const char *caches = text_in(series, "caches");
+  const char *caches = json_text_at(series, "caches");
   if (observation.caches && (!caches || strcmp(caches, observation.caches) != 0))
     json_put(series, "caches", json_text(caches ? MIXED_CACHES : observation.caches));
   json_array_append_new(json_object_get(series, "values"), json_real(observation.value));
@@ -89,17 +85,17 @@ struct series results_series(const struct results *results, const char *program,
                              const char *metric) {
   const json_t *metrics = json_object_get(results->programs, program),
                *stored = json_object_get(metrics, metric);
-  struct series series = {.basis = text_in(stored, "basis"),
+  struct series series = {.basis = json_text_at(stored, "basis"),
                           .repeatable = !json_object_get(stored, "varies"),
                           .scaled = json_object_get(stored, "scaled") != NULL,
-                          .caches = text_in(stored, "caches"),
+                          .caches = json_text_at(stored, "caches"),
                           .resolution = json_real_value(json_object_get(stored, "resolution")),
-                          .problem = text_in(results->failures, program)};
+                          .problem = json_text_at(results->failures, program)};
   series.program_problem = series.problem || !metrics;
   if (!series.problem)
     series.problem = !metrics  ? "the program is missing"
                      : !stored ? "it was not counted"
-                               : text_in(stored, "problem");
+                               : json_text_at(stored, "problem");
   size_t index = 0;
   json_t *value = NULL, *values = json_object_get(stored, "values");
   json_array_foreach(values, index, value)
@@ -177,7 +173,7 @@ static void add_report(struct results *results, const struct stored_run *run) {
 
   if (report->bytes_allocated > 0)
     add_figure(&origin, "total:bytes-allocated", report->bytes_allocated);
-  if (strcmp(report->host.name, NO_HOST) != 0) {
+  if (report_is_split(report)) {
     add_figure(&origin, "gc:collections", report->phases[PHASE_GC].entries);
     if (report->phases[PHASE_GC].bytes_copied > 0)
       add_figure(&origin, "gc:bytes-copied", report->phases[PHASE_GC].bytes_copied);

@@ -6,7 +6,6 @@
 #include "sample/monitor/sampler.h"
 #include "sample/monitor/trace.h"
 
-#include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <inttypes.h>
@@ -44,13 +43,7 @@ static int let_go_of_descriptors(int ready) {
   int nothing = open("/dev/null", O_RDWR);
   for (int number = 0; number <= STDERR_FILENO; number++)
     dup2(nothing, number);
-  DIR *folder = allocated(opendir("/proc/self/fd"));
-  for (const struct dirent *entry; (entry = readdir(folder));) {
-    int number = (int)strtol(entry->d_name, NULL, 10);
-    if (number > ready && number != dirfd(folder))
-      close(number);
-  }
-  closedir(folder);
+  closefrom(ready + 1);
   return ready;
 }
 
