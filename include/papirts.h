@@ -1,8 +1,8 @@
 /* papirts: CPU event counts for a garbage-collected program, split between mutator and collector.
  *
- * This is the whole public C API. Every function may be called from any thread, and does nothing
- * before papirts_init, after papirts_finish, in a forked child, or when no flag asked for counts.
- */
+ * This is the whole public C API. Every function may be called from any thread. Those for
+ * collections, regions, readings and threads do nothing before papirts_init, after papirts_finish,
+ * in a forked child, or when no flag asked for counts. */
 #ifndef PAPIRTS_H
 #define PAPIRTS_H
 
@@ -34,7 +34,7 @@ enum {
    * printed: papirts_init returns PAPIRTS_HELP_WANTED. */
   PAPIRTS_SHARE_FLAGS = 1 << 5,
   /* papirts_init leaves the thread in the init phase; the host moves it on. If it never enters the
-     mutator, no report is written. */
+   * mutator, no report is written. */
   PAPIRTS_STAY_IN_INIT = 1 << 6,
   /* An -a flag alone prints no summary: the program reads the counts itself. */
   PAPIRTS_QUIET = 1 << 7
@@ -51,8 +51,7 @@ typedef struct papirts_config {
   const char *kind_label;        /* "Gen": the summary heads kind 0 with "Gen 0" */
   const char *const *kind_names; /* ends with NULL; kinds without a name go by their number */
   const char *flags;             /* separated by spaces; read before PAPIRTS and argv */
-  /* With PAPIRTS_SHARE_FLAGS: asked at the end for the stream that -s stands for. NULL is stderr.
-   */
+  /* With PAPIRTS_SHARE_FLAGS: asked at the end for the stream of -s. NULL is stderr. */
   FILE *(*summary_stream)(void);
 } papirts_config;
 
@@ -182,8 +181,7 @@ PAPIRTS_API int papirts_threads_adopt(const char *prefix, papirts_phase phase);
  * need that. */
 PAPIRTS_API void papirts_prepare(int argc, char **argv, const papirts_config *config);
 
-/* Nonzero if `flag` is papirts's alone (-a..., --papi-...), and so must be kept from the runtime.
- */
+/* Nonzero if `flag` is papirts's alone (-a..., --papi-...): keep it from the runtime. */
 PAPIRTS_API int papirts_owns_flag(const char *flag);
 
 /* Prints the table of flags. */

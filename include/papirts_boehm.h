@@ -1,5 +1,4 @@
-/* The papirts host for programs that are linked with the Boehm collector: pkg-config papirts-boehm.
- */
+/* The host for programs that are linked with the Boehm collector: pkg-config papirts-boehm. */
 #ifndef PAPIRTS_BOEHM_H
 #define PAPIRTS_BOEHM_H
 

@@ -100,8 +100,7 @@ struct ledger {
   bool program_started; /* a thread has entered the mutator by a call */
   bool finished;        /* every thread was read at the end */
 
-  /* What pauses and resets leave out. A pause subtracts the running counts, and its end adds them.
-   */
+  /* What pauses and resets leave out. A pause subtracts the running counts; its end adds them. */
   bool paused, has_exclusions;
   struct accounts excluded;
   uint64_t excluded_process[MAX_SLOTS];

@@ -1,4 +1,4 @@
-/* Messages to the user, and text in fixed buffers. */
+/* Messages to the user, text in fixed buffers, and the small helpers that every part uses. */
 #ifndef PAPIRTS_MESSAGE_H
 #define PAPIRTS_MESSAGE_H
 

@@ -1,4 +1,5 @@
-/* Phase switches: the hot path. Nothing here allocates, prints or waits. */
+/* Phase switches: the hot path. Nothing here allocates, prints, or waits for a thread that could be
+ * stopped. */
 #include "sample/journaling.h"
 #include "threads.h"
 

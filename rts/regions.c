@@ -1,5 +1,4 @@
-/* The accounts of regions: the running counts are subtracted at a beginning, and added at an end.
- */
+/* A region's account: the running counts are subtracted at its beginning, and added at its end. */
 #include "regions.h"
 
 #include "sample/journaling.h"

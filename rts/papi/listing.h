@@ -4,8 +4,7 @@
 
 #include <stdio.h>
 
-/* Lists those whose name or description holds `filter`, in any case. Each is tried by opening it.
- */
+/* Lists those whose name or description holds `filter`, in any case. It tries to open each. */
 void listing_print(FILE *stream, const char *filter);
 
 #endif

@@ -18,8 +18,7 @@ static uint64_t read_clock(clockid_t clock) {
 }
 
 uint64_t thread_cpu_time(int tid) {
-  /* The kernel's encoding of a thread's scheduler clock; pthread_getcpuclockid needs a pthread_t.
-   */
+  /* The kernel's encoding of a thread's CPU clock; pthread_getcpuclockid needs a pthread_t. */
   return read_clock((clockid_t)(~(unsigned)tid << 3 | 6));
 }
 

@@ -108,8 +108,7 @@ int papi_make_set(int *set, const int *codes, unsigned count, bool in_kernel, in
     return result;
   result = papi.assign_eventset_component(*set, component);
   /* PAPI checks both options by opening a hardware event. Without one, the set stays in the user
-   * domain and on the calling thread. It then has software events only, which any thread can read.
-   */
+   * domain and on the calling thread. It then has only software events, readable by any thread. */
   if (result == PAPI_OK && papi_counts_threads(component) && !diagnose()->hardware_works) {
     result = tid == 0 || tid == gettid() ? PAPI_OK : PAPI_ENOSUPP;
   } else if (result == PAPI_OK && papi_counts_threads(component)) {

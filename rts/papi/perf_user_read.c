@@ -55,8 +55,7 @@ static uint64_t read_timer(void) {
 }
 #endif
 
-/* Higher indexes are registers that read_counter does not know, such as Arm's instruction counter.
- */
+/* Above this are registers that read_counter does not know, such as Arm's instruction counter. */
 enum { MAX_ARM_INDEX = 32 };
 
 void user_read_request(struct perf_event_attr *attributes) {

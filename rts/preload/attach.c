@@ -40,8 +40,7 @@ static bool is_first_process(void) {
   return launch->pids[0] == getpid();
 }
 
-/* A process keeps its slot across exec, and starts it afresh: a wrapper script is not the program.
- */
+/* A process keeps its slot across exec, and starts afresh: a wrapper is not the program. */
 static struct slot *take_slot(bool may_add) {
   size_t count = MIN(launch->process_count, MAX_PROCESSES), index = count;
   while (index > 0 && launch->pids[index - 1] != getpid())
@@ -149,8 +148,8 @@ static void note_host(const papirts_config *config) {
     NOTE(kind_names[kind]);
 }
 
-int papirts_init(int *argc, char ***argv,
-                 const papirts_config *config) { /* NOLINT(readability-non-const-parameter) */
+/* NOLINTNEXTLINE(readability-non-const-parameter): papirts.h declares it. */
+int papirts_init(int *argc, char ***argv, const papirts_config *config) {
   (void)argc, (void)argv;
   char error[REASON_SIZE];
   note_host(config);

@@ -5,8 +5,7 @@
 
 #include <stdbool.h>
 
-/* Joins the launch that the environment names, and returns whether papirts_init should be called.
- */
+/* Joins the launch that the environment names. Returns whether to call papirts_init. */
 bool attach_to_launch(char **argv, bool has_runtime);
 
 #endif

@@ -13,8 +13,8 @@
 static const struct preloaded_host *find_host(char **argv) {
 #define ADDRESS(name) &name##_host,
   const struct preloaded_host *const hosts[] = {PRELOADED_HOSTS(ADDRESS)};
-  for (size_t i = 0; i < sizeof hosts / sizeof hosts[0];
-       i++) /* NOLINT(bugprone-sizeof-expression) */
+  /* NOLINTNEXTLINE(bugprone-sizeof-expression): it is an array of pointers. */
+  for (size_t i = 0; i < sizeof hosts / sizeof hosts[0]; i++)
     if (hosts[i] && hosts[i]->is_present(argv))
       return hosts[i];
   return NULL;

@@ -17,8 +17,8 @@ struct monitor_task {
   const char *kind_label;
   const char *kind_names[MAX_KINDS]; /* NULL or empty: its number */
 
-  /* Empty shared memory, and where in which file it is. If NULL, it is made. The
-   * descriptor is closed. */
+  /* Empty shared memory, and where in which file it is; that descriptor gets closed. With a NULL
+   * journal, one is made. */
   struct journal *journal;
   int descriptor;
   off_t offset;

@@ -76,8 +76,7 @@ struct overview comparison_overview(const struct comparison *comparison, size_t 
   }
   overview.geometric_mean = logarithms.size > 0 ? expm1(logarithms.mean) : -1;
   overview.in_mean = logarithms.size;
-  /* The programs' errors are independent. Each keeps its own t, which errs towards a wider margin.
-   */
+  /* The programs' errors are independent. Each keeps its own t, which widens the margin. */
   if (logarithms.size > 0)
     overview.margin =
         (1 + overview.geometric_mean) * sqrt(squared_margins) / (double)logarithms.size;

@@ -6,8 +6,7 @@
 
 #include <jansson.h>
 
-/* Adds `next`, which may be NULL, to `sum`. If they differ in kind, the sum gets a reason instead.
- */
+/* Adds `next`, which may be NULL, to `sum`. If they differ in kind, the sum gets a reason. */
 void profile_merge(struct profile *sum, const struct profile *next);
 
 /* Adds one run to a program's entry, an object that starts empty:

@@ -16,15 +16,15 @@ struct preloaded_host {
   void (*start)(unsigned options);
 };
 
-/* Each is left out of a build that lacks its runtime's headers. */
+/* In order of preference. Those that need their runtime's headers may be left out of a build. */
 #define PRELOADED_HOSTS(X) X(jvm) X(ocaml) X(python) X(ruby) X(boehm)
 
 #define DECLARE_HOST(name) extern const struct preloaded_host name##_host __attribute__((weak));
 PRELOADED_HOSTS(DECLARE_HOST)
 #undef DECLARE_HOST
 
-/* Marks a function that stands in for the runtime's or libc's, and passes the call on. These are
- * all that the library exports; mk/preload.mk hides even the papirts_ names. */
+/* Marks a function that stands in for the runtime's or libc's, and passes the call on. The library
+ * exports these and the hand-over; mk/preload.map hides even the public API. */
 #define INTERPOSED __attribute__((visibility("default")))
 
 #endif

@@ -8,10 +8,10 @@
 #include <stdlib.h>
 #include <string.h>
 
+/* The escapes after z, and after Z. */
 static const struct {
   const char *letters, *characters;
-} codes[] = /* after z, and after Z */ {{"abcdeghilmnpqrstuvz", "&|^$=>#.<-!+'\\/*_%z"},
-                                        {"LRMNCZ", "()[]:Z"}};
+} codes[] = {{"abcdeghilmnpqrstuvz", "&|^$=>#.<-!+'\\/*_%z"}, {"LRMNCZ", "()[]:Z"}};
 
 /* Z3T is (,,), and Z3H is (#,,#). */
 static void append_tuple(char *name, size_t size, unsigned long arity, bool is_unboxed) {

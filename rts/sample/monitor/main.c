@@ -33,8 +33,7 @@ static bool attach(int descriptor, off_t offset) {
          pthread_mutex_lock(&journal->busy) == 0;
 }
 
-/* A pipe of the program's must end when the program closes it. Returns the new number of `ready`.
- */
+/* A pipe of the program's must end when the program closes it. Returns where `ready` now is. */
 static int let_go_of_descriptors(int ready) {
   struct rlimit limit;
   if (getrlimit(RLIMIT_NOFILE, &limit) == 0)

@@ -4,8 +4,9 @@
 
 #include <stdbool.h>
 
-/* Sets the type and the three config fields, or gives the cause in `reason`. */
 struct perf_event_attr;
+
+/* Sets the type and the three config fields, or gives the cause in `reason`. */
 bool native_encode(const char *name, struct perf_event_attr *attributes, char *reason);
 
 #endif
