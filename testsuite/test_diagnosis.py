@@ -2,6 +2,8 @@
 
 import errno
 import re
+import shutil
+import sys
 
 import pytest
 
@@ -16,7 +18,7 @@ def doctor(*launcher, env=None):
     """Each check's verdict and finding. GHC's check takes seconds, so by default there is no GHC."""
     text = run(*launcher, PAPIRTS, "doctor", env={"PAPIRTS_GHC": "/no/ghc"} | (env or {})).stdout
     assert max(map(len, text.splitlines())) <= 100
-    rows = re.findall(r"^  (\w+) +(.*(?:\n {17}.*)*)", text, re.MULTILINE)
+    rows = re.findall(r"^  (\w+) +(.*(?:\n {19}.*)*)", text, re.MULTILINE)
     return {name: " ".join(finding.split()) for name, finding in rows} | {"end": text.splitlines()[-1]}
 
 
@@ -61,6 +63,35 @@ def test_a_missing_valgrind_and_a_missing_ghc(tmp_path):
     found = doctor(env={"PAPIRTS_LIBEXEC": tmp_path})
     assert found["sim"].startswith("fails") and "install valgrind" in found["sim"]
     assert found["ghc"].startswith("fails") and "Install GHC" in found["ghc"]
+
+
+@needs_simulator
+def test_sampling_is_tried_on_an_event_of_the_kernel_and_one_of_the_cpu(tmp_path):
+    need_perf()
+    found = doctor(env={"PAPIRTS": f"--papi-json={tmp_path}/report.json"})["sample"]
+    assert re.fullmatch(r"works cpu-time-ns \(measured\); instructions \((measured|simulated)\)", found)
+    assert not (tmp_path / "report.json").exists()
+
+
+@needs_simulator
+def test_without_perf_only_the_simulator_samples():
+    found = doctor(compile_c("without_perf.c", library=False))["sample"]
+    assert found.startswith("limited cpu-time-ns (unavailable: a seccomp") and "instructions (simulated)" in found
+
+
+def test_a_missing_monitor_and_a_missing_preloaded_library(tmp_path):
+    need_perf()
+    found = doctor(env={"PAPIRTS_LIBEXEC": tmp_path})
+    assert found["sample"].startswith("fails") and "papirts-monitor" in found["sample"]
+    assert found["run"].startswith("fails") and "libpapirts-preload.so" in found["run"]
+
+
+def test_the_runtimes_on_the_path_are_tried(tmp_path):
+    assert doctor(env={"PATH": tmp_path})["run"] == "works unmodified programs are counted"
+    (tmp_path / "python3").symlink_to(sys.executable)
+    assert doctor(env={"PATH": tmp_path})["run"].endswith("split for python3")
+    (tmp_path / "ruby").symlink_to(shutil.which("true"))
+    assert re.match("limited .*python3; totals only for ruby", doctor(env={"PATH": tmp_path})["run"])
 
 
 @needs_ghc

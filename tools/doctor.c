@@ -1,29 +1,14 @@
-/* papirts doctor: tries each source and the GHC toolchain, and gives the remedy for what fails. */
+/* papirts doctor: tries each source and each way of using papirts, and gives the remedy for what
+ * fails. */
 #include "command.h"
 
+#include "doctor/trials.h"
 #include "papi/diagnosis.h"
 #include "papi/papi_support.h"
-#include "papi/simulator.h"
 #include "papi/source.h"
-#include "paths.h"
 #include "report/paragraph.h"
 
-#include <fcntl.h>
 #include <getopt.h>
-#include <stdlib.h>
-#include <string.h>
-#include <sys/wait.h>
-#include <unistd.h>
-
-/* Set for the copy of this command that tries the simulator. */
-#define PROBE_VARIABLE "PAPIRTS_DOCTOR_PROBE"
-
-enum { FINDING_SIZE = 2048 };
-
-enum verdict { WORKS, LIMITED, FAILS };
-
-/* Gives the finding, and the verdict with it. */
-#define FOUND(verdict, ...) (text_set(finding, FINDING_SIZE, __VA_ARGS__), verdict)
 
 static bool opens(const struct source *source, const char *name, struct planned_event *event) {
   static const struct plan plan;
@@ -68,66 +53,16 @@ static enum verdict check_papi(char *finding) {
   return check_hardware_events(&papi_source, finding);
 }
 
-/* Runs `start` in a child, and returns whether it succeeded, with the beginning of its output. */
-static bool try_in_child(void (*start)(void), char *output) {
-  FILE *captured = need(tmpfile());
-  (void)fflush(stdout);
-  pid_t child = fork();
-  if (child == 0) {
-    dup2(fileno(captured), STDOUT_FILENO);
-    dup2(fileno(captured), STDERR_FILENO);
-    start();
-    perror("it cannot be started");
-    _exit(EXIT_TROUBLE);
-  }
-  int status = -1;
-  if (child > 0)
-    waitpid(child, &status, 0);
-  rewind(captured);
-  output[fread(output, 1, FINDING_SIZE - 1, captured)] = '\0';
-  (void)fclose(captured);
-  return status == 0;
-}
-
-static void start_simulator(void) {
-  struct sim_setup setup = {SIM_MODEL_L1, {{1024, 1, 64}, {2048, 1, 64}, {4096, 1, 64}}};
-  setenv(PROBE_VARIABLE, "1", true);
-  simulator_restart(&setup);
-}
-
-static enum verdict check_simulator(char *finding) {
-  char output[FINDING_SIZE];
-  if (simulator_problem())
-    return FOUND(FAILS, "%s", simulator_problem());
-  if (!try_in_child(start_simulator, output))
-    return FOUND(FAILS, "the simulator does not run; build papirts again with this Valgrind. %s",
-                 output);
-  return FOUND(WORKS, "caches, the TLB and branches can be simulated");
-}
-
-static void start_ghc_check(void) {
-  char *script = format_text("%s/ghc/check.sh", libexec_folder());
-  execl(script, script, (char *)NULL);
-  free(script);
-}
-
-static enum verdict check_ghc(char *finding) {
-  return try_in_child(start_ghc_check, finding) ? WORKS : FAILS;
-}
-
 static const struct check {
   const char *name;
   enum verdict (*run)(char *finding);
-} checks[] = {{"os", check_os},
-              {"perf", check_perf},
-              {"papi", check_papi},
-              {"sim", check_simulator},
+} checks[] = {{"os", check_os},         {"perf", check_perf},       {"papi", check_papi},
+              {"sim", check_simulator}, {"sample", check_sampling}, {"run", check_run},
               {"ghc", check_ghc}};
 
 static int run(int argc, char **argv) {
   static const char *const verdicts[] = {"works", "limited", "fails"};
-  if (getenv(PROBE_VARIABLE))
-    return simulator_running(&(struct sim_setup){0}) ? EXIT_FINE : EXIT_TROUBLE;
+  act_as_probe_if_asked();
   command_next_option(&doctor_command, argc, argv);
   if (optind < argc)
     usage_error(&doctor_command, "%s: doctor takes no arguments", argv[optind]);
@@ -140,20 +75,20 @@ static int run(int argc, char **argv) {
     char finding[FINDING_SIZE];
     enum verdict verdict = check->run(finding);
     simulates = simulates || (check->run == check_simulator && verdict == WORKS);
-    int column = printf("  %-6s%-9s", check->name, verdicts[verdict]);
+    int column = printf("  %-8s%-9s", check->name, verdicts[verdict]);
     paragraph_print(stdout, column, column, finding);
   }
-  printf("\nHere, cache misses and branch mispredictions are %s.\n", diagnose()->hardware_works
-                                                                         ? "measured"
-                                                                     : simulates ? "simulated"
-                                                                                 : "unavailable");
+  const char *otherwise = simulates ? "simulated" : "unavailable";
+  printf("\nHere, cache misses and branch mispredictions are %s.\n",
+         diagnose()->hardware_works ? "measured" : otherwise);
   return EXIT_FINE;
 }
 
 const struct command doctor_command = {
     .name = "doctor",
     .usage = "",
-    .summary = "Check each counter source and the GHC toolchain",
-    .details = "It says why one fails, and what to do. It needs no privilege, and its exit status "
+    .summary = "Check what works here: counters, sampling, papirts run and GHC",
+    .details = "It tries each, and says why one fails, and what to do. It needs no privilege, and "
+               "its exit status "
                "is 0 whatever it finds.",
     .run = run};

@@ -67,7 +67,8 @@ static void print_remark(FILE *stream, const char *topic, const char *cause, con
 }
 
 void listing_print(FILE *stream, const char *filter) {
-  struct listing listing = {{wanted, show_papi_event}, stream, filter, "Events, for -a+NAME:", 0};
+  struct listing listing = {
+      {wanted, show_papi_event}, stream, filter, "Events, for -a+NAME and --papi-sample:", 0};
   for (const struct catalogue_event *known = catalogue_events; known->name; known++)
     if (wanted(&listing.papi, known->name, known->description))
       show_catalogue_event(&listing, known);
