@@ -56,8 +56,7 @@ simulator: $(LIBEXEC)/papirts-amd64-linux $(LIBEXEC)/vgpreload_core-amd64-linux.
 else
 
 simulator:
-	@echo "The simulator was left out: $(if $(filter file,$(origin WithSimulator)),it needs \
-	Valgrind for x86-64 and its valgrind.pc (the package valgrind or valgrind-devel),WithSimulator \
-	is $(WithSimulator))."
+	@echo 'papirts: the simulator is left out; $(if $(filter file,$(origin WithSimulator)),it needs \
+	Valgrind for x86-64 and its valgrind.pc (Debian: valgrind),WithSimulator is $(WithSimulator))'
 
 endif

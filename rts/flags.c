@@ -177,7 +177,8 @@ const struct flag flag_table[] = {
     {"-at", NULL, "Data TLB", apply_hardware_preset, "dtlb-misses"},
     {"-ao", NULL, "The kernel's accounting", apply_preset, OS_EVENTS},
     {"-a+", "NAME",
-     "Count one event: a name above, a PAPI preset or native event, or rHEX, a raw code for perf.",
+     "Count one event: a name from --papi-list, such as a PAPI preset or native event, or rHEX, a "
+     "raw code for perf.",
      apply_name, NULL},
     {"-a#", "HEX", "Count a PAPI native event code; with --papi-source=perf, a raw code.",
      apply_code, NULL},

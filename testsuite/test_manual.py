@@ -35,6 +35,11 @@ def rendered(page):
     return re.sub(".\b", "", run("mandoc", "-Tascii", "-Owidth=1000", MAN / page).stdout)
 
 
+def test_both_ways_of_asking_give_the_same_help():
+    for command in definitions():
+        assert run(PAPIRTS, "help", command).stdout == run(PAPIRTS, command, "--help").stdout
+
+
 @needs("mandoc")
 @pytest.mark.parametrize("page", PAGES)
 def test_a_page_is_well_formed_and_gives_the_version(page):

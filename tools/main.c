@@ -25,6 +25,8 @@ static const struct command *find_command(const char *name) {
       return command_table[i];
     suggestion_consider(&nearest, command_table[i]->name);
   }
+  suggestion_consider(&nearest, "--version");
+  suggestion_consider(&nearest, "--help");
   fatal("%s: no such command (did you mean %s?); see papirts --help", name, nearest.best);
 }
 
@@ -39,7 +41,7 @@ static int dispatch(int argc, char **argv) {
            strcmp(argv[1], "-h") != 0)
     return find_command(argv[1])->run(argc - 1, argv + 1);
   else if (argc > 2)
-    command_print_help(find_command(argv[2]));
+    return find_command(argv[2])->run(2, (char *[]){argv[2], "--help", NULL});
   else
     print_help(stdout);
   return EXIT_FINE;

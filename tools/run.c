@@ -10,6 +10,7 @@
 #include "run/reports.h"
 #include "run/totals.h"
 #include "sample/monitoring.h"
+#include "suggestion.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -17,6 +18,8 @@
 #include <string.h>
 #include <sys/mman.h>
 #include <unistd.h>
+
+#define CHILDREN "children"
 
 enum { EXIT_NOT_EXECUTABLE = 126, EXIT_NOT_FOUND = 127 };
 
@@ -78,6 +81,16 @@ static void flags_for_children(struct launch *launch) {
   }
 }
 
+/* The table of flags does not know our one option, and so would not suggest it. */
+static void refuse_mistyped_option(const char *word) {
+  struct suggestion nearest = {.typed = word};
+  suggestion_consider(&nearest, "--" CHILDREN);
+  for (const struct flag *flag = flag_table; flag->name; flag++)
+    suggestion_consider(&nearest, flag->name);
+  if (starts_with(word, "--c") && strcmp(nearest.best, "--" CHILDREN) == 0)
+    usage_error(&run_command, "%s: no such option (did you mean %s?)", word, nearest.best);
+}
+
 /* Returns the program and its arguments. */
 static char **read_flags(struct launch *launch, char **words) {
   char error[REASON_SIZE];
@@ -90,10 +103,12 @@ static char **read_flags(struct launch *launch, char **words) {
   unsetenv("PAPIRTS"); /* or every linked child would write the same files */
 
   for (; *words && (*words)[0] == '-' && strcmp(*words, "--") != 0; words++) {
-    if (strcmp(*words, "--children") == 0)
+    if (strcmp(*words, "--" CHILDREN) == 0) {
       launch->follows_children = true;
-    else
-      take_flag(launch, strcmp(*words, "--help") == 0 ? "-h" : *words);
+      continue;
+    }
+    refuse_mistyped_option(*words);
+    take_flag(launch, strcmp(*words, "--help") == 0 ? "-h" : *words);
   }
   words += *words && strcmp(*words, "--") == 0;
   if (options->help) {
@@ -208,7 +223,7 @@ static int run(int argc, char **argv) {
 }
 
 static const struct command_option options[] = {
-    {"children", NULL,
+    {CHILDREN, NULL,
      "Also report each child process that has a known runtime. Its files get -PID in their names, "
      "unless they have %p."},
     {NULL, NULL, NULL}};
@@ -218,6 +233,7 @@ const struct command run_command = {
     .usage = "[FLAGS] -- PROGRAM [ARGUMENTS]",
     .summary = "Count a program as it is, split by its runtime's collector",
     .details = "It knows Boehm GC, OCaml, CPython, CRuby, the JVM, and programs linked with "
-               "papirts; of any other it gives the totals. The exit status is the program's own.",
+               "papirts; of any other it gives the totals. It also reads flags from PAPIRTS, and "
+               "with none acts as -s. The exit status is the program's own.",
     .options = options,
     .run = run};
