@@ -124,7 +124,7 @@ static bool apply_source(struct options *options, const struct flag *flag, const
     const char *separator = choice == CHOICE_COUNT - 1 ? " and " : ", ";
     TEXT_APPEND(all, "%s%s", choice ? separator : "", source_choice_names[choice]);
   }
-  return FAIL(error, "no such source (did you mean %s?); there are %s", nearest.best, all);
+  return FAIL(error, "no such source%s; there are %s", suggestion_hint(&nearest), all);
 }
 
 static bool apply_domain(struct options *options, const struct flag *flag, const char *value,
@@ -227,6 +227,8 @@ static bool dispatch(struct options *options, const char *word, char *error) {
 
   for (const struct flag *flag = flag_table; flag->name; flag++) {
     suggestion_consider(&nearest, flag->name);
+    if (starts_with(flag->name, word) && strcmp(flag->name + strlen(word), "=") == 0)
+      return FAIL(error, "write it as %s%s, with no space", flag->name, flag->argument);
     if (!starts_with(word, flag->name))
       continue;
     const char *value = word + strlen(flag->name);
@@ -236,8 +238,9 @@ static bool dispatch(struct options *options, const char *word, char *error) {
       return FAIL(error, "%s must follow, with no space", flag->argument);
     return flag->apply(options, flag, value, error);
   }
-  return FAIL(error, "no such flag (did you mean %s?); -? lists them",
-              starts_with(word, "-a") ? "-a1, or -a+NAME" : nearest.best);
+  return FAIL(error, "no such flag%s; -? lists them",
+              starts_with(word, "-a") ? " (did you mean -a1, or -a+NAME?)"
+                                      : suggestion_hint(&nearest));
 }
 
 bool flag_apply(struct options *options, const char *word, char *error) {

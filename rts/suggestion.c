@@ -7,6 +7,8 @@
 #include <string.h>
 #include <sys/param.h>
 
+enum { SCORE_OF_A_SLIP = 4 };
+
 static bool same(char a, char b) {
   return tolower((unsigned char)a) == tolower((unsigned char)b);
 }
@@ -29,13 +31,28 @@ static size_t distance(const char *a, const char *b) {
   return rows[a_length % 3][b_length];
 }
 
+/* A whole word of a name, as --json is of --papi-json, is as near as two slips. */
+static size_t slips(const char *typed, const char *name) {
+  const char *word = typed + strspn(typed, "-");
+  size_t count = distance(typed, name);
+  return strlen(word) >= 4 && strcasestr(name, word) ? MIN(count, 2) : count;
+}
+
 void suggestion_consider(struct suggestion *suggestion, const char *name) {
   /* Among equals, prefer the same letters in another order: DMC is nearer to DCM than to DCA. */
-  size_t score = 4 * distance(suggestion->typed, name) +
+  size_t score = SCORE_OF_A_SLIP * slips(suggestion->typed, name) +
                  (strspn(name, suggestion->typed) != strlen(name)) +
                  (strlen(name) != strlen(suggestion->typed));
-  if (!suggestion->best[0] || score < suggestion->distance) {
+  if (!suggestion->best[0] || score < suggestion->score) {
     TEXT_SET(suggestion->best, "%s", name);
-    suggestion->distance = score;
+    suggestion->score = score;
   }
+}
+
+const char *suggestion_hint(struct suggestion *suggestion) {
+  if (!suggestion->best[0] ||
+      2 * (suggestion->score / SCORE_OF_A_SLIP) >= strlen(suggestion->typed))
+    return "";
+  TEXT_SET(suggestion->hint, " (did you mean %s?)", suggestion->best);
+  return suggestion->hint;
 }

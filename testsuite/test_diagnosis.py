@@ -116,7 +116,8 @@ def test_the_flag_gives_the_same_list_as_the_command():
 @pytest.mark.parametrize("arguments, message", [
     (["docter"], "did you mean doctor?"), (["list", "--hlep"], "did you mean --help?"),
     (["list", "a", "b"], "one TEXT"), (["version"], "did you mean --version?"),
-    (["run", "--childern", "true"], "did you mean --children?"),
+    (["run", "--childern", "true"], "did you mean --children?"), (["-v"], "no such command; see"),
+    (["bench", "--only=one", "true"], "are for a --suite"),
 ])
 def test_bad_usage_exits_2_with_the_cause(arguments, message):
     assert message in run(PAPIRTS, *arguments, status=2).stderr

@@ -42,7 +42,9 @@ def test_without_flags_nothing_is_opened_or_printed(tmp_path):
 
 @pytest.mark.parametrize("flags, message", [
     ("--papi-jsno=x", "no such flag (did you mean --papi-json=?)"),
-    ("--papi-json", "did you mean --papi-json=?"),
+    ("--papi-json", "write it as --papi-json=FILE"),
+    ("--json=x", "did you mean --papi-json=?"),
+    ("--version", "no such flag; -? lists them"),
     ("--papi-json=", "FILE must follow"),
     ("-a9", "-a9: no such flag"),
     ("-a+l1d-mises", "no such event (did you mean l1d-misses?)"),

@@ -68,12 +68,14 @@ void command_print_help(const struct command *command) {
 static noreturn void refuse_option(const struct command *command, const struct option *options,
                                    const char *word) {
   char name[SUGGESTION_SIZE];
-  const char *letters = word + strspn(word, "-");
-  TEXT_SET(name, "%.*s", (int)strcspn(letters, "="), letters);
+  TEXT_SET(name, "%.*s", (int)strcspn(word, "="), word);
   struct suggestion nearest = {.typed = name};
-  for (; options->name; options++)
-    suggestion_consider(&nearest, options->name);
-  usage_error(command, "%s: no such option (did you mean --%s?)", word, nearest.best);
+  for (; options->name; options++) {
+    char spelt[SUGGESTION_SIZE];
+    TEXT_SET(spelt, "--%s", options->name);
+    suggestion_consider(&nearest, spelt);
+  }
+  usage_error(command, "%s: no such option%s", word, suggestion_hint(&nearest));
 }
 
 int command_next_option(const struct command *command, int argc, char **argv) {

@@ -119,8 +119,8 @@ static int run(int argc, char **argv) {
   for (size_t i = 0; i < pattern_count; i++) {
     struct suggestion nearest = choose_metrics(&comparison, known, patterns[i]);
     if (nearest.typed)
-      fatal("--metric=%s: these results have no such metric (did you mean %s?)", patterns[i],
-            nearest.best);
+      fatal("--metric=%s: these results have no such metric%s", patterns[i],
+            suggestion_hint(&nearest));
   }
   for (size_t i = 0; pattern_count == 0 && i < COUNT_OF(usual); i++)
     choose_metrics(&comparison, known, usual[i]);

@@ -27,7 +27,11 @@ static const struct command *find_command(const char *name) {
   }
   suggestion_consider(&nearest, "--version");
   suggestion_consider(&nearest, "--help");
-  fatal("%s: no such command (did you mean %s?); see papirts --help", name, nearest.best);
+  fatal("%s: no such command%s; see papirts --help", name, suggestion_hint(&nearest));
+}
+
+static bool asks_for_help(const char *word) {
+  return strcmp(word, "help") == 0 || strcmp(word, "--help") == 0 || strcmp(word, "-h") == 0;
 }
 
 static int dispatch(int argc, char **argv) {
@@ -37,10 +41,9 @@ static int dispatch(int argc, char **argv) {
   }
   if (strcmp(argv[1], "--version") == 0)
     puts("papirts " PAPIRTS_VERSION);
-  else if (strcmp(argv[1], "help") != 0 && strcmp(argv[1], "--help") != 0 &&
-           strcmp(argv[1], "-h") != 0)
+  else if (!asks_for_help(argv[1]))
     return find_command(argv[1])->run(argc - 1, argv + 1);
-  else if (argc > 2)
+  else if (argc > 2 && !asks_for_help(argv[2]))
     return find_command(argv[2])->run(2, (char *[]){argv[2], "--help", NULL});
   else
     print_help(stdout);

@@ -87,8 +87,8 @@ static void refuse_mistyped_option(const char *word) {
   suggestion_consider(&nearest, "--" CHILDREN);
   for (const struct flag *flag = flag_table; flag->name; flag++)
     suggestion_consider(&nearest, flag->name);
-  if (starts_with(word, "--c") && strcmp(nearest.best, "--" CHILDREN) == 0)
-    usage_error(&run_command, "%s: no such option (did you mean %s?)", word, nearest.best);
+  if (strcmp(nearest.best, "--" CHILDREN) == 0 && suggestion_hint(&nearest)[0])
+    usage_error(&run_command, "%s: no such option%s", word, suggestion_hint(&nearest));
 }
 
 /* Returns the program and its arguments. */

@@ -67,8 +67,8 @@ const char *papi_cpu_problem(void) {
     TEXT_SET(problem, "%s; %s", diagnose()->cause, diagnose()->remedy);
   else
     TEXT_SET(problem,
-             "this version of PAPI does not know this CPU (it says: %.200s); use "
-             "--papi-source=perf or a newer PAPI",
+             "this version of PAPI does not know this CPU (it says: %.200s); the default source "
+             "then uses perf, but PAPI's own events need a newer PAPI",
              component->disabled_reason);
   return problem;
 }

@@ -31,9 +31,9 @@ static bool check_name(const char *name, const struct options *options, char *er
     suggestion_consider(&nearest, event->name);
   papi_suggest(&nearest);
   const char *problem = papi_cpu_problem();
-  return FAIL(error, "%s%s: no such event (did you mean %s?)%s%s",
+  return FAIL(error, "%s%s: no such event%s%s%s",
               strcmp(name, options->sample.event) == 0 ? "--papi-sample=" : "-a+", name,
-              nearest.best, problem ? "; native events are unknown because " : "",
+              suggestion_hint(&nearest), problem ? "; native events are unknown because " : "",
               problem ? problem : "");
 }
 
