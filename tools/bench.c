@@ -92,6 +92,8 @@ static void add_programs(struct job *job, char *const *given, char **commands, c
     usage_error(&bench_command, "give either --suite or commands");
   if (strcmp(size, "fast") != 0 && strcmp(size, "normal") != 0)
     usage_error(&bench_command, "--size=%s: the sizes are fast and normal", size);
+  if (!given[SUITE] && (given[PROGRAMS] || given[SIZE] || given[ONLY]))
+    usage_error(&bench_command, "--programs, --size and --only are for a --suite");
   if (given[SUITE])
     job_add_suite(job, given[SUITE], given[PROGRAMS], size, given[ONLY]);
   for (; *commands; commands++)
