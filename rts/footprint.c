@@ -1,7 +1,7 @@
 /* Measures our own footprint: empty collections through the real calls. */
 #include "footprint.h"
 
-#include "threads.h"
+#include "locking.h"
 
 #include <string.h>
 

@@ -1,9 +1,9 @@
 /* Pause, resume and reset. The counters and the accounts run on; what is to be left out is noted
  * beside them, and taken off in the tally, so a phase switch knows nothing of it. */
+#include "locking.h"
 #include "name_rules.h"
 #include "regions.h"
 #include "sample/journaling.h"
-#include "threads.h"
 
 #include <string.h>
 

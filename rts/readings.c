@@ -6,7 +6,6 @@
 #include "threads.h"
 
 #include <stdlib.h>
-#include <string.h>
 
 struct papirts_reading {
   const struct plan *plan;

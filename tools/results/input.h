@@ -3,7 +3,6 @@
 #define PAPIRTS_INPUT_H
 
 #include <stdbool.h>
-#include <stddef.h>
 
 enum { MAX_INPUT_MEBIBYTES = 64 };
 

@@ -6,6 +6,7 @@
 #include "results/statistics.h"
 
 #include <jansson.h>
+#include <stdbool.h>
 
 /* Jansson's objects serve as the tables: they hash, and keep their order. */
 struct results {

@@ -2,6 +2,7 @@
 #include "results/statistics.h"
 
 #include <math.h>
+#include <stdbool.h>
 
 enum { MAX_DEGREES = 1000 };
 
@@ -22,7 +23,8 @@ static double probability_within(double angle, unsigned degrees) {
   return odd ? (angle + sin(angle) * sum) / M_PI_2 : sin(angle) * sum;
 }
 
-double student_quantile(double tail, unsigned degrees) {
+/* Student's t that is exceeded with probability `tail`. */
+static double student_quantile(double tail, unsigned degrees) {
   double low = 0, high = M_PI_2;
   for (int step = 0; step < 48; step++) {
     double middle = (low + high) / 2;

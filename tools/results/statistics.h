@@ -2,7 +2,6 @@
 #ifndef PAPIRTS_STATISTICS_H
 #define PAPIRTS_STATISTICS_H
 
-#include <stdbool.h>
 #include <stddef.h>
 
 struct sample {
@@ -11,9 +10,6 @@ struct sample {
 };
 
 void sample_add(struct sample *sample, double value);
-
-/* Student's t that is exceeded with probability `tail`. */
-double student_quantile(double tail, unsigned degrees);
 
 /* How far `after - factor * before` may be off to one side, except with probability `tail`. A
  * single run is taken to be exact. */
