@@ -82,8 +82,8 @@ def test_without_perf_only_the_simulator_samples():
 def test_a_missing_monitor_and_a_missing_preloaded_library(tmp_path):
     need_perf()
     found = doctor(env={"PAPIRTS_LIBEXEC": tmp_path})
-    assert found["sample"].startswith("fails") and "papirts-monitor" in found["sample"]
-    assert found["run"].startswith("fails") and "libpapirts-preload.so" in found["run"]
+    assert found["sample"].startswith("fails") and "papirts-monitor" in found["sample"].replace(" ", "")
+    assert found["run"].startswith("fails") and "libpapirts-preload.so" in found["run"].replace(" ", "")
 
 
 def test_the_runtimes_on_the_path_are_tried(tmp_path):

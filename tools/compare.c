@@ -3,6 +3,7 @@
 
 #include "compare/comparison.h"
 #include "gnuplot.h"
+#include "results/loading.h"
 #include "suggestion.h"
 
 #include <fnmatch.h>

@@ -6,6 +6,7 @@
 #include "report/paragraph.h"
 #include "report/report.h"
 #include "report/table.h"
+#include "results/loading.h"
 
 #include <math.h>
 #include <stdlib.h>

@@ -3,10 +3,6 @@
 
 #include "command.h"
 #include "report/json_text.h"
-#include "results/input.h"
-#include "results/nofib_log.h"
-#include "results/profiles.h"
-#include "results/reader.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -26,8 +22,7 @@ void results_free(struct results *results) {
   json_decref(results->profiles);
 }
 
-/* The table or series under a key, made on first use. The key may be a name in any encoding. */
-static json_t *entry(json_t *table, const char *key) {
+json_t *results_entry(json_t *table, const char *key) {
   json_t *valid = need(json_text(key));
   json_t *found = json_object_get(table, json_string_value(valid));
   if (!found)
@@ -38,7 +33,7 @@ static json_t *entry(json_t *table, const char *key) {
 
 void results_add(struct results *results, const char *program, const char *metric,
                  struct observation observation) {
-  json_t *series = entry(entry(results->programs, program), metric);
+  json_t *series = results_entry(results_entry(results->programs, program), metric);
   const char *basis = json_text_at(series, "basis");
   if (!observation.problem && basis && strcmp(basis, observation.basis) != 0)
     observation.problem = "its runs were not all counted in the same way";
@@ -64,7 +59,7 @@ void results_add(struct results *results, const char *program, const char *metri
 
 void results_add_failure(struct results *results, const char *program, const char *reason) {
   char *text = format_text("it failed: %s", reason);
-  entry(results->programs, program);
+  results_entry(results->programs, program);
   json_put(results->failures, program, json_text(text));
   free(text);
 }
@@ -102,117 +97,4 @@ struct series results_series(const struct results *results, const char *program,
     sample_add(&series.sample, json_real_value(value));
   add_runs_without_kind(&series.sample, metrics, metric);
   return series;
-}
-
-static void describe_basis(const struct report *report, const struct report_event *event,
-                           char *basis) {
-  text_set(basis, REASON_SIZE, "%s", report->simulated ? "simulated with caches of" : "measured");
-  for (int level = 0; report->simulated && level < SIM_CACHE_LEVELS; level++) {
-    const struct sim_cache *cache = &report->simulated_caches[level];
-    text_append(basis, REASON_SIZE, " %llu:%llu:%llu", cache->bytes, cache->ways,
-                cache->line_bytes);
-  }
-  const char *traits[] = {event->unit, event->domain, event->caveat};
-  for (size_t i = 0; !report->simulated && i < COUNT_OF(traits); i++)
-    if (traits[i])
-      text_append(basis, REASON_SIZE, ", %s", traits[i]);
-}
-
-/* What all the figures of one report share. */
-struct origin {
-  struct results *results;
-  const struct report *report;
-  bool repeatable;
-  char caches[80];
-  char bases[MAX_EVENTS][REASON_SIZE];
-};
-
-static void add_account(const struct origin *origin, const char *phase,
-                        const struct report_account *account) {
-  char metric[256], problem[2 * REASON_SIZE];
-  for (size_t i = 0; i < origin->report->event_count; i++) {
-    const struct report_event *event = &origin->report->events[i];
-    struct observation observation = {.value = (double)account->counts[i].value,
-                                      .basis = origin->bases[i],
-                                      .repeatable = origin->repeatable,
-                                      .caches = origin->caches[0] ? origin->caches : NULL,
-                                      .scaled = event->status == STATUS_SCALED};
-    if (event->status == STATUS_PARTIAL || event->status == STATUS_UNAVAILABLE) {
-      TEXT_SET(problem, "it is %s: %s", status_names[event->status], event->reason);
-      observation.problem = problem;
-    } else if (!account->counts[i].known) {
-      observation.problem = "it is not known in this phase";
-    }
-    TEXT_SET(metric, "%s:%s", phase, event->name);
-    results_add(origin->results, origin->report->program.name, metric, observation);
-  }
-}
-
-static void add_figure(const struct origin *origin, const char *metric, uint64_t value) {
-  results_add(
-      origin->results, origin->report->program.name, metric,
-      (struct observation){.value = (double)value, .basis = "", .repeatable = origin->repeatable});
-}
-
-static void add_report(struct results *results, const struct stored_run *run) {
-  const struct report *report = &run->report;
-  struct origin origin = {
-      .results = results, .report = report, .repeatable = stored_run_repeats(run->document)};
-  for (size_t i = 0; i < report->event_count; i++)
-    describe_basis(report, &report->events[i], origin.bases[i]);
-  for (int level = 0; level < SIM_CACHE_LEVELS; level++) {
-    uint64_t real = report->machine.cache_bytes[level];
-    results->cache_bytes[level] =
-        (double)(report->simulated ? report->simulated_caches[level].bytes : real);
-    if (!report->simulated && real > 0)
-      TEXT_APPEND(origin.caches, "%s%llu", origin.caches[0] ? ":" : "", (unsigned long long)real);
-  }
-  json_put(results->hosts, report->program.name, json_text(report->host.name));
-  if (report->profile)
-    profiles_add_run(entry(results->profiles, report->program.name), report);
-
-  if (report->bytes_allocated > 0)
-    add_figure(&origin, "total:bytes-allocated", report->bytes_allocated);
-  if (report_is_split(report)) {
-    add_figure(&origin, "gc:collections", report->phases[PHASE_GC].entries);
-    if (report->phases[PHASE_GC].bytes_copied > 0)
-      add_figure(&origin, "gc:bytes-copied", report->phases[PHASE_GC].bytes_copied);
-    for (size_t phase = 0; phase < PHASE_COUNT; phase++)
-      add_account(&origin, phase_names[phase], &report->phases[phase]);
-  }
-  for (size_t kind = 0; kind < MAX_KINDS && report->kind_names[kind]; kind++) {
-    char phase[64];
-    TEXT_SET(phase, "gc.%s", report->kind_names[kind]);
-    add_account(&origin, phase, &report->kinds[kind]);
-  }
-  add_account(&origin, "total", &report->total);
-}
-
-static void load_file(const char *path, void *context) {
-  struct results *results = context;
-  static struct stored_run run;
-  char error[REASON_SIZE], *text = input_read(path);
-  const char *extension = strrchr(path, '.');
-  if (text[strspn(text, " \t\r\n")] == '{' || (extension && strcmp(extension, ".json") == 0)) {
-    stored_run_parse(&run, path, text);
-    if (run.failure)
-      results_add_failure(results, run.report.program.name, run.failure);
-    else if (run.report.program.signal)
-      results_add_failure(results, run.report.program.name, "a signal ended it");
-    else
-      add_report(results, &run);
-    json_int_t programs =
-        json_integer_value(json_object_get(json_object_get(run.document, "bench"), "programs"));
-    if (programs > (json_int_t)results->job_programs)
-      results->job_programs = (size_t)programs;
-    stored_run_free(&run);
-  } else if (!nofib_log_read(results, text, error)) {
-    fatal("%s:%s", path, error);
-  }
-  free(text);
-}
-
-void results_load(struct results *results, const char *path) {
-  if (!input_visit(path, load_file, results))
-    results->job_programs = 0;
 }

@@ -44,8 +44,8 @@ struct series {
 void results_init(struct results *results, const char *label);
 void results_free(struct results *results);
 
-/* Adds a report, a nofib log, or a folder of reports. Bad input ends the command. */
-void results_load(struct results *results, const char *path);
+/* The table or series under a key, made on first use. The key may be a name in any encoding. */
+json_t *results_entry(json_t *table, const char *key);
 
 void results_add(struct results *results, const char *program, const char *metric,
                  struct observation observation);

@@ -1,0 +1,10 @@
+/* Fills a set of results from files. */
+#ifndef PAPIRTS_LOADING_H
+#define PAPIRTS_LOADING_H
+
+#include "results/results.h"
+
+/* Adds a report, a nofib log, or a folder of reports. Bad input ends the command. */
+void results_load(struct results *results, const char *path);
+
+#endif
