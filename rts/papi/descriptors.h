@@ -11,6 +11,10 @@
 
 enum { MAX_DESCRIPTORS = 96 };
 
+/* A group read gives the number of members, the time enabled, the time running, then the values.
+ * The group's slots are laid out the same, so it is read in place. */
+enum { GROUP_ENABLED = 1, GROUP_RUNNING = 2, GROUP_VALUES = 3 };
+
 struct descriptor {
   int number;
   uint64_t id;

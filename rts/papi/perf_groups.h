@@ -7,10 +7,6 @@
 
 enum { MAX_GROUP_SIZE = 16, MAX_GROUPS = 48 };
 
-/* A group read gives the number of members, the time enabled, the time running, then the values.
- * The group's slots are laid out the same, so it is read in place. */
-enum { GROUP_ENABLED = 1, GROUP_RUNNING = 2, GROUP_VALUES = 3 };
-
 /* Kernel events that are on the counters at the same times. */
 struct perf_group {
   size_t size;

@@ -1,8 +1,6 @@
 /* The protocol of struct perf_event_mmap_page, on x86-64 and arm64. */
 #include "papi/perf_user_read.h"
 
-#include "papi/perf_groups.h"
-
 #include <stdatomic.h>
 #include <sys/mman.h>
 #include <unistd.h>
