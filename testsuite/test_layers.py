@@ -17,7 +17,9 @@ HOSTS = "rts/hosts/.*"
 
 
 def module(path):
-    return str(path.relative_to(ROOT).with_suffix(""))
+    """In the simulator each file stands alone: its sampler writes code that flushes the trace, which then calls it."""
+    name = path.relative_to(ROOT)
+    return str(name if name.parts[0] == "sim" else name.with_suffix(""))
 
 
 def included_modules(path):
