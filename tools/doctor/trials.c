@@ -27,7 +27,7 @@ static bool is_preloaded(void) {
   return hand_over && hand_over();
 }
 
-/* Several default periods' worth, of both CPU time and instructions. */
+/* Many periods' worth, of both CPU time and instructions, on the fastest CPU. */
 static bool work_as_linked_program(void) {
   papirts_config config = {.size = sizeof config, .options = PAPIRTS_MAY_RESTART};
   if (papirts_init(NULL, NULL, &config) != PAPIRTS_OK)
@@ -107,7 +107,7 @@ enum verdict check_simulator(char *finding) {
 /* Adds to the finding how the event is sampled, or why not. */
 static bool try_sampling(const char *event, char *finding) {
   char flags[REASON_SIZE];
-  TEXT_SET(flags, "--papi-sample=%s", event);
+  TEXT_SET(flags, "--papi-sample=%s:200003", event);
   struct trial trial = {.probe = PROBE_WORK,
                         .flags = flags,
                         .argv = (const char *[]){"/proc/self/exe", "doctor", NULL}};
