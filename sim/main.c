@@ -30,8 +30,8 @@ ULong skip_debug_information(Addr address, Bool allow_own, Int descriptor) {
   return 0;
 }
 
-/* Likewise for VEX's checks of its own IR. They change nothing, and take about a
- * tenth of the time spent translating. The arguments, which are ignored, are left out. */
+/* Likewise for VEX's checks of its own IR. They change nothing, and take about a tenth of the time
+ * spent translating. The arguments, which are ignored, are left out. */
 void skip_ir_check(void) __asm__("__wrap_sanityCheckIRSB");
 void skip_ir_check(void) {}
 
@@ -66,8 +66,8 @@ static Bool handle_request(ThreadId thread, UWord *arguments, UWord *result) {
     *result = counts && copy_to_client(arguments[2], counts, SIM_COUNTERS * sizeof *counts);
     return True;
   }
-  case SIM_REQUEST_CHARGE: { /* unchecked, for speed: a bad address would have crashed the program
-                                too */
+  case SIM_REQUEST_CHARGE: {
+    /* Unchecked, for speed: a bad address would have crashed the program too. */
     const ULong *counts = counts_of(thread, SIM_THIS_THREAD);
     ULong *last = (ULong *)arguments[1], *account = (ULong *)arguments[2];
     for (Int counter = 0; counter < SIM_COUNTERS; counter++) {
@@ -127,7 +127,7 @@ static void start(void) {
   counts_init();
   caches_init();
   sampling_init();
-  trace_init();
+  trace_init(sampling_catch_up);
 }
 
 static void finish(Int status) {

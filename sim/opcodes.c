@@ -18,8 +18,8 @@ static Bool is_prefix(UChar byte) {
 }
 
 /* Patterns of the two bytes after the prefixes. VEX's IR cannot tell what is a branch: it has exits
- * for rep prefixes, failed atomics and alignment checks, and none for an outcome it has worked out.
- */
+ * for rep prefixes, failed atomics and alignment checks, and none for an outcome that it has worked
+ * out. */
 static const struct {
   UShort mask, value;
   enum branch_kind kind;
@@ -50,8 +50,7 @@ enum branch_kind branch_kind_at(Addr address, UInt length) {
 
 enum flag_effect { SETS_FLAGS, KEEPS_FLAGS, JUMPS };
 
-/* Patterns of the two bytes after REX. The first match holds; any other instruction may read flags.
- */
+/* Patterns of the two bytes after REX. The first match holds; all else may read flags. */
 static const struct form {
   UShort mask, value;
   enum flag_effect effect;

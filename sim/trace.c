@@ -10,11 +10,12 @@
 #include "caches.h"
 #include "counts.h"
 #include "predictors.h"
-#include "sampling.h"
 
 enum { FIRST_SHADOW = 1 };
 
 ULong trace_buffers[TRACES][TRACE_WORDS];
+
+static void (*on_exact_counts)(ThreadId thread);
 
 static void clear_registers(ThreadId thread) {
   static const struct trace_registers empty = {
@@ -39,7 +40,7 @@ static void flush_thread(ThreadId thread) {
   caches_replay(trace_buffers[TRACE_ACCESSES], words[TRACE_ACCESSES]);
   predictors_replay_conditional(trace_buffers[TRACE_CONDITIONAL], words[TRACE_CONDITIONAL]);
   predictors_replay_indirect(trace_buffers[TRACE_INDIRECT], words[TRACE_INDIRECT]);
-  sampling_catch_up(thread);
+  on_exact_counts(thread);
 }
 
 void trace_flush(void) {
@@ -49,7 +50,7 @@ void trace_flush(void) {
 static void thread_runs(ThreadId thread, ULong blocks_done) {
   (void)blocks_done;
   counts_thread_runs(thread);
-  sampling_catch_up(thread);
+  on_exact_counts(thread);
   clear_registers(thread);
 }
 
@@ -58,7 +59,8 @@ static void thread_stops(ThreadId thread, ULong blocks_done) {
   flush_thread(thread);
 }
 
-void trace_init(void) {
+void trace_init(void (*listener)(ThreadId thread)) {
+  on_exact_counts = listener;
   VG_(track_start_client_code)(thread_runs);
   VG_(track_stop_client_code)(thread_stops);
 }

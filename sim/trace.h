@@ -33,7 +33,8 @@ struct trace_registers {
   ULong instructions, accesses, other_branches; /* those that found no ride */
 };
 
-void trace_init(void);
+/* `listener` is called when a thread starts running, and after each flush of its trace. */
+void trace_init(void (*listener)(ThreadId thread));
 
 /* Called by generated code: replays and empties the buffers. */
 void trace_flush(void);

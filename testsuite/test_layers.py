@@ -17,9 +17,7 @@ HOSTS = "rts/hosts/.*"
 
 
 def module(path):
-    """In the simulator each file stands alone: its sampler writes code that flushes the trace, which then calls it."""
-    name = path.relative_to(ROOT)
-    return str(name if name.parts[0] == "sim" else name.with_suffix(""))
+    return str(path.relative_to(ROOT).with_suffix(""))
 
 
 def included_modules(path):
