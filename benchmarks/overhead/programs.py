@@ -2,6 +2,7 @@
 
 import json
 import statistics
+from pathlib import Path
 from typing import Iterator
 
 from harness import HERE, ROOT, SCRATCH, Line, haskell, interleave, output_of, ratios, share_a_cpu
@@ -25,6 +26,15 @@ def collections() -> Iterator[Line]:
         yield Line(f"an empty program, {what} / no flags", ratios(times, plain), detail=f"{added * 1000:+.2f} ms")
 
 
+def moved(source: Path, padding: int) -> Path:
+    """A stock program whose code lies some bytes further on, as linking anything else makes it."""
+    (SCRATCH / "padding.s").write_text(f'.section .text.startup,"axR"\n.skip {padding}\n.section .note.GNU-stack\n')
+    program = SCRATCH / f"{source.stem}-moved-{padding}"
+    output_of(["ghc", "-rtsopts", "-O2", "-outputdir", SCRATCH / f"{source.parent.name}-{source.stem}.objects", source,
+               "padding.s", "-o", program])
+    return program
+
+
 def ordinary() -> Iterator[Line]:
     """Ordinary programs, default nursery"""
     for name, source, size in ORDINARY:
@@ -39,3 +49,8 @@ def ordinary() -> Iterator[Line]:
                    detail=f"switches are {own:.2%}")
         yield Line(f"{name}: -s -ao / linked, not counting", ratios(counting, idle))
         yield Line(f"{name}: the noise, stock / stock", ratios(second, first))
+        paddings = [16, 32, 48]
+        first, *others = share_a_cpu(9, *([program, size, "+RTS", "-s"] for program in
+                                          [stock, *(moved(source, padding) for padding in paddings)]))
+        for padding, times in zip(paddings, others):
+            yield Line(f"{name}: stock moved by {padding} bytes / stock", ratios(times, first))

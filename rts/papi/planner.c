@@ -63,7 +63,7 @@ static const char *restart(const struct options *options, const struct sim_setup
     return "this program does not allow a restart under the simulator at this point; give the "
            "flags on its command line, or have its host set PAPIRTS_MAY_RESTART";
   if (options->planning == PLAN_OWN || options->planning == PLAN_FROM_OUTSIDE)
-    message("%s: simulating, which is about 3 to 10 times slower",
+    message("%s: simulating, which is about 2 to 10 times slower",
             options->source == CHOICE_SIM ? "--papi-source=sim" : diagnose()->cause);
   if (options->planning == PLAN_FROM_OUTSIDE)
     return NULL;
