@@ -43,6 +43,13 @@ def descriptor_limit(limit):
     return lambda: resource.setrlimit(resource.RLIMIT_NOFILE, (limit, limit))
 
 
+def test_a_thread_that_has_not_run_yet_at_init_is_counted():
+    one_cpu = ["--cpu-list", min(os.sched_getaffinity(0)), "chrt", "--batch", "0"]  # so that it waits its turn
+    for _ in range(20):
+        report, _ = measure("taskset", "-a+page-faults", *one_cpu, program("hostile"), "early-threads")
+        assert count(report, "mutator", "page-faults") == pytest.approx(2000, abs=40)
+
+
 def test_threads_that_exist_before_init_are_counted(counter):
     counter.measure("early-threads")
     assert counter["mutator"] == pytest.approx(2000, abs=40) and counter["gc"] == pytest.approx(500, abs=3)

@@ -14,7 +14,8 @@ static uint64_t read_clock(clockid_t clock) {
   struct timespec time;
   if (clock_gettime(clock, &time) != 0)
     return 0;
-  return (uint64_t)time.tv_sec * 1000000000U + (uint64_t)time.tv_nsec;
+  /* A thread that has not run yet must not look like one that has ended. */
+  return MAX((uint64_t)time.tv_sec * 1000000000U + (uint64_t)time.tv_nsec, 1);
 }
 
 uint64_t thread_cpu_time(int tid) {
