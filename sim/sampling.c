@@ -186,7 +186,9 @@ void sampling_after(struct recorder *recorder) {
       recorder_bind(recorder, IRExpr_Binop(Iop_CmpLE64S, countdown(recorder), constant(0))));
 }
 
-static void note_mapping(Addr start, SizeT length, Bool is_executable) {
+static void note_mapping(Addr start, SizeT length, Bool readable, Bool writable, Bool is_executable,
+                         ULong handle) {
+  (void)readable, (void)writable, (void)handle;
   const NSegment *segment = ring && is_executable ? VG_(am_find_nsegment)(start) : NULL;
   struct sim_record *record = segment ? next_record(SIM_RECORD_MAPPING) : NULL;
   if (!record)
@@ -199,12 +201,6 @@ static void note_mapping(Addr start, SizeT length, Bool is_executable) {
   publish(1);
 }
 
-static void mapped(Addr start, SizeT length, Bool readable, Bool writable, Bool executable,
-                   ULong handle) {
-  (void)readable, (void)writable, (void)handle;
-  note_mapping(start, length, executable);
-}
-
 /* The ring is the parent's. */
 static void process_forked(ThreadId survivor) {
   (void)survivor;
@@ -213,6 +209,6 @@ static void process_forked(ThreadId survivor) {
 
 void sampling_init(void) {
   samples_taken = VG_(calloc)("papirts.samples", VG_N_THREADS, sizeof *samples_taken);
-  VG_(track_new_mem_mmap)(mapped);
+  VG_(track_new_mem_mmap)(note_mapping);
   VG_(atfork)(NULL, NULL, process_forked);
 }

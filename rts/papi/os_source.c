@@ -5,18 +5,9 @@
 #include <string.h>
 #include <sys/param.h>
 #include <sys/resource.h>
-#include <time.h>
 
 /* Each costs a system call in every switch, so it is made only if an event needs it. */
 static bool needs_clock, needs_usage;
-
-static uint64_t read_clock(clockid_t clock) {
-  struct timespec time;
-  if (clock_gettime(clock, &time) != 0)
-    return 0;
-  /* A thread that has not run yet must not look like one that has ended. */
-  return MAX((uint64_t)time.tv_sec * 1000000000U + (uint64_t)time.tv_nsec, 1);
-}
 
 uint64_t thread_cpu_time(int tid) {
   /* The kernel's encoding of a thread's CPU clock; pthread_getcpuclockid needs a pthread_t. */

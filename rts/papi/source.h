@@ -5,6 +5,9 @@
 #include "papi/descriptors.h"
 #include "papi/plan.h"
 
+#include <sys/param.h>
+#include <time.h>
+
 /* For what stands between a hook and a read. A system call empties the CPU's predictor of returns,
  * so each frame that is open then costs a misprediction. */
 #define ALWAYS_INLINE inline __attribute__((always_inline))
@@ -43,6 +46,15 @@ struct source {
 
 extern const struct source os_source, papi_source, perf_source, sim_source;
 extern const struct source *const sources[SOURCE_COUNT];
+
+/* In nanoseconds, or 0 if there is no such clock. */
+static inline uint64_t read_clock(clockid_t clock) {
+  struct timespec time;
+  if (clock_gettime(clock, &time) != 0)
+    return 0;
+  /* A thread that has not run yet must not look like one that has ended. */
+  return MAX((uint64_t)time.tv_sec * 1000000000U + (uint64_t)time.tv_nsec, 1);
+}
 
 /* A thread's CPU time so far (0: this thread's), or 0 if it has ended. */
 uint64_t thread_cpu_time(int tid);

@@ -5,16 +5,12 @@
 #include "ledger.h"
 #include "sample/journal.h"
 
-#include <time.h>
-
 /* Under simulation, the moment of this thread's last reading: the very place where the counts
  * change phase. */
 static inline uint64_t journal_time(const struct ledger *ledger) {
   if (ledger->plan.simulated)
     return ledger->journal ? SIM_REQUEST(SIM_REQUEST_CLOCK, 0, 0) : 0;
-  struct timespec now;
-  clock_gettime(CLOCK_MONOTONIC, &now);
-  return (uint64_t)now.tv_sec * 1000000000U + (uint64_t)now.tv_nsec;
+  return read_clock(CLOCK_MONOTONIC);
 }
 
 /* The caller is in `init`. The monitor may see its first samples before its counters are open. */

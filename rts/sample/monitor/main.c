@@ -1,5 +1,6 @@
 /* papirts-monitor JOURNAL OFFSET READY: the library starts it, with two descriptors. It works in
  * rounds until the program ends, then writes its files and its part of the report. */
+#include "papi/source.h"
 #include "sample/monitor/files.h"
 #include "sample/monitor/functions.h"
 #include "sample/monitor/profile_file.h"
@@ -13,7 +14,6 @@
 #include <string.h>
 #include <sys/mman.h>
 #include <sys/resource.h>
-#include <time.h>
 #include <unistd.h>
 
 enum { ROUND_MILLISECONDS = 10 };
@@ -115,13 +115,10 @@ static bool open_maps(char *reason) {
 
 static void start(void) {
   struct profile *profile = &journal->profile;
-  struct timespec now = {0};
   if (!open_maps(profile->reason))
     exit(EXIT_FAILURE);
   files_enter_folder();
-  if (!journal->simulated)
-    clock_gettime(CLOCK_MONOTONIC, &now);
-  trace_begin((uint64_t)now.tv_sec * 1000000000U + (uint64_t)now.tv_nsec);
+  trace_begin(journal->simulated ? 0 : read_clock(CLOCK_MONOTONIC));
   profile->period = journal->sample.period;
   profile->simulated = journal->simulated;
   profile->in_user = journal->sample.in_user;
