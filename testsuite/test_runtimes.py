@@ -6,6 +6,7 @@ import shutil
 import pytest
 
 from run_support import PAPIRTS, launch
+from sample_support import folded, need_sampling
 from support import ROOT, count, needs_simulator, run
 
 PROGRAMS = ROOT / "benchmarks/overhead"
@@ -182,9 +183,46 @@ def test_the_users_java_tool_options_are_kept_and_tools_work(tmp_path):
     assert report["phases"]["gc"]["entries"] > 3 and (tmp_path / "Ordinary.class").exists()
 
 
-def test_a_jvm_that_writes_a_class_archive_runs_and_gets_totals(tmp_path):
-    report, _ = launch("-ao", need("java"), f"-XX:ArchiveClassesAtExit={tmp_path}/classes.jsa", "-version")
-    assert report["host"]["name"] == "none" and count(report, "gc", TIME) is None
+def java_given(folder, flag, argument, variables, flags="-ao"):
+    """Runs the JVM with an -XX flag in each form that it reads, of which the argument and the variables choose."""
+    files = {"options": f"-Da=b\n'-XX:{flag}'\n", "flags": f"+UseSerialGC\n{flag}\n", "both": "-XX:Flags=flags\n"}
+    for name, text in files.items():
+        (folder / name).write_text(text)
+    return launch(flags, need("java"), argument.format(flag), "-version", cwd=folder,
+                  env={name: value.format(flag) for name, value in variables.items()})[0]
+
+
+SEEN_WAYS = [("-XX:{}", {}), ("@options", {}), ("-XX:VMOptionsFile=options", {}), ("-XX:Flags=flags", {}),
+             ("-Da=b", {"JDK_JAVA_OPTIONS": "@options"}), ("-Da=b", {"JAVA_TOOL_OPTIONS": "-XX:{}"}),
+             ("-Da=b", {"_JAVA_OPTIONS": "-XX:{}"}), ("@both", {})]
+DOUBTFUL_WAYS = [("-XX:VMOptionsFile=both", {}), ("-Da=b", {"JAVA_TOOL_OPTIONS": "-XX:VMOptionsFile=options"})]
+
+
+@pytest.mark.parametrize("argument, variables", SEEN_WAYS + DOUBTFUL_WAYS, ids=str)
+def test_a_jvm_that_writes_a_class_archive_runs_and_gets_totals(tmp_path, argument, variables):
+    report = java_given(tmp_path, "ArchiveClassesAtExit=classes.jsa", argument, variables)
+    assert report["host"]["name"] == "none" and "class archive" in report["host"]["note"]
+    assert count(report, "gc", TIME) is None and count(report, "total", TIME) > 0
+    run("java", "-Xshare:on", "-XX:SharedArchiveFile=classes.jsa", "-version", cwd=tmp_path)
+
+
+@pytest.mark.parametrize("argument, variables", SEEN_WAYS, ids=str)
+def test_other_options_given_in_those_ways_leave_the_split(tmp_path, argument, variables):
+    report = java_given(tmp_path, "DumpLoadedClassList=list", argument, variables)
+    assert report["host"]["name"] == "jvm" and "java/lang/Object" in (tmp_path / "list").read_text()
+
+
+@pytest.mark.parametrize("argument, text", [("@/dev/stdin", "-XX:"), ("-XX:Flags=/dev/stdin", "")])
+def test_options_in_a_pipe_are_left_for_the_jvm(tmp_path, argument, text):
+    launch("-ao", need("java"), argument, "-version", input=f"{text}ArchiveClassesAtExit=classes.jsa\n", cwd=tmp_path)
+    assert (tmp_path / "classes.jsa").stat().st_size > 0
+
+
+def test_the_profile_of_a_jvm_with_totals_has_no_phases(tmp_path):
+    need_sampling()
+    java_given(tmp_path, "ArchiveClassesAtExit=classes.jsa", "@options", {},
+               "--papi-sample=cpu-time-ns:1000000 --papi-profile=p")
+    assert {path.partition(";")[0] for path in folded(tmp_path / "p")} == {"total"}
 
 
 @needs_simulator

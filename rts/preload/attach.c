@@ -83,6 +83,12 @@ bool attach_to_launch(char **argv, bool has_runtime) {
   return slot && (has_runtime || (is_first_process() && launch->counts_inside));
 }
 
+void attach_give_totals(const char *note) {
+  identity.has_runtime = slot->journal.is_split = false;
+  TEXT_SET(identity.host_note, "%s", note);
+  slot->identity = identity;
+}
+
 static void get_the_counters(void) {
   if (!launch->holds_counters || !is_first_process())
     return;

@@ -10,12 +10,12 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
-static const struct preloaded_host *find_host(char **argv) {
+static const struct preloaded_host *find_host(void) {
 #define ADDRESS(name) &name##_host,
   const struct preloaded_host *const hosts[] = {PRELOADED_HOSTS(ADDRESS)};
   /* NOLINTNEXTLINE(bugprone-sizeof-expression): it is an array of pointers. */
   for (size_t i = 0; i < sizeof hosts / sizeof hosts[0]; i++)
-    if (hosts[i] && hosts[i]->is_present(argv))
+    if (hosts[i] && hosts[i]->is_present())
       return hosts[i];
   return NULL;
 }
@@ -24,7 +24,7 @@ static const struct preloaded_host *find_host(char **argv) {
 __attribute__((constructor(102))) static void start(int argc, char **argv) {
   (void)argc;
   int program_errno = errno;
-  const struct preloaded_host *host = find_host(argv);
+  const struct preloaded_host *host = find_host();
   if (attach_to_launch(argv, host != NULL)) {
     if (host)
       host->start(PAPIRTS_MAY_RESTART);
@@ -33,6 +33,10 @@ __attribute__((constructor(102))) static void start(int argc, char **argv) {
   }
   dlerror(); /* the program must not find our failed look-ups */
   errno = program_errno;
+}
+
+void host_withdraw(const char *note) {
+  attach_give_totals(note);
 }
 
 struct thread_start {

@@ -65,7 +65,7 @@ void report_process(const struct options *options, struct ledger *ledger, struct
   if (slot && slot->identity.has_runtime)
     name_host(&slot->identity);
   else
-    totals_unsplit(&report);
+    totals_unsplit(&report, slot ? unless_empty(slot->identity.host_note) : NULL);
   outputs_write(&outputs, &report);
 }
 

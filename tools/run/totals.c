@@ -63,14 +63,15 @@ void totals_salvage(struct ledger *ledger, pid_t pid) {
       account[slot] += ledger->process[slot] - record->last[slot];
 }
 
-void totals_unsplit(struct report *report) {
+void totals_unsplit(struct report *report, const char *note) {
+  static const char no_runtime[] =
+      "papirts found no runtime that it knows, so these are totals. To split them, link a Haskell "
+      "program with papirts-ghc, call the papirts API from another collector, or give --children "
+      "if the runtime is in a child process.";
   memset(report->phases, 0, sizeof report->phases);
   memcpy(report->phases[PHASE_OTHER].counts, report->total.counts, sizeof report->total.counts);
   if (report->simulated)
     report_warn(report, "any child processes were not simulated, and are not in these totals");
   report->host.name = NO_HOST;
-  report->host.note =
-      "papirts found no runtime that it knows, so these are totals. To split them, link a Haskell "
-      "program with papirts-ghc, call the papirts API from another collector, or give --children "
-      "if the runtime is in a child process.";
+  report->host.note = note ? note : no_runtime;
 }

@@ -19,7 +19,8 @@ void totals_finish(struct ledger *ledger, const struct rusage *usage);
 /* Adds what can still be learnt of a process that has ended unread, and has not been reaped. */
 void totals_salvage(struct ledger *ledger, pid_t pid);
 
-/* Where no runtime told the phases apart, none is known: all is in `other`. */
-void totals_unsplit(struct report *report);
+/* Where no runtime told the phases apart, none is known: all is in `other`. The note says why, or
+ * is NULL if no runtime was found. */
+void totals_unsplit(struct report *report, const char *note);
 
 #endif

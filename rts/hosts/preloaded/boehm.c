@@ -4,8 +4,7 @@
 
 #include <dlfcn.h>
 
-static bool is_present(char **argv) {
-  (void)argv;
+static bool is_present(void) {
 #define REQUIRE(name)                                                                              \
   if (!dlsym(RTLD_DEFAULT, "GC_" #name))                                                           \
     return false;

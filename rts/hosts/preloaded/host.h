@@ -8,8 +8,8 @@
 #include <stdbool.h>
 
 struct preloaded_host {
-  /* Looks for the runtime's symbols, given the program's arguments. It changes nothing. */
-  bool (*is_present)(char **argv);
+  /* Looks for the runtime's symbols. It changes nothing. */
+  bool (*is_present)(void);
 
   /* Calls papirts_init(NULL, NULL, ...) with these options, and then, if papirts_counting(), puts
    * its hooks in place. It runs before the program's own constructors. */
@@ -22,6 +22,10 @@ struct preloaded_host {
 #define DECLARE_HOST(name) extern const struct preloaded_host name##_host __attribute__((weak));
 PRELOADED_HOSTS(DECLARE_HOST)
 #undef DECLARE_HOST
+
+/* For a host that has started, and then finds that its hooks would harm the program. The report has
+ * totals only, and this note. */
+void host_withdraw(const char *note);
 
 /* Marks a function that stands in for the runtime's or libc's, and passes the call on. The library
  * exports these and the hand-over; mk/preload.map hides even the public API. */

@@ -6,6 +6,7 @@
 #include <jvmti.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/stat.h>
 
 /* The callbacks run on the VM thread, which does little of the work, except in Serial. */
 static const struct {
@@ -70,6 +71,48 @@ static char **with_agent(int argc, char **argv, bool is_tool) {
   return longer;
 }
 
+/* A JVM that writes a class archive refuses to start with an agent. The text is searched, not
+ * parsed, so any doubt costs only the split; a file that it names is such a doubt. */
+static bool may_ask_for_an_archive(const char *options) {
+  static const char *const signs[] = {"-Xshare:dump",          "DumpSharedSpaces",
+                                      "ArchiveClassesAtExit",  "AutoCreateSharedArchive",
+                                      "RecordDynamicDumpInfo", "-XX:Flags=",
+                                      "-XX:VMOptionsFile="};
+  for (size_t i = 0; options && i < sizeof signs / sizeof *signs; i++)
+    if (strstr(options, signs[i]))
+      return true;
+  return false;
+}
+
+/* Only a regular file is opened: what we read from a pipe, the JVM would miss. */
+static bool file_may_ask_for_an_archive(const char *path) {
+  struct stat status;
+  FILE *file = stat(path, &status) == 0 && S_ISREG(status.st_mode) ? fopen(path, "re") : NULL;
+  if (!file)
+    return true;
+  char *line = NULL;
+  size_t size = 0;
+  bool may = false;
+  while (!may && getline(&line, &size, file) >= 0)
+    may = may_ask_for_an_archive(line);
+  free(line);
+  (void)fclose(file);
+  return may;
+}
+
+/* The launcher has put the words of @files and JDK_JAVA_OPTIONS among these arguments. The other
+ * variables and files are read later, by the JVM. */
+static bool may_write_an_archive(int argc, char **argv) {
+  for (int i = 1; i < argc; i++) {
+    bool names_file = strstr(argv[i], "-XX:Flags=") || strstr(argv[i], "-XX:VMOptionsFile=");
+    if (names_file ? file_may_ask_for_an_archive(strchr(argv[i], '=') + 1)
+                   : may_ask_for_an_archive(argv[i]))
+      return true;
+  }
+  return may_ask_for_an_archive(getenv("JAVA_TOOL_OPTIONS")) ||
+         may_ask_for_an_archive(getenv("_JAVA_OPTIONS"));
+}
+
 typedef int launch_function(int, char **, int, const char **, int, const char **, const char *,
                             const char *, const char *, const char *, jboolean, jboolean, jboolean,
                             jint);
@@ -81,29 +124,20 @@ int JLI_Launch(int argc, char **argv, int tool_argc, const char **tool_argv, int
                jboolean windowed, jint policy) {
   launch_function *real = NULL;
   *(void **)&real = dlsym(RTLD_NEXT, "JLI_Launch");
+  if (is_wanted && may_write_an_archive(argc, argv)) {
+    is_wanted = false;
+    host_withdraw("These are totals: a JVM that writes a class archive refuses agents, and this "
+                  "one's options ask for an archive, or name a file of options that may. To split "
+                  "them, run without the archive, and give the options as arguments.");
+  }
   char **longer = is_wanted ? with_agent(argc, argv, is_tool) : NULL;
   return real(argc + (longer != NULL), longer ? longer : argv, tool_argc, tool_argv, class_count,
               classes, full_version, version, program, launcher, is_tool, wildcards, windowed,
               policy);
 }
 
-static bool asks_for_an_archive(const char *options) {
-  static const char *const flags[] = {"-Xshare:dump", "-XX:ArchiveClassesAtExit",
-                                      "-XX:+AutoCreateSharedArchive", "-XX:+RecordDynamicDumpInfo"};
-  for (size_t i = 0; options && i < sizeof flags / sizeof *flags; i++)
-    if (strstr(options, flags[i]))
-      return true;
-  return false;
-}
-
-/* A JVM that writes a class archive refuses to start with an agent, so it gets totals. */
-static bool is_present(char **argv) {
-  for (; *argv; argv++)
-    if (asks_for_an_archive(*argv))
-      return false;
-  return dlsym(RTLD_NEXT, "JLI_Launch") && !asks_for_an_archive(getenv("JAVA_TOOL_OPTIONS")) &&
-         !asks_for_an_archive(getenv("JDK_JAVA_OPTIONS")) &&
-         !asks_for_an_archive(getenv("_JAVA_OPTIONS"));
+static bool is_present(void) {
+  return dlsym(RTLD_NEXT, "JLI_Launch");
 }
 
 static void start(unsigned options) {

@@ -44,8 +44,7 @@ static const struct {
              {"caml_major_slice_begin_hook", begin},
              {"caml_major_slice_end_hook", end_slice}};
 
-static bool is_present(char **argv) {
-  (void)argv;
+static bool is_present(void) {
   for (size_t i = 0; i < sizeof hooks / sizeof *hooks; i++)
     if (!dlsym(RTLD_DEFAULT, hooks[i].variable))
       return false;

@@ -85,8 +85,7 @@ static struct built_in *find_posix(void) {
   return NULL;
 }
 
-static bool is_present(char **argv) {
-  (void)argv;
+static bool is_present(void) {
 #define REQUIRE(result, name, ...)                                                                 \
   if (!dlsym(RTLD_DEFAULT, #name))                                                                 \
     return false;

@@ -131,8 +131,7 @@ static void warn_if_never_attached(void) {
 }
 
 /* In a ruby that holds its own runtime, the call above could not be seen. */
-static bool is_present(char **argv) {
-  (void)argv;
+static bool is_present(void) {
   return dlsym(RTLD_NEXT, "ruby_options") && dlsym(RTLD_NEXT, "rb_add_event_hook");
 }
 
