@@ -2,7 +2,8 @@
 
 MONITOR := $(LIBEXEC)/papirts-monitor
 MONITOR_OBJECTS := $(patsubst %.c,$(BUILD)/obj/%.o,$(wildcard rts/sample/monitor/*.c))
-MONITOR_LIBS := -ldw -lelf $(if $(filter YES,$(GhcRtsWithPapi)),-lpfm)
+# libstdc++ is named by its soname, so that the build needs no C++ compiler or headers.
+MONITOR_LIBS := -ldw -lelf -l:libstdc++.so.6 $(if $(filter YES,$(GhcRtsWithPapi)),-lpfm)
 
 define link_monitor
 	@mkdir -p $(@D)

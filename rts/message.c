@@ -36,6 +36,16 @@ void text_append(char *buffer, size_t size, const char *format, ...) {
   va_end(arguments);
 }
 
+void text_shorten(char *text, size_t most) {
+  static const char dots[] = "...";
+  if (strlen(text) <= most || most < strlen(dots))
+    return;
+  size_t kept = most - strlen(dots);
+  while (kept > 0 && (text[kept] & 0xc0) == 0x80)
+    kept--;
+  memcpy(text + kept, dots, sizeof dots);
+}
+
 bool starts_with(const char *text, const char *prefix) {
   return strncmp(text, prefix, strlen(prefix)) == 0;
 }

@@ -19,6 +19,9 @@ PRINTF_LIKE(3) void text_append(char *buffer, size_t size, const char *format, .
 #define TEXT_SET(array, ...) text_set(array, sizeof(array), __VA_ARGS__)
 #define TEXT_APPEND(array, ...) text_append(array, sizeof(array), __VA_ARGS__)
 
+/* Cuts a text of more than `most` bytes, at a whole character, and ends it with three dots. */
+void text_shorten(char *text, size_t most);
+
 /* Puts the cause in a buffer of REASON_SIZE, and is false: `return FAIL(reason, "...")`. */
 #define FAIL(reason, ...) (text_set(reason, REASON_SIZE, __VA_ARGS__), false)
 

@@ -2,11 +2,12 @@
 
 import json
 import platform
+import re
 
 import pytest
 
 from ghc_support import link, needs_ghc
-from run_support import PAPIRTS
+from run_support import PAPIRTS, launch
 from sample_support import Stepped, awkward, folded, hot, library, monitor_of, need_sampling, samples, share, wait_for
 from support import BUILD, PROGRAMS, ROOT, measure, needs_simulator, run
 
@@ -101,6 +102,46 @@ def test_a_profile_file_is_checked_before_the_program_starts(tmp_path):
     for target, cause in (tmp_path / "none/p", "cannot write"), ("/dev/stdout", "give a file"):
         assert cause in run(hot(), "one", "1", "+RTS", f"--papi-profile={target}", status=2).stderr
     assert "cannot write /dev/full" in run(hot(), "one", "100", "+RTS", "--papi-profile=/dev/full").stderr
+
+
+@pytest.fixture(scope="module")
+def mangled(tmp_path_factory):
+    """The program, and the names of its busy functions as binutils reads them, cut as the manual says."""
+    program = tmp_path_factory.mktemp("mangled") / "mangled"
+    run("c++", "-g", PROGRAMS / "mangled.cpp", "-o", program)
+    names = [line.split(" ", 2)[2] for line in run("nm", "--demangle", "--defined-only", program).stdout.splitlines()]
+    busy = [name for name in names if "heap::" in name or name in ("f", "_Zebra")]
+    assert len(busy) == 6 and max(map(len, busy)) > 255
+    return program, {name if len(name) <= 255 else name[:252] + "..." for name in busy}
+
+
+def test_cpp_names_are_demangled_in_the_report_the_stacks_and_the_summary(tmp_path, mangled):
+    program, names = mangled
+    report, result = launch(f"{TIME} -s --papi-profile=p", program, "20000000", cwd=tmp_path)
+    assert names <= set(samples(report, "other"))
+    stacks = folded(tmp_path / "p")
+    assert names <= {path.partition(";main;")[2] for path in stacks}
+    assert sum(stacks.values()) == report["profile"]["samples"]
+    assert max(map(len, result.stderr.splitlines())) == 100
+    assert "  heap::Marker::mark(char const*, unsigned long) const  mangled.cpp:" in result.stderr
+    assert re.search(r"%  void heap::sweep<std::map<.*\.\.\.  mangled.cpp:", result.stderr)
+
+
+def test_compare_reads_cpp_names_back_and_keeps_to_the_page(tmp_path, mangled):
+    program, names = mangled
+    for name, rounds in ("base", "0"), ("new", "20000000"):
+        run(PAPIRTS, "run", "--papi-sample=cpu-time-ns:500000", f"--papi-json={name}.json", program, rounds,
+            cwd=tmp_path)
+    as_json, text, markdown = (run(PAPIRTS, "compare", f"--format={form}", "base.json", "new.json", cwd=tmp_path).stdout
+                               for form in ("json", "text", "markdown"))
+    assert names <= {move["function"] for move in json.loads(as_json)["profiles"][0]["moved"]}
+    assert max(names, key=len)[:97] + "...\n" in text and max(map(len, text.splitlines())) == 100
+    assert r"| heap::Marker::operator\<\<(heap::Marker\&) |" in markdown
+
+
+def test_the_demangler_stays_out_of_the_program():
+    maps = launch(TIME, "cat", "/proc/self/maps")[1].stdout
+    assert "libpapirts-preload" in maps and "libstdc++" not in maps
 
 
 def live_tree(*options):

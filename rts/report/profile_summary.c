@@ -5,7 +5,21 @@
 
 #include <string.h>
 
-enum { FUNCTIONS_SHOWN = 8, NAME_WIDTH = 48 };
+enum { FUNCTIONS_SHOWN = 8, NAME_WIDTH = 48, PLACE_WIDTH = 34, GAP = 2 };
+
+/* A long name takes the room that its place leaves. */
+static void print_function(const struct profile_function *function, double share, FILE *stream) {
+  char name[sizeof function->name], place[PLACE_WIDTH + 1];
+  TEXT_SET(name, "%s", function->name);
+  TEXT_SET(place, "%s", function->source[0] ? basename(function->source) : function->object);
+  int column = fprintf(stream, "      %5.1f%%  ", 100 * share);
+  if (name[0] == '[') {
+    (void)fprintf(stream, "%s\n", name);
+    return;
+  }
+  text_shorten(name, (size_t)(PAGE_WIDTH - column - GAP) - strlen(place));
+  (void)fprintf(stream, "%-*s%*s%s\n", NAME_WIDTH, name, GAP, "", place);
+}
 
 static void print_phase(const struct profile *profile, uint32_t phase, const char *name,
                         FILE *stream) {
@@ -19,12 +33,7 @@ static void print_phase(const struct profile *profile, uint32_t phase, const cha
     if (function->phase != phase)
       continue;
     shown++;
-    (void)fprintf(stream, "      %5.1f%%  ", 100 * (double)function->samples / samples);
-    const char *place = function->source[0] ? basename(function->source) : function->object;
-    if (function->name[0] == '[')
-      (void)fprintf(stream, "%s\n", function->name);
-    else
-      (void)fprintf(stream, "%-*s  %.34s\n", NAME_WIDTH, function->name, place);
+    print_function(function, (double)function->samples / samples, stream);
   }
 }
 

@@ -5,7 +5,7 @@
 set -eu
 
 libraries="busybox-static libc6 libgcc-s1 libjansson4 libjansson-dev libpfm4 libpfm4-dev libpapi-dev
-  libdw1 libdw-dev libelf1 libelf-dev zlib1g liblzma5 libbz2-1.0 libzstd1"
+  libdw1 libdw-dev libelf1 libelf-dev zlib1g liblzma5 libbz2-1.0 libzstd1 libstdc++6"
 
 fail() {
   printf 'papirts: %s\n' "$@" >&2

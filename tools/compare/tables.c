@@ -165,7 +165,10 @@ static void show_moves(const struct comparison *comparison, size_t set, const ch
     table_cell(&table, "%s", headings[i]);
   for (const struct move *move = moves.all;
        move < moves.all + moves.count && move < moves.all + MOVES_SHOWN; move++) {
-    table_row(&table, "%s", move->function);
+    char *name = format_text("%s", move->function);
+    text_shorten(name, PAGE_WIDTH);
+    table_row(&table, "%s", name);
+    free(name);
     table_cell(&table, "%s", move->phase);
     table_cell(&table, "%s", rounded(move->before).text);
     table_cell(&table, "%s", rounded(move->after).text);

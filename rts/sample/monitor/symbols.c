@@ -90,6 +90,22 @@ static bool name_from_dwarf(Dwfl_Module *module, uint64_t address, char *name, s
   return found && file;
 }
 
+/* From libstdc++, whose header is for C++ only. */
+/* NOLINTNEXTLINE(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp): the ABI names it. */
+char *__cxa_demangle(const char *symbol, char *buffer, size_t *size, int *status);
+
+/* The demangler reads types too, and so would take a C function `f` for float. */
+static void name_from_symbol(const char *symbol, char *name, size_t size) {
+  char *unversioned = allocated(strndup(symbol, strcspn(symbol, "@")));
+  char *demangled =
+      starts_with(symbol, "_Z") ? __cxa_demangle(unversioned, NULL, NULL, NULL) : NULL;
+  char *whole = demangled ? demangled : unversioned;
+  text_shorten(whole, size - 1);
+  text_set(name, size, "%s", whole);
+  free(demangled);
+  free(unversioned);
+}
+
 bool symbols_name(const struct place *place, char *name, size_t size) {
   struct object *object = place->object;
   if (object->descriptor < 0 && object->path[0] == '[') {
@@ -99,7 +115,7 @@ bool symbols_name(const struct place *place, char *name, size_t size) {
   const struct symbols *symbols = symbols_of(object);
   const char *symbol = covering_symbol(symbols, place->address);
   if (symbol && (place->has_frame_rule || !haskell_name(symbol, name, size)))
-    text_set(name, size, "%.*s", (int)strcspn(symbol, "@"), symbol);
+    name_from_symbol(symbol, name, size);
   if (symbol || name_from_dwarf(symbols->module, place->address, name, size))
     return true;
   text_set(name, size, "[unknown in %s]", object->name);
