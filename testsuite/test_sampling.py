@@ -235,6 +235,16 @@ def test_process_one_is_sampled_but_not_through_the_proc_of_another_namespace():
     assert "another PID namespace" in run("unshare", "-pf", *command).stderr
 
 
+@pytest.mark.parametrize("seconds", [1000, -5])
+def test_samples_meet_their_phases_in_a_time_namespace(seconds):
+    need_sampling()
+    shifted = ["--time", "--fork", f"--monotonic={seconds}"]
+    if run("unshare", *shifted, "true", status=None).returncode != 0:
+        pytest.skip("this user cannot make a time namespace")
+    report, _ = measure("unshare", TIME, *shifted, hot(), "one", "200")
+    assert strays(report) < 0.002 and samples(report, "gc")["sweep"] > 100
+
+
 @pytest.mark.parametrize("spec, cause", [
     ("cpu-time-ns:9999", "shortest period is 10000"), ("l1d-mises", "did you mean l1d-misses"),
     ("cycles:many", "PERIOD is"), ("cycles:0", "PERIOD is"), ("cycles:99999999999999999999999", "PERIOD is"),

@@ -12,6 +12,7 @@
 static struct rings rings;
 static struct pollfd *waits;
 static bool has_execed, has_refreshed;
+static uint64_t clock_offset; /* from the time of a record to that of the journal */
 
 struct sample_record {
   struct perf_event_header header;
@@ -37,9 +38,19 @@ struct other_record {
   };
 };
 
+/* The kernel stamps records by the machine's CLOCK_MONOTONIC, but a time namespace shifts the
+ * program's. The file's first line is "monotonic SECONDS NANOSECONDS". A negative shift wraps. */
+static uint64_t read_clock_offset(void) {
+  char text[128], *rest = NULL;
+  read_small_file("/proc/self/timens_offsets", text, sizeof text);
+  uint64_t seconds = (uint64_t)strtoll(text + strcspn(text, " "), &rest, 10);
+  return seconds * 1000000000U + strtoull(rest, NULL, 10);
+}
+
 static bool start(char *reason) {
   if (!rings_open(&rings, reason))
     return false;
+  clock_offset = read_clock_offset();
   objects_read_maps();
   waits = allocated(calloc(rings.count, sizeof *waits));
   for (size_t i = 0; i < rings.count; i++)
@@ -101,7 +112,7 @@ static void take_sample(const struct sample_record *record) {
   struct thread *thread = thread_for(record->tid);
   if (!thread->name[0] && !thread_read_name(thread))
     thread_note_end(thread); /* the records of its start and its end were both lost */
-  paths_add(thread, record->time, has_registers || !in_kernel ? &snapshot : NULL,
+  paths_add(thread, record->time + clock_offset, has_registers || !in_kernel ? &snapshot : NULL,
             in_kernel ? "[kernel]" : NULL, 1);
 }
 
