@@ -23,9 +23,10 @@ Bool accesses_memory(const IRStmt *statement) {
   }
 }
 
-void accesses_begin(struct access_finder *finder, struct recorder *recorder) {
+void accesses_begin(struct access_finder *finder, struct recorder *recorder,
+                    struct step_writer *steps) {
   IRTemp count = (IRTemp)recorder->block->tyenv->types_used;
-  *finder = (struct access_finder){.recorder = recorder};
+  *finder = (struct access_finder){.recorder = recorder, .steps = steps};
   finder->temporaries = LibVEX_Alloc(count * sizeof *finder->temporaries);
   for (IRTemp temporary = 0; temporary < count; temporary++)
     finder->temporaries[temporary] = (struct access){.base = temporary};
@@ -55,8 +56,13 @@ static void follow_arithmetic(struct access_finder *finder, IRTemp result, const
   finder->temporaries[result].offset += operation == Iop_Add64 ? distance : -distance;
 }
 
+/* What an access's word has beside the value of its base. */
+static ULong constant_bits(struct access access) {
+  return access_size_bits(access.size) + (ULong)access.offset;
+}
+
 static IRExpr *trace_word(struct access_finder *finder, struct access access) {
-  ULong bits = access_size_bits(access.size) + (ULong)access.offset;
+  ULong bits = constant_bits(access);
   if (access.base == IRTemp_INVALID)
     return constant(bits);
   return recorder_sum(finder->recorder, bits, IRExpr_RdTmp(access.base));
@@ -104,11 +110,13 @@ static void note(struct access_finder *finder, const IRExpr *address, Int size) 
   struct access access = locate(finder, address, size);
   finder->recorder->pending[SIM_L1_ACCESSES] += modelling(SIM_MODEL_L1);
   finder->read_address = NULL;
-  if (extend_run(finder, access))
-    return;
-  accesses_end_run(finder);
-  finder->in_run = True;
-  finder->first = finder->lowest = finder->highest = access;
+  if (!extend_run(finder, access)) {
+    accesses_end_run(finder);
+    finder->in_run = True;
+    finder->first = finder->lowest = finder->highest = access;
+  }
+  steps_add(finder->steps, ACCESS_STEPS, SIM_L1_ACCESSES, TRACE_ACCESSES,
+            constant_bits(access) - constant_bits(finder->first));
 }
 
 static void note_read(struct access_finder *finder, const IRExpr *address, Int size) {
@@ -130,6 +138,7 @@ static void note_guarded(struct access_finder *finder, const IRExpr *address, In
                          IRExpr *guard) {
   accesses_end_run(finder);
   finder->read_address = NULL;
+  steps_add(finder->steps, ACCESS_STEPS, SIM_L1_ACCESSES, TRACE_ACCESSES, 0);
   IRExpr *word =
       IRExpr_ITE(guard, trace_word(finder, locate(finder, address, size)), constant(NO_ACCESS));
   recorder_append(finder->recorder, TRACE_ACCESSES, recorder_bind(finder->recorder, word));

@@ -4,6 +4,7 @@
 #define SIM_ACCESSES_H
 
 #include "recorder.h"
+#include "steps.h"
 
 /* `size` bytes at a constant distance from a temporary, or from 0 if that is IRTemp_INVALID. */
 struct access {
@@ -14,6 +15,7 @@ struct access {
 
 struct access_finder {
   struct recorder *recorder;
+  struct step_writer *steps;
   struct access *temporaries; /* what each is known to equal */
   /* The current instruction's last access, if it was a read. */
   const IRExpr *read_address;
@@ -25,7 +27,8 @@ struct access_finder {
 
 Bool accesses_memory(const IRStmt *statement);
 
-void accesses_begin(struct access_finder *finder, struct recorder *recorder);
+void accesses_begin(struct access_finder *finder, struct recorder *recorder,
+                    struct step_writer *steps);
 
 /* Is shown each statement, before it is copied to the instrumented block. */
 void accesses_visit(struct access_finder *finder, const IRStmt *statement);

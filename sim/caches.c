@@ -183,6 +183,7 @@ static ALWAYS_INLINE void replay(struct hierarchy *hierarchy, struct shape shape
 void caches_replay(ULong *accesses, SizeT count) {
   static const struct shape usual = {.line_shift = 6, .ways = 8};
   const struct cache *top = data.levels;
+  ULong following = accesses[count];
   accesses[count] = NO_ACCESS; /* hits nothing, so a run of hits needs no other end */
   if (top->shape.line_shift == usual.line_shift && top->shape.ways == usual.ways &&
       top->set_mask >= (ULong)LARGEST_ACCESS >> usual.line_shift)
@@ -191,6 +192,7 @@ void caches_replay(ULong *accesses, SizeT count) {
     replay(&data, top->shape, False, accesses, count);
   if (modelling(SIM_MODEL_TLB))
     replay(&tlb, (struct shape){PAGE_SHIFT, TLB_WAYS}, True, accesses, count);
+  accesses[count] = following;
 }
 
 Long caches_merge_span(void) {

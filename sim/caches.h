@@ -18,7 +18,7 @@ static inline ULong access_size_bits(Int size) {
 
 void caches_init(void);
 
-/* Plays accesses through the models, and counts their misses. Writes to accesses[count]. */
+/* Plays accesses through the models, and counts their misses. Borrows accesses[count]. */
 void caches_replay(ULong *accesses, SizeT count);
 
 /* Consecutive accesses within this many bytes touch at most two lines, in different sets. */

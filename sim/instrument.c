@@ -11,16 +11,16 @@
 #include "partial_writes.h"
 #include "predictors.h"
 #include "recorder.h"
-#include "sampling.h"
+#include "steps.h"
 
 struct walk {
   struct recorder recorder;
   struct access_finder accesses;
+  struct step_writer steps;
   /* The current instruction. */
   Addr address, following;
   enum branch_kind kind;
   Bool branch_recorded;
-  Bool may_be_sampled;
 };
 
 static enum branch_kind kind_of(const IRStmt *mark) {
@@ -56,66 +56,67 @@ static void record_branch(struct walk *walk, IRExpr *target) {
   walk->branch_recorded = True;
 }
 
-static ULong accesses_of_instruction(const IRSB *block, Int mark) {
-  ULong count = 0;
-  for (Int index = mark + 1; index < block->stmts_used && block->stmts[index]->tag != Ist_IMark;
-       index++)
-    count += accesses_memory(block->stmts[index]);
-  return count;
+static SizeT most_steps(const IRSB *original) {
+  SizeT instructions = 0, accesses = 0;
+  for (Int index = 0; index < original->stmts_used; index++) {
+    instructions += original->stmts[index]->tag == Ist_IMark;
+    accesses += accesses_memory(original->stmts[index]);
+  }
+  return VG_MAX(instructions, accesses);
 }
 
-static void prepare_sampling(struct walk *walk, const IRSB *block, Int mark,
-                             const VexGuestLayout *layout) {
-  ULong most =
-      sampling_most_events(accesses_of_instruction(block, mark), walk->kind != NOT_A_BRANCH);
-  walk->may_be_sampled = most > 0;
-  if (most > 0)
-    sampling_before(&walk->recorder, layout, walk->address, most);
+static void add_steps(struct walk *walk) {
+  steps_begin_instruction(&walk->steps, walk->address);
+  steps_add(&walk->steps, INSTRUCTION_STEPS, SIM_INSTRUCTIONS, TRACES, 0);
+  if (walk->kind == OTHER_BRANCH)
+    steps_add(&walk->steps, BRANCH_STEPS, SIM_OTHER_BRANCHES, TRACES, 0);
+  else if (walk->kind != NOT_A_BRANCH)
+    steps_add(&walk->steps, BRANCH_STEPS, SIM_COUNTERS,
+              walk->kind == CONDITIONAL_BRANCH ? TRACE_CONDITIONAL : TRACE_INDIRECT, 0);
 }
 
 static void begin_instruction(struct walk *walk, const IRStmt *mark) {
   record_branch(walk, constant(mark->Ist.IMark.addr));
-  if (walk->may_be_sampled) {
-    accesses_end_run(&walk->accesses);
-    sampling_after(&walk->recorder);
-  }
   walk->address = mark->Ist.IMark.addr;
   walk->following = walk->address + mark->Ist.IMark.len;
   walk->kind = kind_of(mark);
   walk->branch_recorded = False;
   walk->recorder.pending[SIM_INSTRUCTIONS]++;
   walk->recorder.pending[SIM_OTHER_BRANCHES] += walk->kind == OTHER_BRANCH;
+  add_steps(walk);
 }
 
 static void prepare_to_leave(struct walk *walk, IRExpr *target) {
   accesses_end_run(&walk->accesses);
   record_branch(walk, target);
   recorder_commit(&walk->recorder);
+  steps_commit(&walk->steps);
 }
 
 IRSB *instrument(VgCallbackClosure *closure, IRSB *original, const VexGuestLayout *layout,
                  const VexGuestExtents *extents, const VexArchInfo *host, IRType guest_word,
                  IRType host_word) {
-  (void)closure, (void)host, (void)guest_word, (void)host_word;
+  (void)host, (void)guest_word, (void)host_word;
   drop_dead_writes(original, extents->base[0]);
   original = widen_partial_writes(original);
   IRSB *block = deepCopyIRSBExceptStmts(original);
   struct walk walk = {.recorder = {.block = block, .shadow_offset = layout->total_sizeB},
-                      .may_be_sampled = sampling_is_on()};
-  accesses_begin(&walk.accesses, &walk.recorder);
+                      .steps = {.recorder = &walk.recorder, .layout = layout}};
+  accesses_begin(&walk.accesses, &walk.recorder, &walk.steps);
 
   /* What precedes the first instruction is Valgrind's, not the program's. */
   Int index = 0;
   for (; index < original->stmts_used && original->stmts[index]->tag != Ist_IMark; index++)
     addStmtToIRSB(block, original->stmts[index]);
 
-  make_room(&walk, original);
+  if (steps_are_wanted())
+    steps_begin(&walk.steps, closure->nraddr, most_steps(original));
+  else
+    make_room(&walk, original);
   for (; index < original->stmts_used; index++) {
     IRStmt *statement = original->stmts[index];
     if (statement->tag == Ist_IMark)
       begin_instruction(&walk, statement);
-    if (statement->tag == Ist_IMark && sampling_is_on())
-      prepare_sampling(&walk, original, index, layout);
     if (modelling(SIM_MODEL_L1 | SIM_MODEL_TLB))
       accesses_visit(&walk.accesses, statement);
     if (statement->tag == Ist_Exit)

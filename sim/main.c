@@ -15,6 +15,7 @@
 #include "instrument.h"
 #include "options.h"
 #include "sampling.h"
+#include "steps.h"
 #include "trace.h"
 
 /* In the core, but not in its headers for tools, whose variant works only in a client request. It
@@ -127,7 +128,7 @@ static void start(void) {
   counts_init();
   caches_init();
   sampling_init();
-  trace_init(sampling_catch_up);
+  trace_init(sampling_play);
 }
 
 static void finish(Int status) {
@@ -147,6 +148,7 @@ static void describe(void) {
   VG_(needs_client_requests)(handle_request);
   VG_(needs_syscall_wrapper)(before_system_call, after_system_call);
   options_register();
+  steps_init();
   /* The first is for code made at run time, and cannot be changed later. */
   VG_(clo_vex_control).iropt_register_updates_default = VexRegUpdAllregsAtMemAccess;
   VG_(clo_px_file_backed) = VexRegUpdSpAtMemAccess;

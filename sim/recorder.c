@@ -40,15 +40,7 @@ static SizeT cursor_offset(enum trace trace) {
   return offsetof(struct trace_registers, cursors) + trace * sizeof(ULong);
 }
 
-void recorder_make_room(struct recorder *recorder, enum trace trace) {
-  IRExpr *next = unary(recorder, Iop_64to32, get(recorder, cursor_offset(trace)));
-  IRExpr *room = IRExpr_Const(IRConst_U32((UInt)(Addr)&trace_buffers[trace][TRACE_FULL]));
-  IRExpr *fits = recorder_bind(recorder, IRExpr_Binop(Iop_CmpLE32U, next, room));
-  recorder_flush_if(recorder, unary(recorder, Iop_Not1, fits));
-}
-
-void recorder_flush_if(struct recorder *recorder, IRExpr *guard) {
-  VG_(memset)(recorder->cursors, 0, sizeof recorder->cursors);
+static void flush_if(struct recorder *recorder, IRExpr *guard) {
   IRDirty *flush =
       unsafeIRDirty_0_N(0, "trace_flush", VG_(fnptr_to_fnentry)(trace_flush), mkIRExprVec_0());
   flush->guard = guard;
@@ -59,6 +51,24 @@ void recorder_flush_if(struct recorder *recorder, IRExpr *guard) {
   flush->fxState[0].nRepeats = 0;
   flush->fxState[0].repeatLen = 0;
   addStmtToIRSB(recorder->block, IRStmt_Dirty(flush));
+}
+
+void recorder_make_room(struct recorder *recorder, enum trace trace) {
+  IRExpr *next = unary(recorder, Iop_64to32, get(recorder, cursor_offset(trace)));
+  IRExpr *room = IRExpr_Const(IRConst_U32((UInt)(Addr)&trace_buffers[trace][TRACE_FULL]));
+  IRExpr *fits = recorder_bind(recorder, IRExpr_Binop(Iop_CmpLE32U, next, room));
+  flush_if(recorder, unary(recorder, Iop_Not1, fits));
+}
+
+void recorder_check_countdown(struct recorder *recorder) {
+  IRExpr *left = get(recorder, offsetof(struct trace_registers, countdown));
+  flush_if(recorder, recorder_bind(recorder, IRExpr_Binop(Iop_CmpLE64S, left, constant(0))));
+}
+
+void recorder_count_down(struct recorder *recorder, ULong amount, const struct step *last) {
+  increase(recorder, offsetof(struct trace_registers, countdown), constant(-amount));
+  if (last)
+    put(recorder, offsetof(struct trace_registers, last_step), constant((Addr)last));
 }
 
 void recorder_replace_last(struct recorder *recorder, enum trace trace, IRExpr *word) {

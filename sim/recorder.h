@@ -32,8 +32,11 @@ IRExpr *recorder_sum(struct recorder *recorder, ULong addend, IRExpr *atom);
 /* Flushes the trace if this buffer is full. Comes before all else that the block records. */
 void recorder_make_room(struct recorder *recorder, enum trace trace);
 
-/* All that was recorded before must have been committed. */
-void recorder_flush_if(struct recorder *recorder, IRExpr *guard);
+/* Takes its place while sampling, when the countdown also covers the words appended. */
+void recorder_check_countdown(struct recorder *recorder);
+
+/* `last` is NULL if no step has run since the block's previous exit. */
+void recorder_count_down(struct recorder *recorder, ULong amount, const struct step *last);
 
 void recorder_append(struct recorder *recorder, enum trace trace, IRExpr *word);
 void recorder_replace_last(struct recorder *recorder, enum trace trace, IRExpr *word);

@@ -1,8 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 /* The models run late, on a trace, and so do not know where an event came from. But a thread that
  * is N events from its next sample cannot get there in fewer than N accesses or branches. Generated
- * code counts those down, and has the trace flushed when it may have arrived; if it has, the last
- * instruction caused the event, and the stack is still as it was. */
+ * code counts those down, and has the trace flushed when it may have arrived. If it has, the event
+ * lies in the last block, whose steps find it, and the callers are still on the stack. */
 #include "sampling.h"
 
 #include "pub_tool_aspacemgr.h"
@@ -15,10 +15,12 @@
 #include "pub_tool_vki.h"
 
 #include "counts.h"
+#include "steps.h"
 
 enum {
-  MEMORY_COUNTERS = 1 << SIM_L1_ACCESSES | 1 << SIM_L1_MISSES | 1 << SIM_L2_MISSES |
-                    1 << SIM_LLC_MISSES | 1 << SIM_TLB_MISSES,
+  ALL_COUNTERS = (1 << SIM_COUNTERS) - 1,
+  MISS_COUNTERS =
+      1 << SIM_L1_MISSES | 1 << SIM_L2_MISSES | 1 << SIM_LLC_MISSES | 1 << SIM_TLB_MISSES,
   PATIENCE_MILLISECONDS = 30000
 };
 
@@ -37,12 +39,6 @@ static ULong set_aside;
  * the two would reach the monitor before their phase does, so they are held back. */
 enum { HELD_INSTRUCTIONS = 500 };
 static ULong filled, held_until, starters_events_at_reading;
-
-/* Written by generated code. */
-static struct {
-  Long countdown;
-  ULong instruction, stack_pointer, frame_pointer;
-} latest;
 
 /* NULL if the reader has stopped reading. */
 static struct sim_record *next_record(enum sim_record_type type) {
@@ -70,50 +66,86 @@ static void publish(ULong records) {
     release();
 }
 
-static void take_samples(enum sim_record_type type, ULong samples) {
-  struct sim_record *record = next_record(type);
+static void describe_step(struct sim_record *record, const struct step *step) {
+  const struct step_registers *registers = steps_registers(step);
+  Addr top = registers->stack_pointer;
+  const NSegment *stack = sampled.wants_stacks ? VG_(am_find_nsegment)(top) : NULL;
+  record->instruction = step->instruction;
+  record->stack_pointer = top;
+  record->frame_pointer = registers->frame_pointer;
+  record->size = stack && stack->hasR && stack->kind == SkAnonC
+                     ? VG_MIN(stack->end + 1 - top, SIM_STACK_BYTES)
+                     : 0;
+  VG_(memcpy)(record->bytes, (const void *)top, record->size);
+}
+
+/* Without a step, they are samples from before sampling began. */
+static void take_samples(const struct step *step, ULong samples) {
+  struct sim_record *record = next_record(step ? SIM_RECORD_SAMPLE : SIM_RECORD_EARLIER);
   if (!record) {
     ring->lost += samples;
     return;
   }
-  const NSegment *stack = sampled.wants_stacks ? VG_(am_find_nsegment)(latest.stack_pointer) : NULL;
   record->samples = samples;
-  record->instruction = latest.instruction;
-  record->stack_pointer = latest.stack_pointer;
-  record->frame_pointer = latest.frame_pointer;
-  record->size = stack && stack->hasR && stack->kind == SkAnonC
-                     ? VG_MIN(stack->end + 1 - latest.stack_pointer, SIM_STACK_BYTES)
-                     : 0;
-  VG_(memcpy)(record->bytes, (const void *)latest.stack_pointer, record->size);
+  if (step)
+    describe_step(record, step);
   publish(1);
+}
+
+static ULong sum_of(const ULong *counts, ULong counters) {
+  ULong sum = 0;
+  for (; counters != 0; counters &= counters - 1)
+    sum += counts[__builtin_ctzll(counters)];
+  return sum;
 }
 
 static ULong events_of(ThreadId thread) {
   const ULong *counts = counts_of(thread, SIM_THIS_THREAD);
-  ULong events = 0;
-  for (Int counter = 0; counter < SIM_COUNTERS; counter++)
-    events +=
-        ((sampled.added >> counter & 1) - (sampled.subtracted >> counter & 1)) * counts[counter];
+  ULong events = sum_of(counts, sampled.added) - sum_of(counts, sampled.subtracted);
   if (thread == starter && events < set_aside) /* it has ended */
     set_aside = 0;
   return events - (thread == starter ? set_aside : 0);
 }
 
-static void catch_up(ThreadId thread, enum sim_record_type type) {
+/* Returns how many events the thread is from its next sample. */
+static ULong catch_up(ThreadId thread, const struct step *step) {
   ULong events = events_of(thread), due = events / sampled.period;
   if (due > samples_taken[thread])
-    take_samples(type, due - samples_taken[thread]);
+    take_samples(step, due - samples_taken[thread]);
   else
     publish(0);
   samples_taken[thread] = due; /* also when a new thread has got the place of an old one */
-  latest.countdown = (Long)((due + 1) * sampled.period - events);
+  return (due + 1) * sampled.period - events;
 }
 
-void sampling_catch_up(ThreadId thread) {
-  if (ring)
-    catch_up(thread, SIM_RECORD_SAMPLE);
-  else
-    latest.countdown = (Long)(~0ULL >> 1);
+static void play_between(const SizeT starts[TRACES], const SizeT ends[TRACES]) {
+  for (enum trace trace = 0; trace < TRACES; trace++)
+    trace_play(trace, trace_buffers[trace] + starts[trace], ends[trace] - starts[trace]);
+}
+
+static void play_last_block(ThreadId thread, const struct step *last, const SizeT starts[TRACES]) {
+  steps_take_back(last, starts);
+  for (const struct step *step = last - last->number; step <= last; step++) {
+    steps_play(step, starts);
+    catch_up(thread, step);
+  }
+}
+
+Long sampling_play(ThreadId thread, const SizeT words[TRACES], const struct step *last) {
+  static const SizeT none[TRACES];
+  if (ring && last) {
+    SizeT starts[TRACES];
+    steps_find_block(last, words, starts);
+    play_between(none, starts);
+    if (events_of(thread) + last->number + 1 < (samples_taken[thread] + 1) * sampled.period)
+      play_between(starts, words);
+    else
+      play_last_block(thread, last, starts);
+  } else {
+    play_between(none, words);
+  }
+  ULong distance = ring ? catch_up(thread, NULL) : TRACE_FULL;
+  return (Long)VG_MIN(distance, TRACE_FULL);
 }
 
 void sampling_note_reading(void) {
@@ -124,9 +156,15 @@ void sampling_note_reading(void) {
   starters_events_at_reading = events_of(starter);
 }
 
+static enum step_kind kind_of_steps(void) {
+  if (sampled.added & 1 << SIM_INSTRUCTIONS)
+    return INSTRUCTION_STEPS;
+  return sampled.added & (MISS_COUNTERS | 1 << SIM_L1_ACCESSES) ? ACCESS_STEPS : BRANCH_STEPS;
+}
+
 void sampling_set_ring(struct sim_ring *given, ThreadId thread) {
   if (ring && starters_events_at_reading % sampled.period + set_aside >= sampled.period)
-    take_samples(SIM_RECORD_EARLIER, 1);
+    take_samples(NULL, 1);
   if (ring)
     release();
   ring = given && given->period > 0 ? given : NULL;
@@ -135,13 +173,15 @@ void sampling_set_ring(struct sim_ring *given, ThreadId thread) {
   filled = ring->written;
   sampled.period = ring->period;
   sampled.wants_stacks = ring->wants_stacks;
-  sampled.added = ring->added;
-  sampled.subtracted = ring->subtracted;
+  sampled.added = ring->added & ALL_COUNTERS;
+  sampled.subtracted = ring->subtracted & ALL_COUNTERS;
   set_aside = 0;
   set_aside = events_of(starter = thread) % sampled.period;
   for (ThreadId other = 1; other < VG_N_THREADS; other++)
     samples_taken[other] = other == thread ? 0 : events_of(other) / sampled.period;
-  catch_up(thread, SIM_RECORD_EARLIER);
+  catch_up(thread, NULL);
+  steps_choose(kind_of_steps(), (sampled.added & ~(ULong)MISS_COUNTERS) == 0,
+               sampled.wants_stacks != 0);
 }
 
 Bool sampling_needs_registers(void) {
@@ -150,40 +190,6 @@ Bool sampling_needs_registers(void) {
 
 Bool sampling_is_on(void) {
   return ring != NULL;
-}
-
-ULong sampling_most_events(ULong accesses, Bool is_branch) {
-  if (!ring)
-    return 0;
-  if (sampled.added & 1 << SIM_INSTRUCTIONS)
-    return 1;
-  return sampled.added & MEMORY_COUNTERS ? accesses : is_branch;
-}
-
-static void store(struct recorder *recorder, const void *variable, IRExpr *value) {
-  addStmtToIRSB(recorder->block,
-                IRStmt_Store(Iend_LE, constant((ULong)variable), recorder_bind(recorder, value)));
-}
-
-static IRExpr *countdown(struct recorder *recorder) {
-  return recorder_bind(recorder, IRExpr_Load(Iend_LE, Ity_I64, constant((ULong)&latest.countdown)));
-}
-
-void sampling_before(struct recorder *recorder, const VexGuestLayout *layout, Addr address,
-                     ULong most) {
-  store(recorder, &latest.instruction, constant(address));
-  if (sampled.wants_stacks) {
-    store(recorder, &latest.stack_pointer, IRExpr_Get(layout->offset_SP, Ity_I64));
-    store(recorder, &latest.frame_pointer, IRExpr_Get(layout->offset_FP, Ity_I64));
-  }
-  store(recorder, &latest.countdown, IRExpr_Binop(Iop_Sub64, countdown(recorder), constant(most)));
-}
-
-void sampling_after(struct recorder *recorder) {
-  recorder_commit(recorder);
-  recorder_flush_if(
-      recorder,
-      recorder_bind(recorder, IRExpr_Binop(Iop_CmpLE64S, countdown(recorder), constant(0))));
 }
 
 static void note_mapping(Addr start, SizeT length, Bool readable, Bool writable, Bool is_executable,

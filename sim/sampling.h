@@ -3,7 +3,7 @@
 #ifndef SIM_SAMPLING_H
 #define SIM_SAMPLING_H
 
-#include "recorder.h"
+#include "trace.h"
 
 void sampling_init(void);
 
@@ -13,18 +13,10 @@ void sampling_set_ring(struct sim_ring *ring, ThreadId thread);
 /* The program has asked for counts. */
 void sampling_note_reading(void);
 
-/* How many of the sampled events one instruction can cause at most; 0 if nothing is sampled. */
-ULong sampling_most_events(ULong accesses, Bool is_branch);
 Bool sampling_is_on(void);
 Bool sampling_needs_registers(void);
 
-/* IR for the start of an instruction that can cause some, and for the moment after it, which
- * may be the start of another block. */
-void sampling_before(struct recorder *recorder, const VexGuestLayout *layout, Addr address,
-                     ULong most);
-void sampling_after(struct recorder *recorder);
-
-/* When a thread starts running, and once its trace has been flushed. */
-void sampling_catch_up(ThreadId thread);
+/* Plays the trace, and takes the samples that fall due. */
+trace_player sampling_play;
 
 #endif

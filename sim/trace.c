@@ -15,18 +15,27 @@ enum { FIRST_SHADOW = 1 };
 
 ULong trace_buffers[TRACES][TRACE_WORDS];
 
-static void (*on_exact_counts)(ThreadId thread);
+static trace_player *play;
 
-static void clear_registers(ThreadId thread) {
-  static const struct trace_registers empty = {
-      .cursors = {(Addr)trace_buffers[0], (Addr)trace_buffers[1], (Addr)trace_buffers[2]}};
+void trace_play(enum trace trace, ULong *words, SizeT count) {
+  if (count > 0 && trace == TRACE_ACCESSES)
+    caches_replay(words, count);
+  else if (count > 0 && trace == TRACE_CONDITIONAL)
+    predictors_replay_conditional(words, count);
+  else if (count > 0)
+    predictors_replay_indirect(words, count);
+}
+
+static void play_and_empty(ThreadId thread, const SizeT words[TRACES], const struct step *last) {
+  const struct trace_registers empty = {
+      .cursors = {(Addr)trace_buffers[0], (Addr)trace_buffers[1], (Addr)trace_buffers[2]},
+      .countdown = play(thread, words, last)};
   VG_(set_shadow_regs_area)(thread, FIRST_SHADOW, 0, sizeof empty, (const UChar *)&empty);
 }
 
 static void flush_thread(ThreadId thread) {
   struct trace_registers registers;
   VG_(get_shadow_regs_area)(thread, (UChar *)&registers, FIRST_SHADOW, 0, sizeof registers);
-  clear_registers(thread);
   counts_add(SIM_INSTRUCTIONS, registers.instructions);
   counts_add(SIM_OTHER_BRANCHES, registers.other_branches);
   counts_add(SIM_L1_ACCESSES, registers.accesses);
@@ -37,10 +46,7 @@ static void flush_thread(ThreadId thread) {
     counts_add(trace_rider(trace), cursor >> RIDER_SHIFT);
     words[trace] = ((UInt)cursor - (Addr)trace_buffers[trace]) / sizeof(ULong);
   }
-  caches_replay(trace_buffers[TRACE_ACCESSES], words[TRACE_ACCESSES]);
-  predictors_replay_conditional(trace_buffers[TRACE_CONDITIONAL], words[TRACE_CONDITIONAL]);
-  predictors_replay_indirect(trace_buffers[TRACE_INDIRECT], words[TRACE_INDIRECT]);
-  on_exact_counts(thread);
+  play_and_empty(thread, words, registers.last_step);
 }
 
 void trace_flush(void) {
@@ -50,8 +56,7 @@ void trace_flush(void) {
 static void thread_runs(ThreadId thread, ULong blocks_done) {
   (void)blocks_done;
   counts_thread_runs(thread);
-  on_exact_counts(thread);
-  clear_registers(thread);
+  play_and_empty(thread, (SizeT[TRACES]){0}, NULL);
 }
 
 static void thread_stops(ThreadId thread, ULong blocks_done) {
@@ -59,8 +64,8 @@ static void thread_stops(ThreadId thread, ULong blocks_done) {
   flush_thread(thread);
 }
 
-void trace_init(void (*listener)(ThreadId thread)) {
-  on_exact_counts = listener;
+void trace_init(trace_player *player) {
+  play = player;
   VG_(track_start_client_code)(thread_runs);
   VG_(track_stop_client_code)(thread_stops);
 }

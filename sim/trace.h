@@ -31,10 +31,18 @@ static inline enum sim_counter trace_rider(enum trace trace) {
 struct trace_registers {
   ULong cursors[TRACES];
   ULong instructions, accesses, other_branches; /* those that found no ride */
+  /* Only while sampling. A block that finds the countdown run out has the trace flushed. */
+  Long countdown;
+  const struct step *last_step;
 };
 
-/* `listener` is called when a thread starts running, and after each flush of its trace. */
-void trace_init(void (*listener)(ThreadId thread));
+/* Is called at each flush, and with no words when a thread starts running. It must play all the
+ * words, and returns the next countdown. */
+typedef Long trace_player(ThreadId thread, const SizeT words[TRACES], const struct step *last);
+void trace_init(trace_player *player);
+
+/* Plays words through the models of their trace. There must be room for one more after them. */
+void trace_play(enum trace trace, ULong *words, SizeT count);
 
 /* Called by generated code: replays and empties the buffers. */
 void trace_flush(void);

@@ -75,6 +75,19 @@ def test_simulated_shares_are_the_known_ones_on_every_thread(event):
 
 
 @needs_simulator
+@pytest.mark.parametrize("event, known", [
+    ("l1d-misses", {"before": 1, "culprit": 5000}),
+    ("l1d-accesses", {"before": 5000, "culprit": 5000, "after": 5000, "saver": 15000}),
+    ("instructions", {"before": 5000, "culprit": 5000, "after": 5000, "saver": 15000}),
+    ("branches", {"saver": 5000})])
+def test_a_simulated_sample_is_at_the_instruction_that_caused_it(event, known, tmp_path):
+    measure(compile_c("one_block.c"), f"{SIMULATED}{event}:1 --papi-profile=p", cwd=tmp_path)
+    paths = {path: n for path, n in folded(tmp_path / "p").items()
+             if path.endswith((";before", ";culprit", ";after", ";saver"))}
+    assert {path.partition(";main;")[2]: n for path, n in paths.items()} == known
+
+
+@needs_simulator
 def test_a_simulated_profile_repeats_and_leaves_the_counts_alone(tmp_path):
     texts = []
     for _ in range(2):

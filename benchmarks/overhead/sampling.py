@@ -55,6 +55,8 @@ def watching() -> Iterator[Line]:
     counting, *watched = share_a_cpu(21, program, *([*program, flag] for flag in watchers))
     for flag, times in zip(watchers, watched):
         yield Line(flag, ratios(times, counting), at_most=1.02)
-    simulated: Command = [program[0], 30_000, "+RTS", "--papi-source=sim", "-a1"]
-    counting, sampled = interleave(5, simulated, [*simulated, "--papi-sample=l1d-misses"])
+    simulated: Command = [program[0], 200_000, "+RTS", "--papi-source=sim", "-a1"]
+    sampling: Command = [*simulated, "--papi-sample=l1d-misses"]
+    counting, sampled, with_paths = share_a_cpu(7, simulated, sampling, [*sampling, "--papi-profile=folded"])
     yield Line("simulated: --papi-sample=l1d-misses / -a1", ratios(sampled, counting), at_most=1.02)
+    yield Line("  with --papi-profile", ratios(with_paths, counting), at_most=1.02)

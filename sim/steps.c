@@ -1,0 +1,136 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/* Writes a block's steps as it is translated, and plays them after it has run. */
+#include "steps.h"
+
+#include "pub_tool_hashtable.h"
+#include "pub_tool_libcassert.h"
+#include "pub_tool_libcbase.h"
+#include "pub_tool_mallocfree.h"
+
+#include "caches.h"
+#include "counts.h"
+
+struct list {
+  VgHashNode by_entry;
+  struct step steps[];
+};
+
+static VgHashTable *lists;
+
+static struct {
+  enum step_kind kind;
+  Bool one_per_word, with_registers;
+} chosen;
+
+/* Written by generated code. */
+static struct step_registers registers[TRACE_BLOCK_MOST];
+
+static void translation_discarded(Addr entry, VexGuestExtents extents) {
+  (void)extents;
+  struct list *list = VG_(HT_remove)(lists, entry);
+  if (list)
+    VG_(free)(list);
+}
+
+void steps_init(void) {
+  lists = VG_(HT_construct)("papirts.lists");
+  VG_(needs_superblock_discards)(translation_discarded);
+}
+
+void steps_choose(enum step_kind kind, Bool one_per_word, Bool with_registers) {
+  chosen.kind = kind;
+  chosen.one_per_word = one_per_word;
+  chosen.with_registers = with_registers;
+}
+
+Bool steps_are_wanted(void) {
+  return chosen.kind != NO_STEPS;
+}
+
+void steps_begin(struct step_writer *writer, Addr entry, SizeT most) {
+  tl_assert(most < TRACE_BLOCK_MOST);
+  struct list *list = VG_(calloc)("papirts.steps", 1, sizeof *list + most * sizeof *list->steps);
+  list->by_entry.key = entry;
+  VG_(HT_add_node)(lists, list);
+  writer->steps = list->steps;
+  recorder_check_countdown(writer->recorder);
+}
+
+void steps_begin_instruction(struct step_writer *writer, Addr address) {
+  writer->instruction = address;
+  if (!chosen.with_registers)
+    return;
+  /* Read now, since a push moves the stack pointer before it makes its access. */
+  const VexGuestLayout *layout = writer->layout;
+  writer->stack_pointer = recorder_bind(writer->recorder, IRExpr_Get(layout->offset_SP, Ity_I64));
+  writer->frame_pointer = recorder_bind(writer->recorder, IRExpr_Get(layout->offset_FP, Ity_I64));
+}
+
+static void save(struct recorder *recorder, const ULong *place, IRExpr *value) {
+  addStmtToIRSB(recorder->block, IRStmt_Store(Iend_LE, constant((Addr)place), value));
+}
+
+void steps_add(struct step_writer *writer, enum step_kind kind, enum sim_counter counter,
+               enum trace trace, ULong addend) {
+  if (kind != chosen.kind)
+    return;
+  struct recorder *recorder = writer->recorder;
+  UShort number = writer->count++;
+  writer->steps[number] =
+      (struct step){.instruction = writer->instruction,
+                    .addend = addend,
+                    .number = number,
+                    .word = trace < TRACES ? (UShort)recorder->cursors[trace].words : 0,
+                    .trace = (UChar)trace,
+                    .counter = (UChar)counter};
+  if (chosen.with_registers) {
+    save(recorder, &registers[number].stack_pointer, writer->stack_pointer);
+    save(recorder, &registers[number].frame_pointer, writer->frame_pointer);
+  }
+}
+
+void steps_commit(struct step_writer *writer) {
+  if (!writer->steps)
+    return;
+  struct step *last = writer->count > writer->committed ? &writer->steps[writer->count - 1] : NULL;
+  ULong most = chosen.one_per_word ? 0 : writer->count - writer->committed;
+  for (enum trace trace = 0; trace < TRACES; trace++) {
+    ULong words = writer->recorder->cursors[trace].words;
+    most = VG_MAX(most, words - writer->committed_words[trace]);
+    writer->committed_words[trace] = words;
+    if (last && chosen.kind == (trace == TRACE_ACCESSES ? ACCESS_STEPS : BRANCH_STEPS))
+      last->words[trace] = (UShort)words;
+  }
+  writer->committed = writer->count;
+  recorder_count_down(writer->recorder, most, last);
+}
+
+void steps_find_block(const struct step *last, const SizeT words[TRACES], SizeT starts[TRACES]) {
+  for (enum trace trace = 0; trace < TRACES; trace++)
+    starts[trace] = words[trace] - last->words[trace];
+}
+
+static ULong word_of(const struct step *step, const SizeT starts[TRACES]) {
+  return trace_buffers[step->trace][starts[step->trace] + step->word] + step->addend;
+}
+
+static void count(const struct step *step, const SizeT starts[TRACES], Long times) {
+  Bool masked_out = step->trace == TRACE_ACCESSES && word_of(step, starts) == NO_ACCESS;
+  if (step->counter != SIM_COUNTERS && !masked_out)
+    counts_add(step->counter, (ULong)times);
+}
+
+void steps_take_back(const struct step *last, const SizeT starts[TRACES]) {
+  for (const struct step *step = last - last->number; step <= last; step++)
+    count(step, starts, -1);
+}
+
+void steps_play(const struct step *step, const SizeT starts[TRACES]) {
+  count(step, starts, 1);
+  if (step->trace != TRACES)
+    trace_play(step->trace, (ULong[2]){word_of(step, starts)}, 1);
+}
+
+const struct step_registers *steps_registers(const struct step *step) {
+  return &registers[step->number];
+}
