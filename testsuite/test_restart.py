@@ -5,6 +5,7 @@ import os
 import pytest
 
 from pmu_support import fake_pmu, program
+from run_support import launch
 from support import SIMULATOR, count, measure, needs_simulator, run, without_hardware
 
 pytestmark = needs_simulator
@@ -22,6 +23,22 @@ def test_the_program_sees_the_same_start_and_ends_the_same(variables, ending):
     simulated = start("+RTS", "--papi-source=sim", "-a1", "-RTS")
     assert simulated.stderr.startswith("papirts: --papi-source=sim: simulating")
     assert simulated.stdout == start().stdout
+
+
+@pytest.mark.parametrize("variables", [{}, {"VALGRIND_LIB": "/elsewhere"}])
+def test_a_program_with_its_own_unsetenv_passes_nothing_of_the_restart_on(variables):
+    def output(flags):
+        lines = launch(flags, "bash", "-c", "cat /proc/self/cmdline; echo; env; true", env=variables)[1].stdout
+        return {line for line in lines.splitlines() if not line.startswith("PAPIRTS_LAUNCH=")}
+    simulated = output("-a1 --papi-source=sim")
+    assert simulated ^ output("-ao") == set()
+    assert "cat\0/proc/self/cmdline\0" in simulated
+
+
+@pytest.mark.parametrize("flags", ["-ao", "-a1 --papi-source=sim"])
+def test_what_another_process_saved_for_its_restart_is_not_applied(flags):
+    _, result = measure(program("mirror"), flags, env={"PAPIRTS_SAVED_ARGV0": "another"})
+    assert f"\nargument {program('mirror')}\n" in result.stdout
 
 
 @without_hardware

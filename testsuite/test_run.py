@@ -86,13 +86,15 @@ def test_after_a_kill_the_last_work_of_several_threads_is_in_no_phase():
 
 
 @pytest.mark.parametrize("flags", ["-ao", pytest.param("-a1 --papi-source=sim", marks=needs_simulator)])
-def test_a_wrapper_script_that_execs_the_runtime(tmp_path, flags):
+@pytest.mark.parametrize("shell", ["sh", "bash"])
+def test_a_wrapper_script_that_execs_the_runtime(tmp_path, flags, shell):
     script = tmp_path / "wrapper"
-    script.write_text(f'#!/bin/sh\n/bin/true\nexec {with_runtime()} "$@"\n')
+    script.write_text(f'#!/bin/{shell}\n/bin/true\nexec {with_runtime()} "$@"\n')
     script.chmod(0o755)
     report, _ = launch(flags, script)
     assert (report["program"]["name"], report["host"]["name"]) == ("wrapper", "boehm")
     assert report["phases"]["gc"]["entries"] >= 3
+    assert count(report, "mutator", FAULTS if flags == "-ao" else "l1d-misses") > 2000
 
 
 def reports_in(folder):

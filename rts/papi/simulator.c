@@ -33,31 +33,49 @@ static bool was_restarted;
 extern void sanitizer_runtime(void) __asm__("__sanitizer_print_stack_trace")
     __attribute__((weak, visibility("default")));
 
+/* These work on environ itself, because a program may have its own getenv, putenv and unsetenv:
+ * those of bash change nothing before its main. */
+static char **find_entry(const char *name) {
+  for (char **entry = environ; entry && *entry; entry++)
+    if (starts_with(*entry, name) && (*entry)[strlen(name)] == '=')
+      return entry;
+  return NULL;
+}
+
+static char *value_of(const char *name) {
+  char **entry = find_entry(name);
+  return entry ? *entry + strlen(name) + 1 : NULL;
+}
+
+static void remove_entry(char **entry) {
+  for (; entry && *entry; entry++)
+    entry[0] = entry[1];
+}
+
 static void restore_variable(const char *name) {
   char saved_name[64];
   TEXT_SET(saved_name, SAVED "%s", name);
-  char *value = getenv(saved_name);
-  if (value) /* its own entry ends with NAME=VALUE, and outlives unsetenv */
-    putenv(value - strlen(name) - 1);
-  else
-    unsetenv(name);
-  unsetenv(saved_name);
+  char **saved = find_entry(saved_name), **changed = find_entry(name);
+  if (saved) /* which ends with NAME=VALUE */
+    *(changed ? changed : saved) = *saved + strlen(SAVED);
+  if (changed)
+    remove_entry(saved ? saved : changed);
 }
 
 /* Runs before the program's own constructors. glibc passes them the arguments of main. */
 __attribute__((constructor(101))) static void undo_restart(int argc, char **argv) {
   process_argv = argv;
-  char *name = secure_getenv(SAVED "ARGV0");
-  if (!name || argc < 1)
+  char *name = value_of(SAVED "ARGV0");
+  if (!name || argc < 1 || !RUNNING_ON_VALGRIND || getauxval(AT_SECURE))
     return;
   was_restarted = true;
   argv[0] = program_invocation_name = name;
   program_invocation_short_name = basename(name);
-  const char *thread_name = getenv(SAVED "THREAD_NAME");
+  const char *thread_name = value_of(SAVED "THREAD_NAME");
   if (thread_name)
     prctl(PR_SET_NAME, thread_name);
-  unsetenv(SAVED "ARGV0");
-  unsetenv(SAVED "THREAD_NAME");
+  remove_entry(find_entry(SAVED "ARGV0"));
+  remove_entry(find_entry(SAVED "THREAD_NAME"));
   for (size_t i = 0; i < COUNT_OF(changed_variables); i++)
     restore_variable(changed_variables[i]);
 }
@@ -87,7 +105,7 @@ const char *simulator_problem(void) {
     return "the simulator is from another version of papirts; link the program again";
   if (RUNNING_ON_VALGRIND)
     return "the program runs under another Valgrind tool; run it without";
-  const char *temporary = getenv("TMPDIR");
+  const char *temporary = value_of("TMPDIR");
   temporary = temporary && temporary[0] ? temporary : "/tmp";
   if (access(temporary, W_OK | X_OK) != 0)
     TEXT_SET(problem, "Valgrind cannot write to %s; set TMPDIR to a folder that it can", temporary);
@@ -157,7 +175,7 @@ static void build_environment(struct words *environment, const char *tool) {
     if (starts_with(*entry, "VALGRIND_LIB=")) { /* replaced in place, to keep the order */
       ADD(environment, "VALGRIND_LIB=%s", libexec_folder());
       has_folder = true;
-    } else if (!starts_with(*entry, "VALGRIND_LAUNCHER=")) {
+    } else if (!starts_with(*entry, "VALGRIND_LAUNCHER=") && !starts_with(*entry, SAVED)) {
       ADD(environment, "%s", *entry);
     }
   }
@@ -165,8 +183,8 @@ static void build_environment(struct words *environment, const char *tool) {
     ADD(environment, "VALGRIND_LIB=%s", libexec_folder());
   ADD(environment, "VALGRIND_LAUNCHER=%s", tool);
   for (size_t i = 0; i < COUNT_OF(changed_variables); i++)
-    if (getenv(changed_variables[i]))
-      ADD(environment, SAVED "%s=%s", changed_variables[i], getenv(changed_variables[i]));
+    if (value_of(changed_variables[i]))
+      ADD(environment, SAVED "%s=%s", changed_variables[i], value_of(changed_variables[i]));
   char thread_name[16] = "";
   prctl(PR_GET_NAME, thread_name);
   ADD(environment, SAVED "THREAD_NAME=%s", thread_name);
