@@ -1,10 +1,12 @@
 """papirts run: the program behaves as without it, and the report outlasts the program."""
 
+import fcntl
 import functools
 import json
 import os
 import pty
 import re
+import select
 import signal
 import subprocess
 import time
@@ -120,6 +122,46 @@ def test_input_output_status_and_descriptors_pass_through():
     assert (result.stdout, result.stderr) == (run("sh", "-c", script, input="text\n", status=42).stdout, "oops\n")
 
 
+@pytest.mark.parametrize("flag", ["-ao", "--papi-trace=trace.json"])
+def test_a_pipe_ends_when_the_program_closes_it(tmp_path, flag):
+    reader, writer = os.pipe()
+    script = f"exec <&- >&- {writer}>&-; exec sleep 600"
+    with subprocess.Popen([PAPIRTS, "run", flag, "--papi-json=r.json", "bash", "-c", script], cwd=tmp_path,
+                          stdin=subprocess.PIPE, stdout=subprocess.PIPE, pass_fds=[writer]) as launcher:
+        os.close(writer)
+        try:
+            for pipe in reader, launcher.stdout.fileno():
+                assert select.select([pipe], [], [], 60)[0] and os.read(pipe, 1) == b""
+            errors = select.poll()
+            errors.register(launcher.stdin, select.POLLERR)
+            assert errors.poll(60000), "stdin still has a reader"
+        finally:
+            launcher.terminate()
+            os.close(reader)
+    assert json.loads((tmp_path / "r.json").read_text())["program"]["name"] == "bash"
+
+
+@pytest.mark.parametrize("name", ["/dev/stdout", "/dev/fd/7", "/proc/self/fd/7", "link"])
+def test_a_descriptor_that_is_named_for_a_report_is_kept(tmp_path, name):
+    (tmp_path / "link").symlink_to("/dev/stdout")
+    result = run("sh", "-c", f"exec {PAPIRTS} run -ao --papi-json={name} true 7>&1", cwd=tmp_path)
+    assert json.loads(result.stdout)["program"]["name"] == "true"
+
+
+def test_a_record_lock_that_the_launcher_was_started_with_is_held(tmp_path):
+    with open(tmp_path / "lock", "w") as file:
+        def lock():
+            os.set_inheritable(file.fileno(), True)
+            fcntl.lockf(file, fcntl.LOCK_EX)
+        launcher, _ = start_waiting(tmp_path, preexec_fn=lock, close_fds=False)
+        try:
+            with pytest.raises(BlockingIOError):
+                fcntl.lockf(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
+        finally:
+            launcher.terminate()
+            launcher.wait()
+
+
 def test_the_users_preload_is_kept_and_ours_exports_only_what_it_stands_in_for():
     _, result = launch("-ao", "sh", "-c", "cat /proc/$$/maps", env={"LD_PRELOAD": "libm.so.6"})
     assert "libm.so" in result.stdout and "libjansson" not in result.stdout
@@ -134,8 +176,8 @@ def test_a_program_with_address_sanitizer_runs_and_keeps_its_options():
     assert "AddressSanitizer exit stats" in result.stderr
 
 
-def start_waiting(tmp_path, **options):
-    launcher = subprocess.Popen([PAPIRTS, "run", f"--papi-json={tmp_path}/r.json", unlinked(), "wait"],
+def start_waiting(tmp_path, *flags, **options):
+    launcher = subprocess.Popen([PAPIRTS, "run", *flags, f"--papi-json={tmp_path}/r.json", unlinked(), "wait"],
                                 stdout=subprocess.PIPE, **options)
     return launcher, int(launcher.stdout.readline())
 
@@ -145,6 +187,62 @@ def test_a_signal_to_the_launcher_reaches_the_program(tmp_path, number):
     launcher, _ = start_waiting(tmp_path, preexec_fn=lambda: signal.signal(number, signal.SIG_DFL))
     launcher.send_signal(number)
     assert launcher.wait(60) == -number and count(json.loads((tmp_path / "r.json").read_text()), "total", FAULTS) > 2000
+
+
+def await_state(pid, states):
+    for _ in range(3000):
+        if Path(f"/proc/{pid}/stat").read_text().rpartition(") ")[2][0] in states:
+            return
+        time.sleep(0.01)
+    pytest.fail(f"process {pid} never came to a state in {states}")
+
+
+@pytest.mark.parametrize("flags", ["-ao", pytest.param("-a1 --papi-source=sim", marks=needs_simulator)])
+def test_a_stop_signal_to_the_launcher_stops_both_until_it_is_continued(tmp_path, flags):
+    launcher, pid = start_waiting(tmp_path, *flags.split(), preexec_fn=os.setpgrp)
+    try:
+        for number in signal.SIGTSTP, signal.SIGTTIN:
+            launcher.send_signal(number)
+            await_state(pid, "T")
+            assert os.WSTOPSIG(os.waitpid(launcher.pid, os.WUNTRACED)[1]) == number
+            launcher.send_signal(signal.SIGCONT)
+            await_state(pid, "RS")
+    finally:
+        launcher.kill()
+        launcher.wait()
+
+
+def test_a_program_that_is_stopped_and_continued_alone_leaves_the_launcher_running(tmp_path):
+    launcher, pid = start_waiting(tmp_path, preexec_fn=os.setpgrp)
+    os.kill(pid, signal.SIGSTOP)
+    await_state(pid, "T")
+    os.kill(pid, signal.SIGTERM)
+    os.kill(pid, signal.SIGCONT)
+    assert launcher.wait(60) == -signal.SIGTERM
+
+
+@pytest.mark.parametrize("flags", ["-ao", pytest.param("-a1 --papi-source=sim", marks=needs_simulator)])
+def test_ctrl_z_and_fg_work_in_a_shell(tmp_path, flags):
+    def read_until(pattern):
+        output = b""
+        while not (found := re.search(pattern, output)):
+            assert select.select([terminal], [], [], 60)[0], output
+            output += os.read(terminal, 1)
+        return found
+    script = f"{PAPIRTS} run {flags} --papi-json={tmp_path}/r.json sh -c 'echo pid $$.; read line; exit $line'"
+    shell, terminal = pty.fork()
+    if shell == 0:
+        os.execvp("bash", ["bash", "-mc", f"{script}; echo status $?.; read; fg; echo status $?."])
+    try:
+        pid = int(read_until(rb"pid (\d+)\.")[1])
+        os.write(terminal, b"\x1a")
+        assert int(read_until(rb"status (\d+)\.")[1]) == 128 + signal.SIGTSTP
+        await_state(pid, "T")
+        os.write(terminal, b"\n7\n")
+        assert int(read_until(rb"status (\d+)\.")[1]) == 7
+    finally:
+        os.close(terminal)
+        os.waitpid(shell, 0)
 
 
 def test_killing_the_launcher_ends_the_program(tmp_path):

@@ -7,6 +7,7 @@
 #include "papi/planner.h"
 #include "paths.h"
 #include "run/child.h"
+#include "run/inherited.h"
 #include "run/reports.h"
 #include "run/totals.h"
 #include "sample/monitoring.h"
@@ -191,8 +192,9 @@ static int run(int argc, char **argv) {
   struct ledger *outside = plan_from_outside(launch);
   inject();
 
-  struct child child;
+  struct child child = {.cannot_stop = outside->plan.simulated};
   child_fork(&child, program);
+  inherited_let_go(reports_go_to);
   launch->pids[launch->process_count++] = child.pid;
   launch->holds_counters = !launch->counts_inside && totals_open(outside, child.pid);
   int error = child_release(&child);

@@ -11,22 +11,13 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-/* Job control stops and continues the whole group, the launcher with it. */
-static sigset_t passed_signals(void) {
-  sigset_t signals;
-  sigfillset(&signals);
-  sigdelset(&signals, SIGTSTP);
-  sigdelset(&signals, SIGTTIN);
-  sigdelset(&signals, SIGTTOU);
-  return signals;
-}
-
 void child_fork(struct child *child, char **argv) {
   int ends[2];
-  sigset_t passed = passed_signals(), old_mask;
+  sigset_t all, old_mask;
   struct sigaction old_action;
   pid_t launcher = getpid();
-  sigprocmask(SIG_BLOCK, &passed, &old_mask);
+  sigfillset(&all);
+  sigprocmask(SIG_BLOCK, &all, &old_mask);
   sigaction(SIGCHLD, &(struct sigaction){.sa_handler = SIG_DFL}, &old_action);
   if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends) != 0 || (child->pid = fork()) < 0)
     fatal("cannot start %s: %s", argv[0], strerror(errno));
@@ -56,19 +47,60 @@ int child_release(struct child *child) {
   return error;
 }
 
-bool child_wait(const struct child *child) {
-  sigset_t passed = passed_signals();
-  siginfo_t sent = {0}, ended = {0};
-  while (sigwaitinfo(&passed, &sent) != SIGCHLD) {
-    /* The terminal's signals go to the whole group, so the program has them already. A hang-up goes
-     * to a session's leader alone. */
-    bool program_has_it =
-        sent.si_code == SI_KERNEL
-            ? sent.si_signo != SIGALRM && !(sent.si_signo == SIGHUP && getsid(0) == getpid())
-            : sent.si_pid == child->pid;
-    if (sent.si_signo != 0 && !program_has_it)
-      kill(child->pid, sent.si_signo);
-    sent.si_signo = 0;
+static void take_default_action(int number) {
+  sigset_t only;
+  sigemptyset(&only);
+  sigaddset(&only, number);
+  (void)signal(number, SIG_DFL);
+  (void)raise(number);
+  sigprocmask(SIG_UNBLOCK, &only, NULL);
+  sigprocmask(SIG_BLOCK, &only, NULL);
+}
+
+static void pass_on(const struct child *child, const siginfo_t *sent) {
+  /* The terminal's signals go to the whole group, so the program has them already. A hang-up goes
+   * to a session's leader alone. */
+  bool program_has_it =
+      sent->si_code == SI_KERNEL
+          ? sent->si_signo != SIGALRM && !(sent->si_signo == SIGHUP && getsid(0) == getpid())
+          : sent->si_pid == child->pid;
+  if (!program_has_it)
+    kill(child->pid, sent->si_signo);
+}
+
+static bool is_stopped(const struct child *child) {
+  siginfo_t stopped = {0};
+  return waitid(P_PID, (id_t)child->pid, &stopped, WSTOPPED | WNOHANG | WNOWAIT) == 0 &&
+         stopped.si_pid != 0;
+}
+
+/* The launcher stops once the program has, which may first tidy the terminal, or refuse. It stops
+ * only if it was told to as well: whoever stops the program alone will continue it alone. */
+static void follow_stop(struct child *child) {
+  sigset_t pending;
+  if (!child->stop_signal || !(child->cannot_stop || is_stopped(child)) ||
+      (sigpending(&pending) == 0 && sigismember(&pending, SIGCONT)))
+    return;
+  if (child->cannot_stop)
+    kill(child->pid, SIGSTOP);
+  take_default_action(child->stop_signal);
+  if (child->cannot_stop) /* in an orphaned group we did not stop, and no SIGCONT will come */
+    kill(child->pid, SIGCONT);
+  child->stop_signal = 0;
+}
+
+bool child_wait(struct child *child) {
+  sigset_t all;
+  siginfo_t sent, ended = {0};
+  sigfillset(&all);
+  for (int number = 0; number != SIGCHLD; follow_stop(child)) {
+    number = sigwaitinfo(&all, &sent);
+    if (number > 0 && number != SIGCHLD)
+      pass_on(child, &sent);
+    if (number == SIGTSTP || number == SIGTTIN || number == SIGTTOU)
+      child->stop_signal = number;
+    else if (number == SIGCONT)
+      child->stop_signal = 0;
   }
   return waitid(P_PID, (id_t)child->pid, &ended, WEXITED | WNOHANG | WNOWAIT) != 0 ||
          ended.si_pid != 0;
@@ -82,12 +114,7 @@ void child_imitate_end(const struct child *child) {
   if (!WIFSIGNALED(child->status))
     exit(WEXITSTATUS(child->status));
   int number = WTERMSIG(child->status);
-  sigset_t only;
-  sigemptyset(&only);
-  sigaddset(&only, number);
   prctl(PR_SET_DUMPABLE, 0); /* our core must not replace the program's */
-  (void)signal(number, SIG_DFL);
-  (void)raise(number);
-  sigprocmask(SIG_UNBLOCK, &only, NULL);
+  take_default_action(number);
   exit(128 + number);
 }

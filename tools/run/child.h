@@ -9,7 +9,9 @@
 
 struct child {
   pid_t pid;
-  int gate; /* it waits on this before exec, and tells there why exec failed */
+  int gate;         /* it waits on this before exec, and tells there why exec failed */
+  bool cannot_stop; /* set by the caller: Valgrind drops the stop signals of job control */
+  int stop_signal;  /* one that the launcher got, and has not yet acted on */
   int status;
   struct rusage usage;
 };
@@ -22,7 +24,7 @@ int child_release(struct child *child);
 
 /* Passes signals on until the next SIGCHLD. Returns whether the child has ended; it can then still
  * be read in /proc, until child_reap. */
-bool child_wait(const struct child *child);
+bool child_wait(struct child *child);
 void child_reap(struct child *child);
 
 /* Ends the launcher with the child's exit status, or by its signal. */

@@ -31,6 +31,17 @@ void reports_check(const struct options *options, char **argv) {
     fatal("%s", error);
 }
 
+bool reports_go_to(int descriptor) {
+  struct stat file;
+  if (fstat(descriptor, &file) != 0)
+    return false;
+  for (int kind = 0; kind < OUTPUT_KINDS; kind++)
+    if (outputs.paths[kind][0] && outputs.descriptors[kind].st_dev == file.st_dev &&
+        outputs.descriptors[kind].st_ino == file.st_ino)
+      return true;
+  return false;
+}
+
 static const char *unless_empty(const char *text) {
   return text[0] ? text : NULL;
 }

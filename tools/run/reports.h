@@ -7,6 +7,9 @@
 /* Refuses, before anything runs, a file that cannot be written. */
 void reports_check(const struct options *options, char **argv);
 
+/* After that check: whether a report goes to the descriptor's file, under whatever name. */
+bool reports_go_to(int descriptor);
+
 /* `slot` is NULL for a process that was counted from outside; `signal` is 0 unless one ended it. */
 void report_process(const struct options *options, struct ledger *ledger, struct slot *slot,
                     char **argv, pid_t pid, int signal);
