@@ -1,5 +1,5 @@
-/* A function is a name in an object. Names are found only now, at the end: reading a large object's
- * symbols takes long enough to lose samples. */
+/* A function is a name at an address in an object. Names are found only now, at the end: reading a
+ * large object's symbols takes long enough to lose samples. */
 #include "sample/monitor/functions.h"
 
 #include "sample/monitor/paths.h"
@@ -13,6 +13,7 @@
 struct function {
   char *name;
   struct object *object;
+  uint64_t start;
   bool is_known;
   struct share {
     struct function *function;
@@ -30,7 +31,8 @@ static uint64_t in_haskell, unknown_in_haskell;
 static int compare_functions(const void *a, const void *b) {
   const struct function *first = a, *second = b;
   int order = strcmp(first->name, second->name);
-  return order ? order : strcmp(first->object->path, second->object->path);
+  order = order ? order : strcmp(first->object->path, second->object->path);
+  return order ? order : (first->start > second->start) - (first->start < second->start);
 }
 
 static struct function *function_at(struct place *place) {
@@ -38,7 +40,7 @@ static struct function *function_at(struct place *place) {
     return place->function;
   char name[sizeof journal->profile.functions->name];
   struct function wanted = {.name = name, .object = place->object};
-  wanted.is_known = symbols_name(place, name, sizeof name);
+  wanted.is_known = symbols_name(place, name, sizeof name, &wanted.start);
   for (char *at = name; *at; at++) /* these separate frames and lines in folded stacks */
     if (*at == ';' || (unsigned char)*at < ' ')
       *at = '?';

@@ -60,7 +60,7 @@ static const struct symbols *symbols_of(struct object *object) {
   return symbols;
 }
 
-static const char *covering_symbol(const struct symbols *symbols, uint64_t address) {
+static const struct symbol *covering_symbol(const struct symbols *symbols, uint64_t address) {
   size_t low = 0, high = symbols->count;
   while (low < high) {
     size_t middle = (low + high) / 2;
@@ -69,7 +69,7 @@ static const char *covering_symbol(const struct symbols *symbols, uint64_t addre
     else
       high = middle;
   }
-  return low > 0 && address < symbols->all[low - 1].end ? symbols->all[low - 1].name : NULL;
+  return low > 0 && address < symbols->all[low - 1].end ? &symbols->all[low - 1] : NULL;
 }
 
 /* With -g, GHC gives local code no symbol, but an entry in the DWARF, named after the definition
@@ -106,16 +106,18 @@ static void name_from_symbol(const char *symbol, char *name, size_t size) {
   free(unversioned);
 }
 
-bool symbols_name(const struct place *place, char *name, size_t size) {
+bool symbols_name(const struct place *place, char *name, size_t size, uint64_t *start) {
   struct object *object = place->object;
   if (object->descriptor < 0 && object->path[0] == '[') {
     text_set(name, size, "%s", object->path);
     return true;
   }
   const struct symbols *symbols = symbols_of(object);
-  const char *symbol = covering_symbol(symbols, place->address);
-  if (symbol && (place->has_frame_rule || !haskell_name(symbol, name, size)))
-    name_from_symbol(symbol, name, size);
+  const struct symbol *symbol = covering_symbol(symbols, place->address);
+  if (symbol && (place->has_frame_rule || !haskell_name(symbol->name, name, size))) {
+    name_from_symbol(symbol->name, name, size);
+    *start = symbol->start;
+  }
   if (symbol || name_from_dwarf(symbols->module, place->address, name, size))
     return true;
   text_set(name, size, "[unknown in %s]", object->name);

@@ -4,8 +4,9 @@
 
 #include "sample/monitor/objects.h"
 
-/* The function that covers the place; otherwise "[unknown in OBJECT]", and the result is false. */
-bool symbols_name(const struct place *place, char *name, size_t size);
+/* The function that covers the place; otherwise "[unknown in OBJECT]", and the result is false.
+ * Outside Haskell code, `start` is set to its address, since static functions may share a name. */
+bool symbols_name(const struct place *place, char *name, size_t size, uint64_t *start);
 
 /* FILE:LINE, or empty. */
 void symbols_source(const struct place *place, char *source, size_t size);
