@@ -30,6 +30,10 @@ PKG_CONFIG_FILES := lib/pkgconfig/papirts.pc $(if $(filter YES,$(WithBoehm)),lib
 SPACE := $(subst ,, )
 RPATH := -Wl,-rpath,$${libdir}
 
+# $(call warn_of_space,FOLDER)
+warn_of_space = $(if $(word 2,$1),@echo 'papirts: "$1" holds a space$(COMMA) which LD_PRELOAD cannot express. From \
+  there `papirts run` and `papirts bench` will not work$(COMMA) and simulated runs print errors of ld.so.' >&2)
+
 # $(call write_pkg_config,PREFIX). Outside /usr the run path spares the user ldconfig and LD_LIBRARY_PATH.
 define write_pkg_config
 	@mkdir -p $(@D)
@@ -39,6 +43,7 @@ endef
 
 $(BUILD)/lib/pkgconfig/%.pc: mk/%.pc.in $(SETTINGS)
 	$(call write_pkg_config,$(abspath $(BUILD)))
+	$(if $(filter papirts,$*),$(call warn_of_space,$(abspath $(BUILD))))
 
 $(STAGE)/lib/pkgconfig/%.pc: mk/%.pc.in
 	$(call write_pkg_config,$(PREFIX))
@@ -84,6 +89,7 @@ $(STAGE)/paths.o: rts/paths.c
 install-staged: $(PKG_CONFIG_FILES:%=$(STAGE)/%)
 	sh mk/install.sh $(BUILD) $(DESTINATION) $(COPIED)
 	sh mk/install.sh $(STAGE) $(DESTINATION) $(STAGED)
+	$(call warn_of_space,$(PREFIX))
 
 uninstall: have-prefix
 	rm -rf $(foreach path,$(COPIED) $(STAGED),$(DESTINATION)/$(path))

@@ -91,8 +91,8 @@ def installed(tmp_path_factory):
     """Installs as a packager does: into DESTDIR, then moved to PREFIX. The checkout is then deleted."""
     folder = tmp_path_factory.mktemp("install")
     tree, staging, prefix = copy_tree(folder / "checkout"), folder / "the staging", folder / "the prefix"
-    make(tree, "install", f"PREFIX={prefix}", f"DESTDIR={staging}", WITH_PAPI, umask=0o077)
-    assert not prefix.exists()
+    result = make(tree, "install", f"PREFIX={prefix}", f"DESTDIR={staging}", WITH_PAPI, umask=0o077)
+    assert f'"{prefix}" holds a space' in result.stderr and not prefix.exists()
     (staging / prefix.relative_to("/")).rename(prefix)
     assert files_under(staging) == []
     shutil.rmtree(tree)
