@@ -28,11 +28,11 @@ def test_the_program_sees_the_same_start_and_ends_the_same(variables, ending):
 @pytest.mark.parametrize("variables", [{}, {"VALGRIND_LIB": "/elsewhere"}])
 def test_a_program_with_its_own_unsetenv_passes_nothing_of_the_restart_on(variables):
     def output(flags):
-        lines = launch(flags, "bash", "-c", "cat /proc/self/cmdline; echo; env; true", env=variables)[1].stdout
-        return {line for line in lines.splitlines() if not line.startswith("PAPIRTS_LAUNCH=")}
+        lines = launch(flags, "bash", "-c", "sh -c 'echo I am $0'; export -p", env=variables)[1].stdout
+        return {line for line in lines.splitlines() if "PAPIRTS_LAUNCH=" not in line}
     simulated = output("-a1 --papi-source=sim")
     assert simulated ^ output("-ao") == set()
-    assert "cat\0/proc/self/cmdline\0" in simulated
+    assert "I am sh" in simulated
 
 
 @pytest.mark.parametrize("flags", ["-ao", "-a1 --papi-source=sim"])
