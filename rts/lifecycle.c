@@ -22,6 +22,9 @@
 
 enum { BAD_USAGE_STATUS = 2 };
 
+static const struct linked_note linked_note
+    __attribute__((section(".note.papirts"), aligned(4), used)) = LINKED_NOTE;
+
 /* Allocated, like all that is large: a conservative collector scans static data, and collects less
  * often the more of it there is. */
 static struct run {

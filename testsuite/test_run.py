@@ -60,6 +60,14 @@ def test_a_haskell_program_gets_totals_until_it_is_linked_with_papirts():
     assert report["host"]["name"] == "ghc" and report["phases"]["gc"]["entries"] > 0
 
 
+@needs_ghc
+@pytest.mark.parametrize("policy, flags", [
+    ("ignoreAll", "-ao"), pytest.param("none", "-a1 --papi-source=sim", marks=needs_simulator)])
+def test_a_haskell_program_that_ignores_the_flags_is_told_of_its_policy(policy, flags):
+    host = launch(flags, link("Tiny.hs", f"-rtsopts={policy}", "-optl-s"))[0]["host"]
+    assert host["name"] == "none" and f"-rtsopts={policy}" in host["note"] and "papirts-ghc" not in host["note"]
+
+
 def test_a_linked_program_just_gets_the_flags(tmp_path):
     report, result = launch("-s -a+l1d-misses", program("pages"), env=fake_pmu(tmp_path))
     assert count(report, "gc", "l1d-misses") == pytest.approx(6600, abs=5) and result.stderr.count("collections") == 1
@@ -97,6 +105,38 @@ def test_a_wrapper_script_that_execs_the_runtime(tmp_path, flags, shell):
     assert (report["program"]["name"], report["host"]["name"]) == ("wrapper", "boehm")
     assert report["phases"]["gc"]["entries"] >= 3
     assert count(report, "mutator", FAULTS if flags == "-ao" else "l1d-misses") > 2000
+
+
+@pytest.mark.parametrize("ending, status", [("_exit", 5), (9, -9)])
+@pytest.mark.parametrize("static", [True, False])
+def test_a_runtime_that_execs_what_cannot_be_entered_leaves_totals(static, ending, status):
+    target = ["exec", unlinked("-static")] if static else ["exec-bare", with_runtime()]
+    report, _ = launch("-ao", with_runtime(), *target, ending, status=status, env=ONE_MARKER)
+    assert report["host"]["name"] == "none" and "could not get into" in report["host"]["note"]
+    assert count(report, "mutator", FAULTS) is None and 4000 < count(report, "total", FAULTS) < 4800
+
+
+@needs_simulator
+def test_a_simulated_wrapper_is_not_reported_in_place_of_a_static_program():
+    report, _ = launch("-a1 --papi-source=sim", "sh", "-c", f"exec {unlinked('-static')}")
+    assert count(report, "total", "l1d-misses") is None and "static" in report["events"]["l1d-misses"]["reason"]
+
+
+@pytest.mark.parametrize("flags", ["-ao", pytest.param("-a1 --papi-source=sim", marks=needs_simulator)])
+def test_a_runtime_may_cancel_a_thread_and_a_crash_is_not_taken_for_an_exec(flags):
+    for arguments in [11], ["cancel", 11]:
+        assert launch(flags, with_runtime(), *arguments, status=-11)[0]["host"]["name"] == "boehm"
+
+
+def test_a_report_that_leaves_out_busy_children_says_so():
+    def warnings(flags, *command):
+        return [text for text in launch(flags, *command, env=ONE_MARKER)[0]["warnings"] if "child" in text]
+    warning, = warnings("-ao", with_runtime(), "busy-child")
+    assert "--children" in warning and int(re.search(r"(\d+) ms", warning)[1]) == pytest.approx(200, abs=30)
+    assert "its own report" in warnings("-ao --children", with_runtime(), "busy-child")[0]
+    assert warnings("-ao", with_runtime()) == []
+    report, _ = launch("-ao", unlinked(), "busy-child")
+    assert count(report, "total", "cpu-time-ns") > 2e8 and report["warnings"] == []
 
 
 def reports_in(folder):

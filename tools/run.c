@@ -173,6 +173,22 @@ static struct ledger *plan_from_outside(struct launch *launch) {
   return ledger;
 }
 
+static void report_program(const struct launch *launch, struct ledger *outside, struct child *child,
+                           char **program) {
+  struct slot *slot = map_shared(slot_offset(0), sizeof *slot);
+  bool is_unread = slot->state == SLOT_COUNTING && !slot->ledger.finished;
+  bool was_replaced = is_unread && child_lacks_exec_mark(child);
+  if (is_unread && !was_replaced)
+    totals_salvage(&slot->ledger, child->pid);
+  child_reap(child);
+  if (slot->state == SLOT_EMPTY || was_replaced) {
+    totals_finish(outside, &child->usage);
+    report_from_outside(launch, outside, slot, was_replaced, program, child);
+  } else if (slot->state == SLOT_COUNTING) {
+    report_from_inside(launch, slot, program, child);
+  }
+}
+
 static void report_children(const struct launch *launch) {
   for (size_t i = 1; i < launch->process_count && i < MAX_PROCESSES; i++) {
     struct slot *slot = map_shared(slot_offset(i), sizeof *slot);
@@ -209,17 +225,7 @@ static int run(int argc, char **argv) {
       launch->holds_counters = false;
     }
 
-  struct slot *slot = map_shared(slot_offset(0), sizeof *slot);
-  if (slot->state == SLOT_COUNTING && !slot->ledger.finished)
-    totals_salvage(&slot->ledger, child.pid);
-  child_reap(&child);
-  int signal = WIFSIGNALED(child.status) ? WTERMSIG(child.status) : 0;
-  if (slot->state == SLOT_COUNTING) {
-    report_process(&launch->options, &slot->ledger, slot, program, child.pid, signal);
-  } else if (slot->state == SLOT_EMPTY) {
-    totals_finish(outside, &child.usage);
-    report_process(&launch->options, outside, NULL, program, child.pid, signal);
-  }
+  report_program(launch, outside, &child, program);
   report_children(launch);
   child_imitate_end(&child);
 }

@@ -84,6 +84,8 @@ bool attach_to_launch(char **argv, bool has_runtime) {
 }
 
 void attach_give_totals(const char *note) {
+  if (!slot)
+    return;
   identity.has_runtime = slot->journal.is_split = false;
   TEXT_SET(identity.host_note, "%s", note);
   slot->identity = identity;

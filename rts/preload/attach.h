@@ -8,7 +8,7 @@
 /* Joins the launch that the environment names. Returns whether to call papirts_init. */
 bool attach_to_launch(char **argv, bool has_runtime);
 
-/* Takes back `has_runtime` once counting has begun. The note tells the reader why. */
+/* Takes back `has_runtime`, if it was given. The note tells the reader why; it may be empty. */
 void attach_give_totals(const char *note);
 
 #endif

@@ -11,4 +11,12 @@
 #define HANDOVER_FUNCTION "papirts_preload_hand_over"
 typedef const char *handover_function(void);
 
+/* An ELF note by which the preloaded library knows a linked program, stripped or not. */
+struct linked_note {
+  unsigned name_size, description_size, type;
+  char name[8];
+};
+#define LINKED_NOTE                                                                                \
+  { 8, 0, 1, "papirts" }
+
 #endif

@@ -2,11 +2,15 @@
  * and sees the threads begin and the process end. */
 #include "hosts/preloaded/host.h"
 #include "preload/attach.h"
+#include "preload/exec_mark.h"
+#include "preload/handover.h"
 
 #include <dlfcn.h>
 #include <errno.h>
+#include <link.h>
 #include <pthread.h>
 #include <stdlib.h>
+#include <string.h>
 #include <sys/syscall.h>
 #include <unistd.h>
 
@@ -20,17 +24,38 @@ static const struct preloaded_host *find_host(void) {
   return NULL;
 }
 
+static int has_papirts(struct dl_phdr_info *object, size_t size, void *unused) {
+  (void)size, (void)unused;
+  static const struct linked_note linked_note = LINKED_NOTE;
+  for (const ElfW(Phdr) *segment = object->dlpi_phdr;
+       segment < object->dlpi_phdr + object->dlpi_phnum; segment++)
+    /* NOLINTNEXTLINE(performance-no-int-to-ptr): the loader gives addresses as numbers. */
+    if (segment->p_type == PT_NOTE && memmem((void *)(object->dlpi_addr + segment->p_vaddr),
+                                             segment->p_memsz, &linked_note, sizeof linked_note))
+      return true;
+  return false;
+}
+
+/* For the launcher's report, which there is only if the program does not ask for the flags. */
+static const char flags_not_taken[] =
+    "The program is linked with papirts but did not take the flags, so these are totals. A Haskell "
+    "program ignores them under -rtsopts=ignoreAll and -rtsopts=none; link it with -rtsopts. Any "
+    "other must call papirts_init, without PAPIRTS_IGNORE_ENVIRONMENT.";
+
 /* glibc passes the arguments of main. Priority 101 undoes a restart, and must come first. */
 __attribute__((constructor(102))) static void start(int argc, char **argv) {
   (void)argc;
   int program_errno = errno;
   const struct preloaded_host *host = find_host();
   if (attach_to_launch(argv, host != NULL)) {
+    exec_mark_set();
     if (host)
       host->start(PAPIRTS_MAY_RESTART);
     else
       papirts_init(NULL, NULL, &(papirts_config){.size = sizeof(papirts_config)});
   }
+  if (!host)
+    attach_give_totals(dl_iterate_phdr(has_papirts, NULL) ? flags_not_taken : "");
   dlerror(); /* the program must not find our failed look-ups */
   errno = program_errno;
 }

@@ -7,6 +7,7 @@
 #include <stdio.h>
 #include <string.h>
 #include <sys/wait.h>
+#include <time.h>
 
 #ifdef BOEHM
 #include <gc/gc.h>
@@ -17,6 +18,12 @@
 
 static void *touch(void *unused) {
   touch_pages(1000);
+  return unused;
+}
+
+static void *sleep_for_ever(void *unused) {
+  while (pause())
+    continue;
   return unused;
 }
 
@@ -36,6 +43,17 @@ static void act(const char *word) {
     printf("%d\n", getpid());
     (void)fflush(stdout);
     pause();
+  } else if (strcmp(word, "busy-child") == 0) {
+    if (fork() == 0) {
+      while (clock() < CLOCKS_PER_SEC / 5)
+        continue;
+      _exit(0);
+    }
+    wait(NULL);
+  } else if (strcmp(word, "cancel") == 0) {
+    pthread_create(&thread, NULL, sleep_for_ever, NULL);
+    pthread_cancel(thread);
+    pthread_join(thread, NULL);
   } else if (strcmp(word, "_exit") == 0) {
     _exit(5);
   } else {
@@ -49,6 +67,11 @@ int main(int argc, char **argv) {
   for (int i = 0; i < 3; i++)
     GC_gcollect();
   touch_pages(1000);
-  for (int i = 1; i < argc; i++)
+  for (int i = 1; i < argc; i++) {
+    if (strcmp(argv[i], "exec") == 0)
+      execv(argv[i + 1], argv + i + 1);
+    if (strcmp(argv[i], "exec-bare") == 0)
+      execve(argv[i + 1], argv + i + 1, (char *[]){NULL});
     act(argv[i]);
+  }
 }

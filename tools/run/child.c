@@ -2,6 +2,9 @@
 #include "run/child.h"
 
 #include "command.h"
+#include "papi/source.h"
+#include "preload/exec_mark.h"
+#include "run/totals.h"
 
 #include <errno.h>
 #include <stdlib.h>
@@ -9,6 +12,7 @@
 #include <sys/prctl.h>
 #include <sys/socket.h>
 #include <sys/wait.h>
+#include <time.h>
 #include <unistd.h>
 
 void child_fork(struct child *child, char **argv) {
@@ -106,8 +110,20 @@ bool child_wait(struct child *child) {
          ended.si_pid != 0;
 }
 
+bool child_lacks_exec_mark(const struct child *child) {
+  static const char key[] = "\nSigCgt:";
+  char path[64], status[16384];
+  TEXT_SET(path, "/proc/%d/status", child->pid);
+  const char *caught = read_small_file(path, status, sizeof status) ? strstr(status, key) : NULL;
+  return caught && !(strtoull(caught + strlen(key), NULL, 16) >> (EXEC_MARK_SIGNAL - 1) & 1);
+}
+
 void child_reap(struct child *child) {
+  clockid_t clock = 0;
+  uint64_t own = clock_getcpuclockid(child->pid, &clock) == 0 ? read_clock(clock) : 0;
   wait4(child->pid, &child->status, 0, &child->usage);
+  uint64_t all = cpu_time_in(&child->usage);
+  child->childrens_cpu_time = own > 0 && all > own ? all - own : 0;
 }
 
 void child_imitate_end(const struct child *child) {

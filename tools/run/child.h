@@ -4,6 +4,7 @@
 
 #include <signal.h>
 #include <stdbool.h>
+#include <stdint.h>
 #include <stdnoreturn.h>
 #include <sys/resource.h>
 
@@ -13,7 +14,8 @@ struct child {
   bool cannot_stop; /* set by the caller: Valgrind drops the stop signals of job control */
   int stop_signal;  /* one that the launcher got, and has not yet acted on */
   int status;
-  struct rusage usage;
+  struct rusage usage;         /* with that of the children that it waited for */
+  uint64_t childrens_cpu_time; /* their part, in nanoseconds */
 };
 
 /* Forks. The child waits for child_release, and then executes `argv`, found on the PATH. */
@@ -26,6 +28,9 @@ int child_release(struct child *child);
  * be read in /proc, until child_reap. */
 bool child_wait(struct child *child);
 void child_reap(struct child *child);
+
+/* Between those two: whether it is seen to have ended without the mark of exec_mark.h. */
+bool child_lacks_exec_mark(const struct child *child);
 
 /* Ends the launcher with the child's exit status, or by its signal. */
 noreturn void child_imitate_end(const struct child *child);

@@ -12,6 +12,7 @@
 #include <signal.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/wait.h>
 
 static struct report report;
 static struct outputs outputs;
@@ -57,26 +58,68 @@ static void name_host(const struct process_identity *identity) {
                                            .kind_names = kind_names});
 }
 
-void report_process(const struct options *options, struct ledger *ledger, struct slot *slot,
-                    char **argv, pid_t pid, int signal) {
+static bool begin_report(const struct options *options, struct ledger *ledger, char **argv,
+                         pid_t pid, int status) {
   char error[REASON_SIZE];
-  if (slot)
-    monitor_stop(&slot->journal, JOURNAL_ENDED);
   if (!prepare(options, argv, pid, error)) {
     message("%s", error);
-    return;
+    return false;
   }
-  report.program.signal = signal;
+  report.program.signal = WIFSIGNALED(status) ? WTERMSIG(status) : 0;
   tally(ledger, &report);
-  if (slot)
-    monitor_report(&slot->journal, &report);
-  else if (monitor_is_wanted(options))
-    message("there is no profile or trace: papirts could not get into the program, as happens with "
-            "one that is static or setuid");
-  if (slot && slot->identity.has_runtime)
+  return true;
+}
+
+static bool read_slot(const struct options *options, struct slot *slot, char **argv, pid_t pid,
+                      int status) {
+  monitor_stop(&slot->journal, JOURNAL_ENDED);
+  if (!begin_report(options, &slot->ledger, argv, pid, status))
+    return false;
+  monitor_report(&slot->journal, &report);
+  if (slot->identity.has_runtime)
     name_host(&slot->identity);
   else
-    totals_unsplit(&report, slot ? unless_empty(slot->identity.host_note) : NULL);
+    totals_unsplit(&report, unless_empty(slot->identity.host_note));
+  return true;
+}
+
+static void warn_of_children(const struct launch *launch, const struct child *child) {
+  enum { NOTICEABLE_NANOSECONDS = 10000000, NOTICEABLE_PERCENT = 2 };
+  uint64_t time = child->childrens_cpu_time;
+  if (time >= NOTICEABLE_NANOSECONDS &&
+      100 * time >= NOTICEABLE_PERCENT * cpu_time_in(&child->usage))
+    report_warn(&report,
+                "child processes used %.0f ms of CPU time, and are not in these counts; %s",
+                (double)time / 1e6,
+                launch->follows_children ? "each that has a known runtime has its own report"
+                                         : "--children reports each that has a known runtime");
+}
+
+void report_from_inside(const struct launch *launch, struct slot *slot, char **argv,
+                        const struct child *child) {
+  if (!read_slot(&launch->options, slot, argv, child->pid, child->status))
+    return;
+  warn_of_children(launch, child);
+  outputs_write(&outputs, &report);
+}
+
+void report_from_outside(const struct launch *launch, struct ledger *ledger, struct slot *slot,
+                         bool was_replaced, char **argv, const struct child *child) {
+  static const char not_entered[] =
+      "papirts could not get into the program, or the last that it executed, so these are totals. "
+      "That happens to one that is static or setuid, or has lost its environment. Link it with "
+      "papirts, as papirts-ghc does, and give it the flags directly.";
+  monitor_stop(&slot->journal, JOURNAL_ENDED);
+  if (!begin_report(&launch->options, ledger, argv, child->pid, child->status))
+    return;
+  if (monitor_is_wanted(&launch->options))
+    message("%s, as happens with one that is static or setuid",
+            was_replaced ? "the profile or trace ends at an exec: papirts could not get into the "
+                           "next program"
+                         : "there is no profile or trace: papirts could not get into the program");
+  totals_unsplit(&report, was_replaced || slot->identity.argument_count == 0
+                              ? not_entered
+                              : unless_empty(slot->identity.host_note));
   outputs_write(&outputs, &report);
 }
 
@@ -104,6 +147,7 @@ void report_child(const struct launch *launch, struct slot *slot, pid_t pid) {
     argv[i] = word;
   if (own.summary && !own.files[OUTPUT_SUMMARY][0])
     message("child %d (%s):", pid, slot->identity.arguments);
-  report_process(&own, &slot->ledger, slot, argv, pid, 0);
+  if (read_slot(&own, slot, argv, pid, 0))
+    outputs_write(&outputs, &report);
   free(argv);
 }

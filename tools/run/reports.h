@@ -3,6 +3,7 @@
 #define PAPIRTS_RUN_REPORTS_H
 
 #include "preload/launch.h"
+#include "run/child.h"
 
 /* Refuses, before anything runs, a file that cannot be written. */
 void reports_check(const struct options *options, char **argv);
@@ -10,9 +11,12 @@ void reports_check(const struct options *options, char **argv);
 /* After that check: whether a report goes to the descriptor's file, under whatever name. */
 bool reports_go_to(int descriptor);
 
-/* `slot` is NULL for a process that was counted from outside; `signal` is 0 unless one ended it. */
-void report_process(const struct options *options, struct ledger *ledger, struct slot *slot,
-                    char **argv, pid_t pid, int signal);
+/* Of the program, which has been reaped: from its slot, or from the ledger that was kept outside.
+ * With `was_replaced`, the slot is that of an earlier program in the same process. */
+void report_from_inside(const struct launch *launch, struct slot *slot, char **argv,
+                        const struct child *child);
+void report_from_outside(const struct launch *launch, struct ledger *ledger, struct slot *slot,
+                         bool was_replaced, char **argv, const struct child *child);
 
 void report_child(const struct launch *launch, struct slot *slot, pid_t pid);
 

@@ -27,6 +27,10 @@ static uint64_t nanoseconds(struct timeval time) {
   return (uint64_t)time.tv_sec * 1000000000U + (uint64_t)time.tv_usec * 1000U;
 }
 
+uint64_t cpu_time_in(const struct rusage *usage) {
+  return nanoseconds(usage->ru_utime) + nanoseconds(usage->ru_stime);
+}
+
 void totals_finish(struct ledger *ledger, const struct rusage *usage) {
   struct plan *plan = &ledger->plan;
   ledger_settle(ledger, &ledger->records[0], false);
@@ -34,7 +38,7 @@ void totals_finish(struct ledger *ledger, const struct rusage *usage) {
   if (plan->ranges[SOURCE_OS].count > 0) {
     uint64_t *slots = ledger->process + plan->ranges[SOURCE_OS].first;
     os_slots_from_usage(usage, slots);
-    slots[OS_CPU_TIME] = nanoseconds(usage->ru_utime) + nanoseconds(usage->ru_stime);
+    slots[OS_CPU_TIME] = cpu_time_in(usage);
     ledger->process_sources = 1U << SOURCE_OS;
   }
   plan->simulated = false;

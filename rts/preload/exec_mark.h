@@ -1,0 +1,12 @@
+/* A mark on a process that exec takes off and death does not. By it the launcher knows whether the
+ * counts in a slot are those of the last program that the process became. */
+#ifndef PAPIRTS_EXEC_MARK_H
+#define PAPIRTS_EXEC_MARK_H
+
+/* The mark is a handler for the signal that glibc keeps for pthread_cancel. A program can neither
+ * see nor change it through libc, and libc puts its own in place before it sends that signal. */
+enum { EXEC_MARK_SIGNAL = 32 };
+
+void exec_mark_set(void);
+
+#endif
