@@ -112,11 +112,11 @@ void report_from_outside(const struct launch *launch, struct ledger *ledger, str
   monitor_stop(&slot->journal, JOURNAL_ENDED);
   if (!begin_report(&launch->options, ledger, argv, child->pid, child->status))
     return;
-  if (monitor_is_wanted(&launch->options))
-    message("%s, as happens with one that is static or setuid",
-            was_replaced ? "the profile or trace ends at an exec: papirts could not get into the "
-                           "next program"
-                         : "there is no profile or trace: papirts could not get into the program");
+  if (was_replaced) /* the profile holds good up to the exec, and says that it ends there */
+    monitor_report(&slot->journal, &report);
+  else if (monitor_is_wanted(&launch->options))
+    message("there is no profile or trace: papirts could not get into the program, as happens with "
+            "one that is static or setuid");
   totals_unsplit(&report, was_replaced || slot->identity.argument_count == 0
                               ? not_entered
                               : unless_empty(slot->identity.host_note));
