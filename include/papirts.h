@@ -70,6 +70,10 @@ PAPIRTS_API int papirts_init(int *argc, char ***argv, const papirts_config *conf
 /* Writes the reports. It is also called by exit(). */
 PAPIRTS_API void papirts_finish(void);
 
+/* Tells the report how the program is about to end: with this exit status or, if it is negative,
+ * by that signal. Only a host that calls papirts_finish before exit() needs it. */
+PAPIRTS_API void papirts_exiting(int status);
+
 /* Nonzero between papirts_init and papirts_finish if the flags asked for a report. */
 PAPIRTS_API int papirts_counting(void);
 

@@ -15,12 +15,13 @@
 
 #include <dlfcn.h>
 #include <errno.h>
+#include <signal.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/auxv.h>
 #include <sys/param.h>
 
-enum { BAD_USAGE_STATUS = 2 };
+enum { BAD_USAGE_STATUS = 2, EXIT_STATUS_MASK = 0xFF };
 
 static const struct linked_note linked_note
     __attribute__((section(".note.papirts"), aligned(4), used)) = LINKED_NOTE;
@@ -76,6 +77,12 @@ static void start_monitor(struct ledger *ledger, const papirts_config *config) {
   run->journal = monitor_start(ledger, &task);
 }
 
+static void finish_at_exit(int status, void *unused) {
+  (void)unused;
+  papirts_exiting(status & EXIT_STATUS_MASK);
+  papirts_finish();
+}
+
 static bool start_counting(const papirts_config *config, char *const *argv, char *error) {
   if (!prepare_report(config, argv, error))
     return false;
@@ -84,7 +91,7 @@ static bool start_counting(const papirts_config *config, char *const *argv, char
     return FAIL(error, "there is no memory for the counts (%s)", strerror(errno));
   if (!planner_make(&ledger->plan, &run->options, config->options & PAPIRTS_MAY_RESTART, error))
     return false;
-  (void)atexit(papirts_finish);
+  (void)on_exit(finish_at_exit, NULL);
   if (monitor_is_wanted(&run->options))
     start_monitor(ledger, config);
   threads_start(ledger);
@@ -175,6 +182,14 @@ void papirts_prepare(int argc, char **argv, const papirts_config *given) {
       !early.list && options_complete(&early))
     planner_restart_if_needed(&early);
   errno = program_errno;
+}
+
+void papirts_exiting(int status) {
+  if (!papirts_counting())
+    return;
+  run->report.program.has_exited = status >= 0;
+  run->report.program.exit_status = status & EXIT_STATUS_MASK;
+  run->report.program.signal = status < 0 && status > -NSIG ? -status : 0;
 }
 
 void papirts_finish(void) {

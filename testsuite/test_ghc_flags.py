@@ -130,12 +130,13 @@ def test_a_setgid_program_ignores_the_environment(tmp_path):
 def test_the_report_appears_however_the_program_ends(options, arguments, status, tmp_path):
     result = run(work(*options.split()), *arguments.split(), "-s", "-ao", "--papi-json=r", cwd=tmp_path, status=status)
     assert has_summary(result.stderr)
-    assert json.loads((tmp_path / "r").read_text())["phases"]["gc"]["entries"] > 0
+    report = json.loads((tmp_path / "r").read_text())
+    assert report["phases"]["gc"]["entries"] > 0 and report["program"]["exit-status"] == status
 
 
 @pytest.mark.parametrize("options", ["", "-threaded"])
-def test_the_report_appears_after_ctrl_c(options):
-    command = [work(*options.split()), "wait", "+RTS", "-s", "-ao"]
+def test_the_report_appears_after_ctrl_c(options, tmp_path):
+    command = [work(*options.split()), "wait", "+RTS", "-s", "-ao", f"--papi-json={tmp_path}/r"]
     with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True) as process:
         try:
             assert process.stdout.readline() == "ready\n"
@@ -145,6 +146,8 @@ def test_the_report_appears_after_ctrl_c(options):
             process.kill()
     assert process.returncode == -signal.SIGINT
     assert has_summary(errors.split(GHC_SUMMARY_ENDS)[1])
+    program = json.loads((tmp_path / "r").read_text())["program"]
+    assert program["signal"] == signal.SIGINT and "exit-status" not in program
 
 
 def test_a_forked_child_adds_no_report():

@@ -139,6 +139,16 @@ def test_a_report_that_leaves_out_busy_children_says_so():
     assert count(report, "total", "cpu-time-ns") > 2e8 and report["warnings"] == []
 
 
+@pytest.mark.parametrize("flags, event", [
+    ("-ao --papi-trace=/dev/null", "cpu-time-ns"), pytest.param("-a1 --papi-source=sim", "instructions", marks=needs_simulator)])
+def test_totals_without_a_shell_s_child_are_partial(flags, event):
+    behind, _ = launch(flags, "sh", "-c", f"{unlinked()} busy-child; exit 3", status=3)
+    assert behind["events"][event]["status"] == "partial" and "exec" in behind["events"][event]["reason"]
+    assert behind["program"]["exit-status"] == 3
+    alone, _ = launch(flags, "sh", "-c", "exec true")
+    assert alone["events"][event]["status"] in ("exact", "simulated") and alone["warnings"] == []
+
+
 def reports_in(folder):
     return {re.sub(r"\d+", "PID", path.name) + str(i): json.loads(path.read_text())
             for i, path in enumerate(sorted(folder.iterdir(), key=lambda path: (len(path.name), path.name)))}

@@ -79,7 +79,9 @@ struct report {
     const char *name;
     const char *const *argv; /* ends with NULL */
     long pid;
-    int signal; /* that ended it, where papirts run saw that; otherwise 0 */
+    int signal;      /* that ended it, or 0 */
+    bool has_exited; /* it is known to have, with this status */
+    int exit_status;
   } program;
   struct {
     const char *name, *version, *note, *kind_label;

@@ -59,19 +59,23 @@ static void name_host(const struct process_identity *identity) {
 }
 
 static bool begin_report(const struct options *options, struct ledger *ledger, char **argv,
-                         pid_t pid, int status) {
+                         pid_t pid, const int *status) {
   char error[REASON_SIZE];
   if (!prepare(options, argv, pid, error)) {
     message("%s", error);
     return false;
   }
-  report.program.signal = WIFSIGNALED(status) ? WTERMSIG(status) : 0;
+  if (status) { /* only its parent learns how a child ended */
+    report.program.signal = WIFSIGNALED(*status) ? WTERMSIG(*status) : 0;
+    report.program.has_exited = WIFEXITED(*status);
+    report.program.exit_status = WEXITSTATUS(*status);
+  }
   tally(ledger, &report);
   return true;
 }
 
 static bool read_slot(const struct options *options, struct slot *slot, char **argv, pid_t pid,
-                      int status) {
+                      const int *status) {
   monitor_stop(&slot->journal, JOURNAL_ENDED);
   if (!begin_report(options, &slot->ledger, argv, pid, status))
     return false;
@@ -83,21 +87,26 @@ static bool read_slot(const struct options *options, struct slot *slot, char **a
   return true;
 }
 
+/* A split report is of its runtime's process. Totals are taken to be of the whole command. */
 static void warn_of_children(const struct launch *launch, const struct child *child) {
-  enum { NOTICEABLE_NANOSECONDS = 10000000, NOTICEABLE_PERCENT = 2 };
+  /* The simulator's own time says nothing of the program's share, so there any child counts. */
+  enum { NOTICEABLE_NANOSECONDS = 10000000, NOTICEABLE_PERCENT = 2, ANY_NANOSECONDS = 500000 };
   uint64_t time = child->childrens_cpu_time;
-  if (time >= NOTICEABLE_NANOSECONDS &&
-      100 * time >= NOTICEABLE_PERCENT * cpu_time_in(&child->usage))
-    report_warn(&report,
-                "child processes used %.0f ms of CPU time, and are not in these counts; %s",
-                (double)time / 1e6,
-                launch->follows_children ? "each that has a known runtime has its own report"
-                                         : "--children reports each that has a known runtime");
+  if (report.simulated ? time < ANY_NANOSECONDS
+                       : time < NOTICEABLE_NANOSECONDS ||
+                             100 * time < NOTICEABLE_PERCENT * cpu_time_in(&child->usage))
+    return;
+  report_warn(&report, "child processes used %.0f ms of CPU time, and are not in these counts; %s",
+              (double)time / 1e6,
+              launch->follows_children ? "each that has a known runtime has its own report"
+                                       : "--children reports each that has a known runtime");
+  if (!report_is_split(&report))
+    totals_lack_children(&report);
 }
 
 void report_from_inside(const struct launch *launch, struct slot *slot, char **argv,
                         const struct child *child) {
-  if (!read_slot(&launch->options, slot, argv, child->pid, child->status))
+  if (!read_slot(&launch->options, slot, argv, child->pid, &child->status))
     return;
   warn_of_children(launch, child);
   outputs_write(&outputs, &report);
@@ -110,7 +119,7 @@ void report_from_outside(const struct launch *launch, struct ledger *ledger, str
       "That happens to one that is static or setuid, or has lost its environment. Link it with "
       "papirts, as papirts-ghc does, and give it the flags directly.";
   monitor_stop(&slot->journal, JOURNAL_ENDED);
-  if (!begin_report(&launch->options, ledger, argv, child->pid, child->status))
+  if (!begin_report(&launch->options, ledger, argv, child->pid, &child->status))
     return;
   if (was_replaced) /* the profile holds good up to the exec, and says that it ends there */
     monitor_report(&slot->journal, &report);
@@ -147,7 +156,7 @@ void report_child(const struct launch *launch, struct slot *slot, pid_t pid) {
     argv[i] = word;
   if (own.summary && !own.files[OUTPUT_SUMMARY][0])
     message("child %d (%s):", pid, slot->identity.arguments);
-  if (read_slot(&own, slot, argv, pid, 0))
+  if (read_slot(&own, slot, argv, pid, NULL))
     outputs_write(&outputs, &report);
   free(argv);
 }

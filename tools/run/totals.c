@@ -74,8 +74,18 @@ void totals_unsplit(struct report *report, const char *note) {
       "if the runtime is in a child process.";
   memset(report->phases, 0, sizeof report->phases);
   memcpy(report->phases[PHASE_OTHER].counts, report->total.counts, sizeof report->total.counts);
-  if (report->simulated)
-    report_warn(report, "any child processes were not simulated, and are not in these totals");
   report->host.name = NO_HOST;
   report->host.note = note ? note : no_runtime;
+}
+
+void totals_lack_children(struct report *report) {
+  for (struct report_event *event = report->events; event < report->events + report->event_count;
+       event++) {
+    if (event->status == STATUS_UNAVAILABLE || event->status == STATUS_PARTIAL)
+      continue;
+    event->status = STATUS_PARTIAL;
+    event->coverage = 0;
+    TEXT_SET(event->reason, "child processes were not counted; name the program that does the "
+                            "work, or have the script exec it");
+  }
 }

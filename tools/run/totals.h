@@ -25,4 +25,7 @@ void totals_salvage(struct ledger *ledger, pid_t pid);
  * is NULL if no runtime was found. */
 void totals_unsplit(struct report *report, const char *note);
 
+/* Marks totals as partial. */
+void totals_lack_children(struct report *report);
+
 #endif

@@ -71,6 +71,18 @@ WRAP(void, stat_startExit, void) {
   REAL(stat_startExit)();
 }
 
+/* Every way out of a Haskell main leads to one of these. */
+
+WRAP(void, shutdownHaskellAndExit, int status, int is_fast) {
+  papirts_exiting((unsigned char)status);
+  REAL(shutdownHaskellAndExit)(status, is_fast);
+}
+
+WRAP(void, shutdownHaskellAndSignal, int number, int is_fast) {
+  papirts_exiting(-number);
+  REAL(shutdownHaskellAndSignal)(number, is_fast);
+}
+
 static bool ghc_has_reported;
 static FILE *reopened_stream;
 
