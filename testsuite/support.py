@@ -1,7 +1,10 @@
 """What the end-to-end tests share: paths, running programs, compiling them, reading reports."""
 
+import ctypes
 import json
 import os
+import platform
+import struct
 import subprocess
 import tempfile
 from pathlib import Path
@@ -55,9 +58,20 @@ def compile_c(source, *options, library=True, build=BUILD):
 
 
 def has_hardware_counters():
-    """Whether the kernel shows a core PMU."""
-    devices = Path("/sys/bus/event_source/devices")
-    return (devices / "cpu").exists() or any(devices.glob("*/cpus"))
+    """Whether the kernel lets this process open cycles or instructions. They may still stay at 0."""
+    perf_event_open = {"x86_64": 298, "aarch64": 241}.get(platform.machine())
+    if not perf_event_open:
+        devices = Path("/sys/bus/event_source/devices")
+        return (devices / "cpu").exists() or any(devices.glob("*/cpus"))
+    disabled_and_user_only = 0b1100001
+    for config in 0, 1:
+        attributes = struct.pack("IIQ24xQ16x", 0, 64, config, disabled_and_user_only)
+        descriptor = ctypes.CDLL(None).syscall(ctypes.c_long(perf_event_open), attributes,
+                                               *map(ctypes.c_long, (0, -1, -1, 0)))
+        if descriptor >= 0:
+            os.close(descriptor)
+            return True
+    return False
 
 
 without_hardware = pytest.mark.skipif(has_hardware_counters(), reason="this machine has hardware counters")

@@ -7,6 +7,7 @@ import platform
 import pytest
 
 from pmu.known_loops import SCENES, account, assert_charged
+from pmu_support import fake_pmu
 from support import ROOT, compile_c, has_hardware_counters, measure, needs_simulator, run
 
 pytestmark = pytest.mark.skipif(platform.machine() not in ("x86_64", "aarch64"),
@@ -21,6 +22,7 @@ each_source = pytest.mark.parametrize("source", [
 UNIT = 20_000_000
 STEPS = 1_000_000
 PATTERNS = ["small ring", "large ring", "one-way branch", "random branch", "random call"]
+FAULTS_OF_THE_MACHINE = ["hybrid", "shared the counters", "never got a turn", "at 0"]
 
 # Events for each step: at least, at most. Page walks and speculation add to what the program asks for.
 BOUNDS = {
@@ -39,19 +41,29 @@ def program(name):
     return compile_c(ROOT / "testsuite" / "pmu" / f"{name}.c", "-Wl,-z,now")
 
 
-def measure_or_skip(source, event, name, *arguments):
+def measure_or_skip(source, event, name, *arguments, env=None):
     """Skips if the machine does not let this source count this event all the time."""
     flags = f"--papi-source={source} -a+{event}"
     if source != "sim":
-        probe = run(program("loops"), "one-thread", 2, "+RTS", *flags.split(), status=None)
+        probe = run(program("loops"), "one-thread", 2, "+RTS", *flags.split(), status=None, env=env)
         if probe.returncode == 2 and "cannot count" in probe.stderr:
             pytest.skip(probe.stderr.strip())
-    report, _ = measure(program(name), flags, *arguments)
+    report, _ = measure(program(name), flags, *arguments, env=env)
     described = report["events"][event]
-    if source != "sim" and any(cause in described.get("reason", "") for cause in ("hybrid", "shared the counters")):
+    if source != "sim" and any(cause in described.get("reason", "") for cause in FAULTS_OF_THE_MACHINE):
         pytest.skip(f"{event}: {described['reason']}")
     assert described["source"] == source
     return report
+
+
+@pytest.mark.parametrize("fault, event, cause", [
+    ({"zero": "all"}, "instructions", "at 0"), ({"zero": "most"}, "l1d-misses", "at 0"),
+    ({"missing": "most"}, "l1d-misses", "cannot count"),
+])
+def test_a_virtual_pmu_that_lacks_an_event_is_a_reason_to_skip(tmp_path, fault, event, cause):
+    environment = fake_pmu(tmp_path, **fault)
+    with pytest.raises(pytest.skip.Exception, match=cause):
+        measure_or_skip("perf", event, "loops", "one-thread", 1000, env=environment)
 
 
 @each_source

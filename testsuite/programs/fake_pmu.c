@@ -2,11 +2,12 @@
  * kernel, so that the real libpapi and our perf source have known counts to find.
  *
  * FAKE_PMU_LOG=FILE     appends "type config exclude_kernel" for each hardware event opened
- * FAKE_PMU_ZERO=HEX     the event with this config opens and stays at 0
- * FAKE_PMU_MISSING=HEX  the event with this config does not open
+ * FAKE_PMU_ZERO=WHICH   these events open and stay at 0
+ * FAKE_PMU_MISSING=WHICH  these do not open
  * FAKE_PMU_ERRNO=N      every perf_event_open fails with N
  * FAKE_PMU_COUNTERS=N   a group holds at most N hardware events
  * FAKE_PMU_ROOT=DIR     files in /proc and /sys that DIR also has are read from there
+ * WHICH is a config in hexadecimal, "all", or "most": all but cycles and instructions.
  * PMU types 100 and 101 are two core types: they count on FAKE_PMU_CPU0 and FAKE_PMU_CPU1 only. */
 #include <dirent.h>
 #include <dlfcn.h>
@@ -25,9 +26,18 @@
 
 static long (*real_syscall)(long, ...);
 
-static int is_set_to(const char *variable, unsigned long long config) {
-  const char *value = getenv(variable);
-  return value && strtoull(value, NULL, 16) == config;
+static int is_cycles_or_instructions(const struct perf_event_attr *event) {
+  unsigned code = (unsigned)event->config;
+  if (event->type == PERF_TYPE_HARDWARE)
+    return code <= PERF_COUNT_HW_INSTRUCTIONS;
+  return event->type != PERF_TYPE_HW_CACHE && (code == 0x3c || code == 0x76 || code == 0xc0);
+}
+
+static int is_named_in(const char *variable, const struct perf_event_attr *event) {
+  const char *which = getenv(variable);
+  if (!which || strcmp(which, "most") == 0)
+    return which && !is_cycles_or_instructions(event);
+  return strcmp(which, "all") == 0 || strtoull(which, NULL, 16) == event->config;
 }
 
 static long number_in(const char *variable, long otherwise) {
@@ -57,14 +67,14 @@ static long open_event(const struct perf_event_attr *asked, int pid, int cpu, in
     group_size = group < 0 ? 1 : group_size + 1;
     if (group_size > number_in("FAKE_PMU_COUNTERS", 100))
       error = EINVAL;
-    if (is_set_to("FAKE_PMU_MISSING", asked->config))
+    if (is_named_in("FAKE_PMU_MISSING", asked))
       error = ENOENT;
     unsigned long long pmu = asked->type >= 100 ? asked->type : asked->config >> 32;
     if (pmu == 100 || pmu == 101)
       cpu = (int)number_in(pmu == 100 ? "FAKE_PMU_CPU0" : "FAKE_PMU_CPU1", -1);
     attributes.type = PERF_TYPE_SOFTWARE;
     attributes.config =
-        is_set_to("FAKE_PMU_ZERO", asked->config) ? PERF_COUNT_SW_DUMMY : PERF_COUNT_SW_PAGE_FAULTS;
+        is_named_in("FAKE_PMU_ZERO", asked) ? PERF_COUNT_SW_DUMMY : PERF_COUNT_SW_PAGE_FAULTS;
     log_event(asked);
   }
   if (!error)
