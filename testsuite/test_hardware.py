@@ -3,7 +3,7 @@
 import pytest
 
 from pmu_support import fake_pmu, need_papi, program
-from support import compile_c, count, measure, run
+from support import compile_c, count, measure, needs_simulator, run
 
 PRESETS = "-a1 -a2 -a3 -ab -as -ae -at"
 KNOWN_TO_LIBPFM = ["skl", "icx", "spr", "amd64_fam17h_zen2", "amd64_fam19h_zen3", "amd64_fam19h_zen4"]
@@ -51,6 +51,45 @@ def test_branch_misses_on_intel_are_not_papis_conditional_ones(tmp_path):
     report, _ = measure(program("pages"), "-ab", env=fake_pmu(tmp_path))
     assert report["events"]["branch-misses"]["source"] == "papi"
     assert report["events"]["branch-misses"]["native"] == "BR_MISP_RETIRED:ALL_BRANCHES"
+
+
+@pytest.mark.parametrize("cpu", ["skl", "icx", "spr"])
+def test_papis_branch_misses_by_name_are_the_conditional_ones(tmp_path, cpu):
+    need_papi()
+    environment = fake_pmu(tmp_path, cpu, log=tmp_path / "log")
+    measure(program("pages"), "-a+PAPI_BR_MSP --papi-source=perf", env=environment)
+    name = "BR_MISP_RETIRED:" + ("CONDITIONAL" if cpu == "skl" else "COND")
+    theirs = run(compile_c("encode_event.c", "-lpfm", library=False), name, env={"LIBPFM_FORCE_PMU": cpu}, status=None)
+    if theirs.returncode != 0:
+        pytest.skip(f"this libpfm does not know {cpu}")
+    assert opened(tmp_path / "log")[-1][:2] == (RAW, theirs.stdout.strip())
+
+
+@needs_simulator
+def test_simulated_presets_keep_papis_meaning():
+    report, _ = measure(program("pages"), "-ab -a+PAPI_BR_MSP -a+PAPI_L3_TCM --papi-source=sim")
+    every, indirect, conditional = (count(report, "total", name)
+                                    for name in ("branch-misses", "indirect-branch-misses", "PAPI_BR_MSP"))
+    assert indirect > 0 and conditional == every - indirect
+    assert report["events"]["PAPI_L3_TCM"]["reason"].endswith("is llc-misses")
+
+
+@pytest.mark.parametrize("cpu, preset, nearest", [
+    ("amd64_fam19h_zen3", "PAPI_BR_MSP", "branch-misses"), ("skl", "PAPI_L2_DCM", "l2-misses"),
+    ("icx", "PAPI_STL_ICY", "stalls-frontend"), ("amd64_fam19h_zen4", "PAPI_RES_STL", "stalls-backend"),
+    ("unknown", "PAPI_L1_DCM", "l1d-misses"), ("amd64_fam19h_zen3", "PAPI_L3_TCM", "llc-misses"),
+    ("skl", "PAPI_TLB_DM", "dtlb-misses"),
+])
+def test_a_preset_is_not_counted_as_an_event_that_means_something_else(tmp_path, cpu, preset, nearest):
+    report, _ = measure(program("pages"), f"-a+{preset} -a+{nearest} --papi-source=perf", env=fake_pmu(tmp_path, cpu))
+    assert count(report, "gc", nearest) > 0 and count(report, "gc", preset) is None
+    assert report["events"][preset]["reason"].endswith(f"is {nearest}")
+
+
+def test_a_preset_that_papi_itself_counts_loosely_has_a_caveat(tmp_path):
+    need_papi()
+    report, _ = measure(program("pages"), "-a+PAPI_BR_MSP", env=fake_pmu(tmp_path, "amd64_fam19h_zen3"))
+    assert "not only conditional" in report["events"]["PAPI_BR_MSP"]["caveat"]
 
 
 def test_perf_takes_over_where_papi_does_not_know_the_cpu(tmp_path):

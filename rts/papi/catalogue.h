@@ -23,7 +23,8 @@ enum os_counter { OS_CPU_TIME, OS_MINOR_FAULTS, OS_MAJOR_FAULTS, OS_CONTEXT_SWIT
 enum way_trait {
   COUNTS_SLOTS = 1 << 0, /* issue slots, of which a cycle has several */
   DIFFERENCE = 1 << 1,   /* the first part less the second; otherwise parts add up */
-  NEEDS_KERNEL = 1 << 2  /* reads 0 in the user domain */
+  NEEDS_KERNEL = 1 << 2, /* reads 0 in the user domain */
+  AS_PRESET = 1 << 3     /* also what PAPI defines for the preset that is nearest to the event */
 };
 
 /* One way to count an event, on some CPU families. */
@@ -52,8 +53,11 @@ struct catalogue_event {
 /* Ends with a row whose name is NULL. */
 extern const struct catalogue_event catalogue_events[];
 
-/* By its name, or by a PAPI preset that counts it. NULL if unknown. */
+/* One of those, or a PAPI preset that other sources can count too. NULL if unknown. */
 const struct catalogue_event *catalogue_find(const char *name);
+
+/* For such a preset, the name of our event that is most like it. Otherwise NULL. */
+const char *catalogue_nearest(const char *name);
 
 /* The next way, in order of preference, after `previous` (NULL for the first). `kinds` is a mask of
  * 1 << enum way_kind. */

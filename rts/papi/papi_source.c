@@ -85,12 +85,14 @@ static int try_way(const struct plan *plan, const struct way *way, struct set_pl
 static int choose(const struct plan *plan, const char *name, struct way *chosen,
                   struct set_plan *alone) {
   const struct catalogue_event *known = catalogue_find(name);
-  if (!known || strcmp(known->name, name) != 0) {
-    *chosen = literal_way(name);
+  unsigned family = cpu_identify()->core_types[0].family;
+  if (!known || catalogue_nearest(name)) {
+    const struct way *noted =
+        known ? catalogue_next_way(known, 1U << WAY_PRESET, family, NULL) : NULL;
+    *chosen = noted ? *noted : literal_way(name);
     return try_way(plan, chosen, alone);
   }
   int result = PAPI_ENOEVNT;
-  unsigned family = cpu_identify()->core_types[0].family;
   for (const struct way *way = NULL;
        result != PAPI_OK && (way = catalogue_next_way(known, PAPI_WAYS, family, way));) {
     *chosen = *way;

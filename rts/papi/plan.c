@@ -27,6 +27,9 @@ bool event_refuse(struct planned_event *event, const char *format, ...) {
   va_start(arguments, format);
   (void)vsnprintf(event->reason, sizeof event->reason, format, arguments);
   va_end(arguments);
+  const char *nearest = catalogue_nearest(event->name);
+  if (nearest)
+    TEXT_APPEND(event->reason, "; the nearest event that papirts defines is %s", nearest);
   return false;
 }
 

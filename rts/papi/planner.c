@@ -111,8 +111,12 @@ bool planner_measure(const struct plan *plan, struct planned_event *event,
     return perf_source.offer(plan, event);
   if (!known)
     return papi_source.offer(plan, event);
-  return (papi_is_preferred(plan) && papi_source.offer(plan, event)) ||
-         perf_source.offer(plan, event);
+  if (papi_is_preferred(plan))
+    return papi_source.offer(plan, event) || perf_source.offer(plan, event);
+  /* Where perf has no way to count a preset, it is like any other name of PAPI's. */
+  return perf_source.offer(plan, event) ||
+         (catalogue_nearest(event->name) && diagnose()->hardware_works &&
+          papi_source.offer(plan, event));
 }
 
 static bool move_to_perf(const struct plan *plan, struct planned_event *event) {

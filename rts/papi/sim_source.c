@@ -8,6 +8,8 @@ static bool sim_offer(const struct plan *plan, struct planned_event *event) {
   if (known && !known->needs_hardware)
     return event_refuse(event, "under simulation it would be the simulator's own; count it in a "
                                "run of its own, with -ao");
+  if (known && !way && catalogue_nearest(event->name))
+    return event_refuse(event, "the simulator does not model what PAPI means by it");
   if (!known || !way)
     return event_refuse(event, "the simulator models caches, the TLB and branches, not this; count "
                                "it on a machine with hardware counters");

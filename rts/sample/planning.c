@@ -27,8 +27,8 @@ static const struct periods {
                {"", 1000, 4000037, 100003}};
 
 static const struct periods *periods_for(const char *name) {
-  const struct catalogue_event *known = catalogue_find(name);
-  name = known ? known->name : name;
+  const char *nearest = catalogue_nearest(name);
+  name = nearest ? nearest : name;
   const struct periods *row = periods;
   while (strlen(row->ending) > strlen(name) ||
          strcmp(name + strlen(name) - strlen(row->ending), row->ending) != 0)
