@@ -197,8 +197,8 @@ const struct flag flag_table[] = {
     {"--papi-trace=", "FILE", "Write a timeline of collections and regions, as Trace Event JSON.",
      apply_output, NULL},
     {"--papi-source=", "SOURCE",
-     "auto (the default), hardware, papi, perf, os or sim. auto simulates what the machine has no "
-     "counters for; hardware is papi or perf, never simulation.",
+     "auto (the default), hardware, papi, perf, os or sim. auto simulates if the machine has no "
+     "counters at all; hardware is papi or perf, never simulation.",
      apply_source, NULL},
     {"--papi-domain=", "DOMAIN", "What hardware counts: user (the default) or user+kernel.",
      apply_domain, NULL},

@@ -9,7 +9,7 @@ import pytest
 
 from ghc_support import needs_ghc
 from pmu_support import fake_pmu, need_papi, need_perf, program
-from support import BUILD, SIMULATOR, compile_c, needs_simulator, run, without_hardware
+from support import BUILD, SIMULATOR, compile_c, measure, needs_simulator, run, without_hardware
 
 PAPIRTS = BUILD / "bin" / "papirts"
 
@@ -34,6 +34,33 @@ def test_no_pmu():
 def test_a_machine_with_everything(tmp_path):
     found = doctor(env=fake_pmu(tmp_path))
     assert found["perf"].startswith("works all hardware events") and "measured" in found["end"]
+
+
+@needs_simulator
+@pytest.mark.parametrize("fault, finding, end", [
+    ({"missing": "most"}, "but not l1d-accesses", "are unavailable"),
+    ({"zero": "most"}, "count nothing: l1d-accesses", "are unavailable"),
+    ({"zero": "all"}, "software events only", "are unavailable"),
+    ({"zero": "c5"}, "count nothing: branch-misses", "cache misses are measured, but not branch mispredictions"),
+])
+def test_a_virtual_pmu_that_does_not_count_everything(tmp_path, fault, finding, end):
+    found = doctor(env=fake_pmu(tmp_path, **fault) | {"PATH": tmp_path})
+    assert found["perf"].startswith("limited") and finding in found["perf"]
+    assert found["end"].endswith(f"{end}; --papi-source=sim simulates them.")
+
+
+def test_an_event_of_one_core_type_is_tried_on_that_type(tmp_path):
+    assert doctor(env=fake_pmu(tmp_path, "adl", hybrid=True) | {"PATH": tmp_path})["perf"].startswith("works")
+
+
+@needs_simulator
+def test_a_run_on_a_partial_pmu_names_the_simulator_for_what_it_models(tmp_path):
+    environment = fake_pmu(tmp_path, missing="most")
+    events = measure(program("pages"), "-a1 -as", env=environment)[0]["events"]
+    assert events["instructions"]["status"] != "simulated"
+    assert "--papi-source=sim" in events["l1d-misses"]["reason"]
+    assert "--papi-source=sim" not in events["stalls-backend"]["reason"]
+    assert "--papi-source=sim" in run(PAPIRTS, "list", "l1d-misses", env=environment).stdout
 
 
 def test_perf_event_paranoid(tmp_path):

@@ -83,7 +83,7 @@ def test_simulated_presets_keep_papis_meaning():
 def test_a_preset_is_not_counted_as_an_event_that_means_something_else(tmp_path, cpu, preset, nearest):
     report, _ = measure(program("pages"), f"-a+{preset} -a+{nearest} --papi-source=perf", env=fake_pmu(tmp_path, cpu))
     assert count(report, "gc", nearest) > 0 and count(report, "gc", preset) is None
-    assert report["events"][preset]["reason"].endswith(f"is {nearest}")
+    assert f"defines is {nearest}" in report["events"][preset]["reason"]
 
 
 def test_a_preset_that_papi_itself_counts_loosely_has_a_caveat(tmp_path):

@@ -9,6 +9,7 @@
 #include "report/paragraph.h"
 
 #include <getopt.h>
+#include <string.h>
 
 static bool opens(const struct source *source, const char *name, struct planned_event *event) {
   static const struct plan plan;
@@ -22,23 +23,47 @@ static enum verdict check_os(char *finding) {
   return FOUND(WORKS, "CPU time, page faults and context switches");
 }
 
+/* What some source was seen to count. */
+static bool measures_cache_misses, measures_branch_misses;
+
+static void note_measured(const char *name) {
+  if (strcmp(name, "branch-misses") == 0)
+    measures_branch_misses = true;
+  else if (!strcmp(name, "l1d-misses") || !strcmp(name, "l2-misses") || !strcmp(name, "llc-misses"))
+    measures_cache_misses = true;
+}
+
 static enum verdict check_hardware_events(const struct source *source, char *finding) {
   struct planned_event event;
-  char missing[REASON_SIZE] = "";
+  char missing[REASON_SIZE] = "", silent[REASON_SIZE] = "";
+  bool counts_some = false;
   if (!diagnose()->hardware_works)
     return FOUND(LIMITED, "software events only: %s; %s", diagnose()->cause, diagnose()->remedy);
-  for (const struct catalogue_event *known = catalogue_events; known->name; known++)
-    if (known->needs_hardware && !opens(source, known->name, &event))
+  for (const struct catalogue_event *known = catalogue_events; known->name; known++) {
+    if (!known->needs_hardware)
+      continue;
+    if (!opens(source, known->name, &event)) {
       TEXT_APPEND(missing, "%s%s", missing[0] ? ", " : "", known->name);
+    } else if (counts_nothing(source->name, known->name)) {
+      TEXT_APPEND(silent, "%s%s", silent[0] ? ", " : "", known->name);
+    } else {
+      counts_some = true;
+      note_measured(known->name);
+    }
+  }
   if (source == &papi_source && !opens(source, "instructions", &event))
     return FOUND(LIMITED, "this version of PAPI does not know this CPU's events; papirts uses perf "
                           "instead, or install a newer PAPI");
+  if (!counts_some)
+    return FOUND(LIMITED, "software events only: hardware events open, but count nothing; use a "
+                          "physical machine, or a VM whose virtual PMU works");
   const char *domain = diagnose()->kernel_allowed
                            ? "user and kernel"
                            : "user only; kernel.perf_event_paranoid=1 would allow the kernel too";
-  if (missing[0])
-    return FOUND(LIMITED, "hardware events (%s), but not %s", domain, missing);
-  return FOUND(WORKS, "all hardware events (%s)", domain);
+  if (!missing[0] && !silent[0])
+    return FOUND(WORKS, "all hardware events (%s)", domain);
+  return FOUND(LIMITED, "hardware events (%s)%s%s%s%s", domain, missing[0] ? ", but not " : "",
+               missing, silent[0] ? "; these open, but count nothing: " : "", silent);
 }
 
 static enum verdict check_perf(char *finding) {
@@ -60,6 +85,21 @@ static const struct check {
               {"sim", check_simulator}, {"sample", check_sampling}, {"run", check_run},
               {"ghc", check_ghc}};
 
+/* Where any hardware event opens, a run is simulated only on request. */
+static void conclude(bool simulates) {
+  const char *caches = "cache misses", *branches = "branch mispredictions";
+  const char *remedy = simulates ? "; --papi-source=sim simulates them" : "";
+  if (measures_cache_misses && measures_branch_misses)
+    printf("\nHere, %s and %s are measured.\n", caches, branches);
+  else if (measures_cache_misses || measures_branch_misses)
+    printf("\nHere, %s are measured, but not %s%s.\n", measures_cache_misses ? caches : branches,
+           measures_cache_misses ? branches : caches, remedy);
+  else if (simulates && !diagnose()->hardware_works)
+    printf("\nHere, %s and %s are simulated.\n", caches, branches);
+  else
+    printf("\nHere, %s and %s are unavailable%s.\n", caches, branches, remedy);
+}
+
 static int run(int argc, char **argv) {
   static const char *const verdicts[] = {"works", "limited", "fails"};
   act_as_probe_if_asked();
@@ -78,9 +118,7 @@ static int run(int argc, char **argv) {
     int column = printf("  %-8s%-9s", check->name, verdicts[verdict]);
     paragraph_print(stdout, column, column, finding);
   }
-  const char *otherwise = simulates ? "simulated" : "unavailable";
-  printf("\nHere, cache misses and branch mispredictions are %s.\n",
-         diagnose()->hardware_works ? "measured" : otherwise);
+  conclude(simulates);
   return EXIT_FINE;
 }
 

@@ -91,8 +91,8 @@ static bool papi_is_preferred(const struct plan *plan) {
          !papi_used_by_program();
 }
 
-bool planner_measure(const struct plan *plan, struct planned_event *event,
-                     enum source_choice choice) {
+static bool find_source(const struct plan *plan, struct planned_event *event,
+                        enum source_choice choice) {
   const struct catalogue_event *known = catalogue_find(event->name);
   bool from_kernel = known && !known->needs_hardware;
   if (choice == CHOICE_OS)
@@ -117,6 +117,17 @@ bool planner_measure(const struct plan *plan, struct planned_event *event,
   return perf_source.offer(plan, event) ||
          (catalogue_nearest(event->name) && diagnose()->hardware_works &&
           papi_source.offer(plan, event));
+}
+
+bool planner_measure(const struct plan *plan, struct planned_event *event,
+                     enum source_choice choice) {
+  if (find_source(plan, event, choice))
+    return true;
+  /* A virtual PMU may have cycles and instructions only, and then auto does not simulate. */
+  if (catalogue_only_way(event->name, WAY_SIM) && diagnose()->hardware_works &&
+      !simulator_problem())
+    TEXT_APPEND(event->reason, "; --papi-source=sim simulates it");
+  return false;
 }
 
 static bool move_to_perf(const struct plan *plan, struct planned_event *event) {

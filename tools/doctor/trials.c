@@ -2,6 +2,7 @@
 #include "doctor/trials.h"
 
 #include "command.h"
+#include "doctor/workload.h"
 #include "papi/simulator.h"
 #include "papirts.h"
 #include "paths.h"
@@ -15,11 +16,12 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-/* Set for a copy of this command, to one of the three after it. */
+/* Set for a copy of this command, to one of the four after it. */
 #define PROBE_VARIABLE "PAPIRTS_DOCTOR_PROBE"
 #define PROBE_SIMULATOR "simulator"
 #define PROBE_PRELOAD "preload"
 #define PROBE_WORK "work"
+#define PROBE_EVENTS "events"
 
 static bool is_preloaded(void) {
   handover_function *hand_over = NULL;
@@ -46,6 +48,8 @@ void act_as_probe_if_asked(void) {
     went_well = simulator_running(&(struct sim_setup){0});
   else if (strcmp(probe, PROBE_PRELOAD) == 0)
     went_well = is_preloaded();
+  else if (strcmp(probe, PROBE_EVENTS) == 0)
+    went_well = papirts_init(NULL, NULL, NULL) == PAPIRTS_OK && cause_every_event();
   else
     went_well = work_as_linked_program();
   exit(went_well ? EXIT_FINE : EXIT_TROUBLE);
@@ -92,6 +96,20 @@ static bool succeeds(struct trial *trial) {
   (void)fclose(output);
   (void)fclose(report);
   return status == 0;
+}
+
+bool counts_nothing(const char *source, const char *event) {
+  char flags[REASON_SIZE];
+  TEXT_SET(flags, "--papi-source=%s -a+%s", source, event);
+  struct trial trial = {.probe = PROBE_EVENTS,
+                        .flags = flags,
+                        .argv = (const char *[]){"/proc/self/exe", "doctor", NULL}};
+  bool ran = succeeds(&trial);
+  const json_t *described = json_object_get(json_object_get(trial.report, "events"), event);
+  const char *status = json_text_at(described, "status");
+  bool is_silent = ran && status && strcmp(status, status_names[STATUS_UNAVAILABLE]) == 0;
+  json_decref(trial.report);
+  return is_silent;
 }
 
 enum verdict check_simulator(char *finding) {

@@ -10,6 +10,9 @@ enum verdict { WORKS, LIMITED, FAILS };
 /* Gives the finding, and the verdict with it. */
 #define FOUND(verdict, ...) (text_set(finding, FINDING_SIZE, __VA_ARGS__), verdict)
 
+/* Whether an event that opens gives no count, in a program that is sure to cause it. */
+bool counts_nothing(const char *source, const char *event);
+
 enum verdict check_simulator(char *finding);
 enum verdict check_sampling(char *finding);
 enum verdict check_run(char *finding);
