@@ -1,6 +1,8 @@
 /* Adds up an event's terms, and scales them by its times. */
 #include "scaling.h"
 
+#include <sys/param.h>
+
 uint64_t time_enabled(const struct planned_event *event, const uint64_t *slots) {
   return event->clock_count > 0 ? slots[event->clocks[0]] : 0;
 }
@@ -34,4 +36,35 @@ struct count scaled_count(const struct planned_event *event, const uint64_t *slo
     return (struct count){0};
   unsigned __int128 scaled = (unsigned __int128)sum * enabled / running;
   return (struct count){true, scaled > INT64_MAX ? INT64_MAX : (uint64_t)scaled, coverage};
+}
+
+/* At least this long was spent on a core type: as long as any of its groups ran, and all the time
+ * in which no group of another type did. */
+static uint64_t least_time_on(const struct plan *plan, unsigned core, uint64_t enabled,
+                              const uint64_t *slots) {
+  bool seen[MAX_SLOTS] = {false};
+  uint64_t longest = 0, elsewhere = 0;
+  for (const struct planned_event *event = plan->events; event < plan->events + plan->event_count;
+       event++)
+    for (size_t i = 0; event->on_hardware && i < event->clock_count; i++) {
+      uint64_t running = slots[event->clocks[i] + 1];
+      if (event->clock_cores[i] == core)
+        longest = MAX(longest, running);
+      else if (!seen[event->clocks[i]])
+        elsewhere += running;
+      seen[event->clocks[i]] = true;
+    }
+  return MAX(longest, enabled - MIN(enabled, elsewhere));
+}
+
+void mark_starved_events(struct plan *plan, const uint64_t *slots) {
+  for (struct planned_event *event = plan->events; event < plan->events + plan->event_count;
+       event++) {
+    uint64_t enabled = time_enabled(event, slots);
+    for (size_t i = 0; event->clock_count > 1 && i < event->clock_count; i++)
+      if (slots[event->clocks[i] + 1] == 0 &&
+          (double)least_time_on(plan, event->clock_cores[i], enabled, slots) >
+              (1 - HYBRID_FULL_COVERAGE) * (double)enabled)
+        event->misses_a_core_type = true;
+  }
 }

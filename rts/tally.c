@@ -170,6 +170,7 @@ void tally(struct ledger *ledger, struct report *report) {
   struct sums *sums = memset(&ledger->sums, 0, sizeof *sums);
   add_threads(ledger, sums, report);
   add_kinds(sums, report, ledger->plan.slot_count);
+  mark_starved_events(&ledger->plan, sums->all);
   tally_pauses(ledger, sums, report);
   report->event_count = ledger->plan.event_count;
   for (size_t i = 0; i < report->event_count; i++)

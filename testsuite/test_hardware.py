@@ -169,3 +169,16 @@ def test_a_silent_zero_inside_a_sum_is_flagged(tmp_path):
 def test_a_caveat_of_the_second_core_type_is_reported(tmp_path):
     report, _ = measure(program("two_cores"), "-a1", env=fake_pmu(tmp_path, "adl", hybrid=True))
     assert report["events"]["l1d-misses"]["caveat"] == "on cpu_atom, loads only"
+
+
+def test_a_group_for_the_other_core_type_leaves_the_watchdog_its_counter(tmp_path):
+    report, _ = measure(program("two_cores"), "-a3", env=fake_pmu(tmp_path, "adl", hybrid=True, counters=4, free=3))
+    for name in report["events"]:
+        assert count(report, "gc", name) == pytest.approx(4000, abs=10), name
+
+
+def test_an_event_that_is_starved_on_one_core_type_is_not_estimated_from_the_other(tmp_path):
+    report, _ = measure(program("two_cores"), "-a3", env=fake_pmu(tmp_path, "adl", hybrid=True, free=1))
+    event = report["events"]["llc-misses"]
+    assert event["status"] == "partial" and "one core type" in event["reason"]
+    assert count(report, "gc", "llc-misses") == pytest.approx(3000, abs=10)

@@ -55,16 +55,28 @@ static enum trial_result try_group(const struct perf_group *group) {
   return result;
 }
 
+/* The watchdog counts cycles on every CPU, and the kernel leaves it out of its check of a group. */
+static bool leaves_room_for_watchdog(const struct perf_group *group, size_t core) {
+  if (group->size == MAX_GROUP_SIZE)
+    return false;
+  uint64_t pmu = cpu_identify()->core_types[core].pmu_type;
+  struct perf_group grown = *group;
+  grown.members[grown.size++] = (struct perf_member){
+      .type = PERF_TYPE_HARDWARE, .config = pmu << 32 | PERF_COUNT_HW_CPU_CYCLES};
+  return try_group(&grown) != GROUP_REFUSED;
+}
+
 /* The kernel can accept a group that it will never schedule, for instance when the watchdog holds a
  * counter. On a hybrid CPU a group also waits because we are on another core type, but then its
- * leader alone waits too. */
-static bool group_can_run(const struct perf_group *group) {
+ * leader alone waits too, and the group cannot be seen to run. */
+static bool group_can_run(const struct perf_group *group, size_t core) {
   enum trial_result result = try_group(group);
   if (result != GROUP_WAITS || cpu_identify()->core_type_count == 1)
     return result == GROUP_RUNS;
   struct perf_group leader = {.size = 1, .members = {group->members[0]}};
-  /* The last try is for a thread that has moved to another core in between. */
-  return try_group(&leader) == GROUP_WAITS || try_group(group) == GROUP_RUNS;
+  if (try_group(&leader) == GROUP_WAITS)
+    return leaves_room_for_watchdog(group, core);
+  return try_group(group) == GROUP_RUNS; /* the thread may have moved to another core in between */
 }
 
 static struct perf_member member_for(const struct plan *plan, const struct way *way, size_t part,
@@ -240,6 +252,7 @@ static void close_group(struct packing *packing) {
       event_refuse(event, "there are too many events for one run; count fewer at a time");
       continue;
     }
+    event->clock_cores[event->clock_count] = (unsigned)packing->core;
     event->clocks[event->clock_count++] = first + GROUP_ENABLED;
     for (size_t part = 0; part < way_part_count(way); part++) {
       size_t place = group_place(&packing->group, member_for(plan, way, part, packing->core));
@@ -257,7 +270,7 @@ static bool try_adding(struct packing *packing, uint64_t mask, bool forced) {
   for (size_t i = 0; i < MAX_EVENTS; i++)
     if (mask >> i & 1 && !group_add(packing->plan, &group, packing->waiting[i], packing->core))
       return false;
-  if (!forced && !group_can_run(&group))
+  if (!forced && !group_can_run(&group, packing->core))
     return false;
   packing->group = group;
   for (size_t i = 0; i < MAX_EVENTS; i++)

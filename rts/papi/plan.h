@@ -36,7 +36,7 @@ struct planned_event {
 
   /* For each core type, the slot with the time enabled; the time running is in the next. */
   size_t clock_count;
-  unsigned clocks[MAX_CORE_TYPES];
+  unsigned clocks[MAX_CORE_TYPES], clock_cores[MAX_CORE_TYPES];
 };
 
 struct plan {

@@ -6,6 +6,7 @@
  * FAKE_PMU_MISSING=WHICH  these do not open
  * FAKE_PMU_ERRNO=N      every perf_event_open fails with N
  * FAKE_PMU_COUNTERS=N   a group holds at most N hardware events
+ * FAKE_PMU_FREE=N       on PMU type 101, a group of more than N opens and never runs
  * FAKE_PMU_ROOT=DIR     files in /proc and /sys that DIR also has are read from there
  * WHICH is a config in hexadecimal, "all", or "most": all but cycles and instructions.
  * PMU types 100 and 101 are two core types: they count on FAKE_PMU_CPU0 and FAKE_PMU_CPU1 only. */
@@ -19,6 +20,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/ioctl.h>
 #include <sys/syscall.h>
 #include <unistd.h>
 
@@ -55,6 +57,26 @@ static void log_event(const struct perf_event_attr *attributes) {
   (void)fclose(log);
 }
 
+static unsigned long long starved_leaders[1024];
+static size_t starved_count;
+
+static void starve(int leader) {
+  if (starved_count < sizeof starved_leaders / sizeof *starved_leaders)
+    ioctl(leader, PERF_EVENT_IOC_ID, &starved_leaders[starved_count++]);
+}
+
+/* Of a starved group's reading, only its size and the time enabled are left. */
+static long read_event(int descriptor, char *buffer, size_t size) {
+  enum { KEPT = 16 };
+  long length = real_syscall(SYS_read, descriptor, buffer, size);
+  unsigned long long id = 0;
+  if (starved_count > 0 && length > KEPT && ioctl(descriptor, PERF_EVENT_IOC_ID, &id) == 0)
+    for (size_t i = 0; i < starved_count; i++)
+      if (starved_leaders[i] == id)
+        memset(buffer + KEPT, 0, (size_t)length - KEPT);
+  return length;
+}
+
 static long open_event(const struct perf_event_attr *asked, int pid, int cpu, int group,
                        long flags) {
   static _Thread_local long group_size;
@@ -72,6 +94,8 @@ static long open_event(const struct perf_event_attr *asked, int pid, int cpu, in
     unsigned long long pmu = asked->type >= 100 ? asked->type : asked->config >> 32;
     if (pmu == 100 || pmu == 101)
       cpu = (int)number_in(pmu == 100 ? "FAKE_PMU_CPU0" : "FAKE_PMU_CPU1", -1);
+    if (!error && pmu == 101 && group_size > number_in("FAKE_PMU_FREE", 100))
+      starve(group);
     attributes.type = PERF_TYPE_SOFTWARE;
     attributes.config =
         is_named_in("FAKE_PMU_ZERO", asked) ? PERF_COUNT_SW_DUMMY : PERF_COUNT_SW_PAGE_FAULTS;
@@ -87,16 +111,18 @@ static long open_event(const struct perf_event_attr *asked, int pid, int cpu, in
 long syscall(long number, ...) {
   va_list list;
   va_start(list, number);
-  struct perf_event_attr *first = va_arg(list, struct perf_event_attr *);
-  long rest[5];
-  for (int i = 0; i < 5; i++)
+  void *first = va_arg(list, void *), *second = va_arg(list, void *);
+  long rest[4];
+  for (int i = 0; i < 4; i++)
     rest[i] = va_arg(list, long);
   va_end(list);
   if (!real_syscall)
     real_syscall = NEXT(syscall);
   if (number == SYS_perf_event_open)
-    return open_event(first, (int)rest[0], (int)rest[1], (int)rest[2], rest[3]);
-  return real_syscall(number, first, rest[0], rest[1], rest[2], rest[3], rest[4]);
+    return open_event(first, (int)(long)second, (int)rest[0], (int)rest[1], rest[2]);
+  if (number == SYS_read)
+    return read_event((int)(long)first, second, (size_t)rest[0]);
+  return real_syscall(number, first, second, rest[0], rest[1], rest[2], rest[3]);
 }
 
 static const char *redirect(const char *path, char *moved) {
