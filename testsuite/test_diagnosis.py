@@ -138,6 +138,24 @@ def test_the_list_shows_only_what_opens_and_passes_the_filter(tmp_path):
     assert "BR_MISP_RETIRED:ALL_BRANCHES" not in fewer
 
 
+@pytest.mark.parametrize("fault", [{}, {"missing": "all"}])
+@pytest.mark.parametrize("name", ["perf::CS", "perf::PERF_COUNT_SW_CGROUP_SWITCHES"])
+def test_the_list_and_a_run_agree_on_an_event_of_the_kernels_domain(tmp_path, fault, name):
+    need_papi()
+    environment = fake_pmu(tmp_path, **fault)
+    del environment["LIBPFM_FORCE_PMU"]  # which would hide the kernel's events
+    known = run(program("mirror"), "+RTS", f"-a+{name}", env=environment, status=None).returncode == 0
+    others = known and measure(program("mirror"), "-a+cpu-migrations -a+perf::FAULTS", env=environment)[0]["events"]
+    if not known or any(event["status"] == "unavailable" for event in others.values()):
+        pytest.skip("PAPI does not know this CPU or event, or the kernel's domain is closed")
+    listed = " ".join(run(PAPIRTS, "list", name, env=environment).stdout.split())
+    assert (f"{name} papi" in listed) == ("needs --papi-domain=user+kernel" in listed) == (not fault)
+    plain, in_kernel = (measure(program("mirror"), f"-a+{name} --papi-domain={domain}", env=environment)[0]["events"]
+                        for domain in ("user", "user+kernel"))
+    assert "user domain" in plain[name]["reason"]
+    assert (in_kernel[name]["status"] == "unavailable") == bool(fault)
+
+
 def test_the_flag_gives_the_same_list_as_the_command():
     assert run(program("mirror"), "+RTS", "--papi-list=fault").stdout == run(PAPIRTS, "list", "fault").stdout
     assert "No event here" in run(PAPIRTS, "list", "no such words").stdout

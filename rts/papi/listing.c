@@ -35,9 +35,24 @@ static void print_row(struct listing *listing, const char *name, const char *sou
   paragraph_print(listing->stream, column, TEXT_COLUMN, text);
 }
 
+static bool papi_counts(const char *name, bool in_kernel) {
+  static struct plan plan;
+  struct planned_event event = {.source = SOURCE_NONE};
+  TEXT_SET(event.name, "%s", name);
+  plan.count_kernel = in_kernel;
+  return papi_source.offer(&plan, &event);
+}
+
+/* That an event opens is not enough: a run refuses one that would read 0. */
 static void show_papi_event(struct papi_listing *papi, const char *name, const char *description) {
+  char text[8 * REASON_SIZE];
+  bool by_default = papi_counts(name, false);
+  if (!by_default && !papi_counts(name, true))
+    return;
   const char *mask = strstr(description, "masks:"); /* what tells a unit mask from its event */
-  print_row((struct listing *)papi, name, "papi", mask ? mask + strlen("masks:") : description);
+  TEXT_SET(text, "%s%s", mask ? mask + strlen("masks:") : description,
+           by_default ? "" : " (needs --papi-domain=user+kernel)");
+  print_row((struct listing *)papi, name, "papi", text);
 }
 
 static void show_catalogue_event(struct listing *listing, const struct catalogue_event *known) {

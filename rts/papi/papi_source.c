@@ -64,8 +64,13 @@ static bool mentions(const char *name, const char *const *words) {
 
 /* The way for a name that is PAPI's own. The kernel's software events are known by their names. */
 static struct way literal_way(const char *name) {
-  static const char *const kernel_only[] = {"CONTEXT-SWITCHES", "CONTEXT_SWITCHES", "MIGRATIONS",
-                                            "::CS", NULL};
+  static const char *const kernel_only[] = {"CONTEXT-SWITCHES",
+                                            "CONTEXT_SWITCHES",
+                                            "MIGRATIONS",
+                                            "CGROUP-SWITCHES",
+                                            "CGROUP_SWITCHES",
+                                            "::CS",
+                                            NULL};
   static const char *const software[] = {"_COUNT_SW_", "FAULTS", "-CLOCK", NULL};
   struct way way = {.kind = WAY_NATIVE, .parts = {{name, 0}}};
   if (mentions(name, kernel_only))
@@ -107,6 +112,10 @@ static bool refuse(struct planned_event *event, const struct way *way, int resul
   if (way->traits & NEEDS_KERNEL && diagnose()->hardware_works)
     return event_refuse(event, "it reads 0 in the user domain; give --papi-domain=user+kernel, "
                                "which needs kernel.perf_event_paranoid at most 1");
+  if (way->traits & NEEDS_KERNEL)
+    return event_refuse(event, "it reads 0 in the user domain, which PAPI cannot leave without "
+                               "hardware counters; count context-switches or cpu-migrations, with "
+                               "the default source");
   if (!diagnose()->hardware_works)
     return event_refuse(event, "%s; %s", diagnose()->cause, diagnose()->remedy);
   return event_refuse(event, "PAPI cannot count it on this CPU (%s); --papi-list shows what it can",
