@@ -11,10 +11,11 @@
 
 /* A flag where the runtime reads flags too: we take ours, and only take note of -s and help. */
 static bool apply_shared(struct options *options, const char *word, char *error) {
+  if (starts_with(word, "-s") || starts_with(word, "-S") || starts_with(word, "-t"))
+    TEXT_SET(options->host_file, "%s", strcmp(word, "-sstderr") ? word + 2 : "");
   if (starts_with(word, "-s")) {
     options->summary = options->summary_on_host_stream = true;
     options->files[OUTPUT_SUMMARY][0] = '\0';
-    TEXT_SET(options->host_file, "%s", strcmp(word, "-sstderr") ? word + 2 : "");
     return true;
   }
   if (flag_is_ours_alone(word) || strcmp(word, "-h") == 0 || strcmp(word, "-?") == 0)

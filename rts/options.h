@@ -57,7 +57,7 @@ struct options {
   bool summary;
   bool quiet; /* events alone do not imply it */
   bool summary_on_host_stream;
-  char host_file[PATH_MAX];           /* which the runtime itself opens for -s */
+  char host_file[PATH_MAX];           /* which the runtime itself opens for -s, -S or -t */
   char files[OUTPUT_KINDS][PATH_MAX]; /* as typed; empty for none, or for a summary on stderr */
 
   bool help;

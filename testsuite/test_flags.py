@@ -56,6 +56,8 @@ def test_without_flags_nothing_is_opened_or_printed(tmp_path):
     ("--papi-json=/no/such/folder/r.json", "cannot write /no/such/folder/r.json: No such file"),
     ("-s/", "Is a directory"),
     ("-sr --papi-json=r", "named for two outputs"),
+    ("-s./r --papi-json=r", "named for two outputs"),
+    ("--papi-trace=mirror --papi-json=.//%n", "named for two outputs"),
     ("--papi-json=%q", "may hold %n, %p and %h"),
     ("-a+" + "x" * 200, "at most 127 characters"),
 ])
@@ -98,6 +100,20 @@ def test_a_link_stays_a_link_and_a_redirected_stdout_is_appended_to(tmp_path):
         mirror("+RTS", "--papi-json=link", "-s/dev/stdout", cwd=tmp_path, stdout=out)
     assert (tmp_path / "link").is_symlink() and json.loads((tmp_path / "real").read_text())["version"] == 1
     assert (tmp_path / "out").read_text().startswith("init 0") and "CPU counters" in (tmp_path / "out").read_text()
+
+
+@pytest.mark.parametrize("summary", ["link", "folder/r", "/dev/stdout"])
+def test_two_outputs_cannot_reach_one_file_through_links(tmp_path, summary):
+    (tmp_path / "link").symlink_to("r")
+    (tmp_path / "folder").symlink_to(".")
+    with open(tmp_path / "r", "w") as out:
+        result = mirror("+RTS", f"-s{summary}", "--papi-json=r", cwd=tmp_path, stdout=out, status=2)
+    assert "named for two outputs" in result.stderr
+
+
+def test_two_outputs_may_share_a_stream():
+    written = mirror("+RTS", "-s/dev/stdout", "--papi-json=/dev/stdout").stdout
+    assert "CPU counters" in written and '"phases"' in written
 
 
 def test_a_setting_alone_says_that_nothing_is_counted():

@@ -57,6 +57,13 @@ def test_the_summary_stays_out_of_the_file_of_dash_t(tmp_path):
     assert (tmp_path / "file").read_text().rstrip().endswith("]")
 
 
+@pytest.mark.parametrize("flag", ["-sfile", "-Sfile", "-tfile", "-slink"])
+def test_our_report_may_not_replace_the_file_of_ghc(flag, tmp_path):
+    (tmp_path / "link").symlink_to("file")
+    result = run(work(), "+RTS", "-ao", "--papi-json=./file", flag, cwd=tmp_path, status=2)
+    assert "named for two outputs" in result.stderr and os.listdir(tmp_path) == ["link"]
+
+
 @pytest.mark.parametrize("flag", ["-h", "-?"])
 def test_help_is_that_of_ghc_and_then_ours(flag):
     usage = run(plain_work(), "+RTS", "-?", status=1).stderr

@@ -22,6 +22,36 @@ static bool is_a_stream(const char *path) {
          (stat(path, &status) == 0 && !S_ISREG(status.st_mode) && !S_ISDIR(status.st_mode));
 }
 
+static bool is_one_file(const char *first, const char *second) {
+  struct stat one, other;
+  return stat(first, &one) == 0 && stat(second, &other) == 0 && one.st_dev == other.st_dev &&
+         one.st_ino == other.st_ino;
+}
+
+/* Gives the folder, and returns the name in it, at the end of any links: these may dangle until
+ * another output is created. */
+static const char *split_target(const char *path, char *target, char *folder) {
+  enum { MAX_LINKS = 40 };
+  text_set(target, PATH_MAX, "%s", path);
+  for (int links = 0;; links++) {
+    char link[PATH_MAX] = "";
+    const char *name = basename(target);
+    text_set(folder, PATH_MAX, "%s%.*s", name == target ? "./" : "", (int)(name - target), target);
+    if (links == MAX_LINKS || readlink(target, link, sizeof link - 1) < 0)
+      return name;
+    text_set(target, PATH_MAX, "%s%s", link[0] == '/' ? "" : folder, link);
+  }
+}
+
+bool files_collide(const char *first, const char *second) {
+  if (is_a_stream(first) && is_a_stream(second))
+    return false;
+  char targets[2][PATH_MAX], folders[2][PATH_MAX];
+  const char *one = split_target(first, targets[0], folders[0]);
+  const char *other = split_target(second, targets[1], folders[1]);
+  return strcmp(one, other) == 0 && is_one_file(folders[0], folders[1]);
+}
+
 /* Not on the stack, because a thread with a very small one may be the one that exits. */
 static struct replacement at_once;
 

@@ -9,6 +9,9 @@
 /* Such as /dev/stdout. */
 bool file_names_a_descriptor(const char *path);
 
+/* Whether writing one would replace the other, however they are spelt. Neither need exist. */
+bool files_collide(const char *first, const char *second);
+
 /* Both return false with errno set. A device, a pipe, or a name for an open descriptor such as
  * /dev/stdout is appended to instead of replaced. */
 bool file_check_writable(const char *path);

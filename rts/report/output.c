@@ -53,10 +53,10 @@ bool outputs_prepare(struct outputs *outputs, const struct options *options,
     if (!file_check_writable(path))
       return FAIL(error, "cannot write %.400s: %s", path, strerror(errno));
     stat(path, &outputs->descriptors[kind]);
-    bool taken = strcmp(options->host_file, options->files[kind]) == 0;
+    bool taken = options->host_file[0] && files_collide(options->host_file, path);
     for (int earlier = 0; earlier < kind; earlier++)
-      taken = taken || strcmp(outputs->paths[earlier], path) == 0;
-    if (taken && !starts_with(path, "/dev/"))
+      taken = taken || (outputs->paths[earlier][0] && files_collide(outputs->paths[earlier], path));
+    if (taken)
       return FAIL(error, "%.400s is named for two outputs; give each its own file", path);
   }
   return true;
