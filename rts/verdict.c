@@ -12,6 +12,20 @@
 #define ENOUGH_TIME_ENABLED 0.9 /* opening counters takes time in which they are not yet on */
 enum { NEGLIGIBLE_NANOSECONDS = 1000000 };
 
+static const char *why_unopened(int error) {
+  switch (error) {
+  case EMFILE:
+    return "papirts takes at most a quarter of ulimit -n, so raise that";
+  case NO_SELECTABLE_NUMBERS:
+    return "more of PAPI's descriptors would take the numbers that the program needs for select(); "
+           "use --papi-source=perf";
+  case ENOSPC:
+    return "there were more than 1024 at once; use --papi-source=perf";
+  default:
+    return strerror(error);
+  }
+}
+
 static void explain_losses(const struct losses *losses, char *reason) {
   if (losses->unreadable > 0) {
     text_set(reason, REASON_SIZE,
@@ -19,12 +33,8 @@ static void explain_losses(const struct losses *losses, char *reason) {
              "descriptors, or another user of the counters took them",
              losses->unreadable);
   } else if (losses->unopened > 0) {
-    int error = losses->open_error;
     text_set(reason, REASON_SIZE, "no counters could be opened for %u thread(s): %s",
-             losses->unopened,
-             error == EMFILE   ? "papirts takes at most a quarter of ulimit -n, so raise that"
-             : error == ENOSPC ? "there were more than 1024 at once"
-                               : strerror(error));
+             losses->unopened, why_unopened(losses->open_error));
   }
 }
 

@@ -78,10 +78,19 @@ def test_ten_thousand_threads_come_and_go_in_flat_memory(counter):
     assert many - few < 512  # KiB
 
 
-def test_256_threads_at_once(counter):
-    counter.measure("crowd", preexec_fn=descriptor_limit(4096))
-    assert counter["gc"] == pytest.approx(512, abs=256) and counter["gc"] >= 512
-    assert "could be opened" not in counter.reason
+def test_256_threads_at_once_leave_the_program_the_numbers_that_select_can_use(counter):
+    selectable = int(counter.measure("crowd", preexec_fn=descriptor_limit(4096)).stdout)
+    if counter.source == "papi":
+        assert selectable >= 768 - 3 and counter["gc"] >= 2 * 80  # three counters for each thread, at most
+        assert counter.status == "partial" and "--papi-source=perf" in counter.reason
+    else:
+        assert selectable == 1024 - 3 and 512 <= counter["gc"] <= 768
+        assert "could be opened" not in counter.reason
+
+
+def test_256_threads_are_all_counted_once_the_program_has_used_the_low_numbers(counter):
+    counter.measure("crowd-after-files", preexec_fn=descriptor_limit(4096))
+    assert 512 <= counter["gc"] <= 768 and "could be opened" not in counter.reason
 
 
 def test_a_low_descriptor_limit_leaves_room_for_the_programs_files(counter):

@@ -6,25 +6,40 @@
 #include <sys/mman.h>
 #include <sys/param.h>
 #include <sys/resource.h>
+#include <sys/select.h>
 #include <sys/syscall.h>
 #include <unistd.h>
 
 /* We take at most a quarter of the descriptor limit, and nothing of a limit below this. */
-enum { SMALLEST_SHARED_LIMIT = 64, HIGH_NUMBERS = 768 };
+enum { SMALLEST_SHARED_LIMIT = 64 };
 
-static size_t held;
+static size_t held, held_selectable; /* the second counts those below FD_SETSIZE */
+
+/* How many descriptors the library opens for a thread, once that has been seen. */
+static size_t usual_count;
 
 static size_t descriptor_limit(void) {
   struct rlimit limit;
   return getrlimit(RLIMIT_NOFILE, &limit) == 0 ? MIN(limit.rlim_cur, 1U << 30) : 0;
 }
 
-bool descriptors_affordable(size_t count) {
+static bool affordable(size_t count) {
   size_t limit = descriptor_limit();
   if (limit >= SMALLEST_SHARED_LIMIT && held + count <= limit / 4)
     return true;
   errno = EMFILE;
   return false;
+}
+
+static void note_held(int number) {
+  held++;
+  held_selectable += number < FD_SETSIZE;
+}
+
+/* Above the numbers that select() can use, or if there is no room, in the limit's last quarter. */
+static int copy_out_of_the_way(int low) {
+  int high = fcntl(low, F_DUPFD_CLOEXEC, FD_SETSIZE);
+  return high >= 0 ? high : fcntl(low, F_DUPFD_CLOEXEC, (int)(descriptor_limit() / 4 * 3));
 }
 
 int perf_open(struct perf_event_attr *attributes, int tid, int group) {
@@ -34,13 +49,12 @@ int perf_open(struct perf_event_attr *attributes, int tid, int group) {
 
 bool descriptors_open(struct descriptor_set *set, struct perf_event_attr *attributes, int tid,
                       int group) {
-  if (set->count == MAX_DESCRIPTORS || !descriptors_affordable(1))
+  if (set->count == MAX_DESCRIPTORS || !affordable(1))
     return false;
   int low = perf_open(attributes, tid, group);
   if (low < 0)
     return false;
-  struct descriptor moved = {
-      .number = fcntl(low, F_DUPFD_CLOEXEC, MIN(descriptor_limit() / 4 * 3, HIGH_NUMBERS))};
+  struct descriptor moved = {.number = copy_out_of_the_way(low)};
   int error = errno;
   ioctl(low, PERF_EVENT_IOC_ID, &moved.id);
   close(low);
@@ -48,7 +62,7 @@ bool descriptors_open(struct descriptor_set *set, struct perf_event_attr *attrib
   if (moved.number < 0)
     return false;
   set->all[set->count++] = moved;
-  held++;
+  note_held(moved.number);
   return true;
 }
 
@@ -64,6 +78,17 @@ static struct descriptor take_marker(void) {
     close(marker.number);
   }
   return marker;
+}
+
+/* Filling the low numbers while the library opens would push its descriptors up, but with them any
+ * that another thread of the program opens just then. */
+bool descriptors_library_may_open(size_t count) {
+  count = MAX(count, usual_count);
+  if (held_selectable + count > FD_SETSIZE / 4 && take_marker().number < FD_SETSIZE) {
+    errno = NO_SELECTABLE_NUMBERS;
+    return false;
+  }
+  return affordable(count);
 }
 
 void descriptors_watch(struct descriptor_watch *watch) {
@@ -85,7 +110,7 @@ static void insert_by_id(struct descriptor_set *set, struct descriptor found) {
   for (; at > 0 && set->all[at - 1].id > found.id; at--)
     set->all[at] = set->all[at - 1];
   set->all[at] = found;
-  held++;
+  note_held(found.number);
 }
 
 static void look_at(int number, const struct descriptor_watch *watch, uint64_t end_id,
@@ -102,12 +127,12 @@ void descriptors_collect(struct descriptor_watch *watch, struct descriptor_set *
   /* They lie between the two markers, unless another thread has closed a file meanwhile. Every
    * thread has as many, so after the first the search can stop early. */
   enum { SLACK = 16 };
-  static size_t usual_count = MAX_DESCRIPTORS;
+  size_t most = usual_count > 0 ? usual_count : MAX_DESCRIPTORS;
   struct descriptor end = take_marker();
   int top = MAX(watch->start.number, end.number) + SLACK;
-  for (int step = 0; step < top && set->count < usual_count; step++)
+  for (int step = 0; step < top && set->count < most; step++)
     look_at((MAX(watch->start.number, 0) + step) % top, watch, end.id, set);
-  if (usual_count == MAX_DESCRIPTORS && set->count > 0)
+  if (usual_count == 0)
     usual_count = set->count;
   for (int stream = 0; stream < 3; stream++)
     if (watch->plugged[stream])
@@ -128,9 +153,11 @@ void descriptors_close(const struct descriptor_set *set) {
 }
 
 void descriptors_forget(struct descriptor_set *set) {
-  for (size_t i = 0; i < set->count; i++)
+  for (size_t i = 0; i < set->count; i++) {
     if (set->all[i].page)
       munmap(set->all[i].page, (size_t)getpagesize());
+    held_selectable -= set->all[i].number < FD_SETSIZE;
+  }
   held -= set->count;
   set->count = 0;
 }

@@ -3,6 +3,7 @@
 #ifndef PAPIRTS_DESCRIPTORS_H
 #define PAPIRTS_DESCRIPTORS_H
 
+#include <errno.h>
 #include <linux/perf_event.h>
 #include <stdbool.h>
 #include <stddef.h>
@@ -35,8 +36,11 @@ static inline bool descriptor_is_ours(const struct descriptor *descriptor) {
 /* perf_event_open for one thread (0: this one) on any CPU, close-on-exec. */
 int perf_open(struct perf_event_attr *attributes, int tid, int group);
 
-/* Whether `count` more descriptors stay within our share of the program's limit. */
-bool descriptors_affordable(size_t count);
+/* Whether a library may open `count` more descriptors, which cannot be moved. They must stay within
+ * our share of the program's limit, or errno is EMFILE, and of the numbers that select() can use.
+ */
+enum { NO_SELECTABLE_NUMBERS = ERANGE };
+bool descriptors_library_may_open(size_t count);
 
 /* Opens an event, moves it out of the way of the program's own numbers, and adds it to the set. */
 bool descriptors_open(struct descriptor_set *set, struct perf_event_attr *attributes, int tid,

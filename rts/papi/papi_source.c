@@ -231,7 +231,7 @@ static bool start_set(struct thread_counters *counters, size_t index) {
 static bool papi_open(struct thread_counters *counters) {
   for (size_t i = 0; i < MAX_PAPI_SETS; i++)
     counters->papi_sets[i] = PAPI_NULL;
-  if (set_plans[0].count > 0 && !descriptors_affordable(set_plans[0].count))
+  if (set_plans[0].count > 0 && !descriptors_library_may_open(set_plans[0].count))
     return false;
   errno = ENOSPC;
   if (live_sets >= MAX_LIVE_SETS)

@@ -12,6 +12,7 @@
 #include <string.h>
 #include <sys/prctl.h>
 #include <sys/resource.h>
+#include <sys/select.h>
 #include <sys/wait.h>
 
 #define CHECK(condition) ((condition) ? (void)0 : (printf("failed: %s\n", #condition), exit(99)))
@@ -102,19 +103,42 @@ static void come_and_go(void) {
   print_peak_memory();
 }
 
-/* While all the threads are alive, it opens half as many files as its limit allows. */
-static void crowd(void) {
+/* Prints how many of the files that it opens have numbers that select() can use. */
+static void open_half_the_limit(void) {
   struct rlimit limit;
   getrlimit(RLIMIT_NOFILE, &limit);
+  int selectable = 0;
+  for (rlim_t i = 0; i < limit.rlim_cur / 2; i++) {
+    int file = open("/dev/null", O_RDONLY);
+    CHECK(file >= 0);
+    selectable += file < FD_SETSIZE;
+  }
+  printf("%d\n", selectable);
+}
+
+static void start_crowd(void) {
   pthread_barrier_init(&barrier, NULL, 257);
   for (int i = 0; i < 256; i++)
     CHECK(pthread_create(&threads[i], NULL, short_thread, &barrier) == 0);
   pthread_barrier_wait(&barrier);
-  for (rlim_t i = 0; i < limit.rlim_cur / 2; i++)
-    CHECK(open("/dev/null", O_RDONLY) >= 0);
+}
+
+static void end_crowd(void) {
   pthread_barrier_wait(&barrier);
   for (int i = 0; i < 256; i++)
     pthread_join(threads[i], NULL);
+}
+
+static void crowd(void) {
+  start_crowd();
+  open_half_the_limit();
+  end_crowd();
+}
+
+static void crowd_after_many_files(void) {
+  open_half_the_limit();
+  start_crowd();
+  end_crowd();
 }
 
 static void *thread_that_leaves(void *unused) {
@@ -243,6 +267,7 @@ static const struct scenario {
     {"unseen-thread", unseen_thread, NULL},
     {"come-and-go", come_and_go, NULL},
     {"crowd", crowd, NULL},
+    {"crowd-after-files", crowd_after_many_files, NULL},
     {"end-early", end_early, NULL},
     {"fork", forks, NULL},
     {"exec", executes, NULL},
