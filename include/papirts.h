@@ -159,7 +159,7 @@ typedef struct papirts_count {
 enum { PAPIRTS_ALL_PHASES = -1 };
 
 /* What an event counted in a papirts_phase, or in all, between two readings of the same thread or
- * both of the process. Unavailable if either is NULL. */
+ * both of the process. Unavailable if either is NULL, or `after` is the earlier one. */
 PAPIRTS_API papirts_count papirts_count_between(const papirts_reading *before,
                                                 const papirts_reading *after, const char *event,
                                                 int phase);

@@ -17,7 +17,7 @@ enum { MAX_THREADS = 4096, FOOTPRINT_SWITCHES = 8 };
  * holds collector work whose kind nobody told us. */
 enum { FIRST_KIND_ACCOUNT = PAPIRTS_PHASE_EXIT + 1, ACCOUNTS = FIRST_KIND_ACCOUNT + MAX_KINDS };
 
-enum { THREAD_PHASES = FIRST_KIND_ACCOUNT };
+enum { THREAD_PHASES = FIRST_KIND_ACCOUNT, ALL_SOURCES = (1U << SOURCE_COUNT) - 1 };
 enum { MAX_REGIONS = 256, MAX_REGION_DEPTH = 64, REGION_NAME_SIZE = 64, MAX_NAME_RULES = 16 };
 
 struct accounts {
@@ -60,7 +60,9 @@ struct thread_record {
 struct region {
   char name[REGION_NAME_SIZE];
   bool whole_process;
-  unsigned open; /* callers inside a region of the whole process */
+  unsigned open;          /* callers inside a region of the whole process */
+  unsigned unread;        /* a bit for each source that left a thread out at a beginning or end */
+  unsigned missed_phases; /* a bit for each in which a thread was missed while it was open */
   _Atomic uint64_t entries;
   _Atomic uint64_t cells[THREAD_PHASES * MAX_SLOTS];
 };
@@ -70,6 +72,7 @@ struct losses {
   atomic_uint unopened; /* threads */
   atomic_int open_error;
   atomic_uint unreadable; /* threads */
+  bool unread_at_turn;    /* a thread was left out at a pause, resume or reset */
 };
 
 /* The accounts of all threads together, and all of those together. */
@@ -78,6 +81,7 @@ struct sums {
   uint64_t process[MAX_SLOTS];
   uint64_t slots[ACCOUNTS][MAX_SLOTS];
   uint64_t all[MAX_SLOTS];
+  uint64_t whole_run[MAX_SLOTS]; /* with what was paused or reset away */
   struct histogram pauses;
 };
 
@@ -116,11 +120,15 @@ struct ledger {
 
   atomic_uint unmatched_calls;
   struct losses losses[SOURCE_COUNT];
-  uint64_t threads_counted, threads_refused;
+  _Atomic uint64_t threads_counted; /* a thread's reading takes it without the table's lock */
+  uint64_t threads_refused;
+  bool missed_a_name; /* which would have decided a thread's phase */
 
-  /* For sources that see the whole process: its reading at the end. */
+  /* For sources that see the whole process: its reading at the end, and for each phase the threads
+   * that could not be read a last time. What those did since their last reading is in `other`. */
   unsigned process_sources;
   uint64_t process[MAX_SLOTS];
+  unsigned missed_threads[THREAD_PHASES];
   /* For the others: how much of the process's CPU time was on threads that they counted. */
   uint64_t process_cpu_time, counted_cpu_time;
 
@@ -150,17 +158,31 @@ static inline void ledger_charge(struct ledger *ledger, struct thread_record *re
     ledger_read_and_charge(ledger, record, row);
 }
 
-/* The same from outside the thread, or at its end, into the account that it is in. */
-void ledger_settle(struct ledger *ledger, struct thread_record *record, bool own_thread);
+/* The account that a thread is in, for as long as the kind of its collection is not known. */
+static inline papirts_phase record_phase(const struct thread_record *record) {
+  return record->depth > 0 ? PAPIRTS_PHASE_GC : record->phase;
+}
+
+/* The same from outside the thread, or at its end, into the account that it is in. Returns a bit
+ * for each source that cannot read another thread just now; its next reading makes up for that. */
+unsigned ledger_settle(struct ledger *ledger, struct thread_record *record, bool own_thread);
+
+/* Under the table's lock, notes that a thread has no last reading from the sources with these bits.
+ */
+void ledger_note_loss(struct ledger *ledger, const struct thread_record *record, unsigned lost);
+
+/* The CPU time that a thread has used since it got its record. */
+uint64_t ledger_cpu_time(const struct ledger *ledger, const struct thread_record *record);
 
 /* Adds `from` to `to`, or with a `sign` of -1 subtracts it. */
 void accounts_add(struct accounts *to, const struct accounts *from, int sign, unsigned slot_count);
 
 /* Adds what a thread has counted itself to `rows`, a row of slots for each phase. With `now`, its
- * counters are read first; a collection under way is then included, and stays uncharged. */
+ * counters are read first; a collection under way is then included, and stays uncharged. Returns
+ * what ledger_settle does. */
 enum freshness { AS_CHARGED, READ_OWN, READ_OTHER };
-void ledger_add_running(struct ledger *ledger, struct thread_record *record, enum freshness now,
-                        uint64_t *rows);
+unsigned ledger_add_running(struct ledger *ledger, struct thread_record *record, enum freshness now,
+                            uint64_t *rows);
 
 /* Reads the sources that see the whole process into their slots. Returns a bit for each. */
 unsigned ledger_read_process(const struct ledger *ledger, uint64_t *slots);

@@ -3,12 +3,17 @@
 
 #include "sample/journaling.h"
 
+#include <errno.h>
 #include <string.h>
+#include <sys/prctl.h>
+#include <unistd.h>
 
-void read_thread_name(int tid, char *name) {
+bool read_thread_name(int tid, char *name) {
+  if (tid == gettid()) /* this needs no descriptor */
+    return prctl(PR_GET_NAME, name) == 0;
   char path[64];
   TEXT_SET(path, "/proc/self/task/%d/comm", tid);
-  read_small_file(path, name, THREAD_NAME_SIZE);
+  return read_small_file(path, name, THREAD_NAME_SIZE);
 }
 
 void record_assign_phase(struct thread_record *record, papirts_phase phase) {
@@ -19,11 +24,13 @@ void record_assign_phase(struct thread_record *record, papirts_phase phase) {
   record->phase = phase;
 }
 
-void name_rules_apply(const struct ledger *ledger, struct thread_record *record) {
-  char name[THREAD_NAME_SIZE];
+void name_rules_apply(struct ledger *ledger, struct thread_record *record) {
+  char name[THREAD_NAME_SIZE] = "";
   if (ledger->name_rule_count == 0 || record->has_switched || record->use == RECORD_FREE)
     return;
-  read_thread_name(record->counters.tid, name);
+  if (!read_thread_name(record->counters.tid, name) && record->phase == PAPIRTS_PHASE_MUTATOR &&
+      (errno == EMFILE || errno == ENFILE))
+    ledger->missed_a_name = true;
   for (size_t i = 0; i < ledger->name_rule_count; i++)
     if (starts_with(name, ledger->name_rules[i].prefix))
       record_assign_phase(record, ledger->name_rules[i].phase);

@@ -11,19 +11,22 @@
 static void turn(struct ledger *ledger, int sign) {
   bool held[MAX_THREADS];
   size_t count = ledger->record_count;
-  unsigned slot_count = ledger->plan.slot_count;
+  unsigned slot_count = ledger->plan.slot_count, unread = 0;
   for (size_t i = 0; i < count; i++) {
     struct thread_record *record = &ledger->records[i];
     held[i] = borrow_record(record, HELD_BY_READER);
     if (held[i] && record->use != RECORD_FREE) {
       name_rules_apply(ledger, record);
-      ledger_settle(ledger, record, record == own_record);
+      unread |= ledger_settle(ledger, record, record == own_record);
     }
+    unread |= held[i] ? 0 : ALL_SOURCES;
     accounts_add(&ledger->excluded, &record->accounts, -sign, slot_count);
     regions_suspend_thread(ledger, record, sign);
     record->paused = sign > 0;
   }
   regions_suspend_process(ledger, sign);
+  for (int id = 0; id < SOURCE_COUNT; id++)
+    ledger->losses[id].unread_at_turn |= unread >> id & 1;
 
   uint64_t process[MAX_SLOTS] = {0};
   ledger_read_process(ledger, process);
@@ -62,6 +65,7 @@ static void reset_counts(struct ledger *ledger) {
   for (struct region *region = ledger->regions; region < ledger->regions + ledger->region_count;
        region++) {
     region->entries = 0;
+    region->unread = region->missed_phases = 0;
     for (size_t cell = 0; cell < (size_t)THREAD_PHASES * ledger->plan.slot_count; cell++)
       region->cells[cell] = 0;
   }

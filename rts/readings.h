@@ -5,7 +5,8 @@
 #include "ledger.h"
 
 /* Under the table's lock, reads every thread and adds its counts to `rows`, a row for each phase.
- * False if a thread could not be read, and only its earlier counts are there. */
-bool add_running_process(struct ledger *ledger, uint64_t *rows);
+ * Returns a bit for each source that could not read some thread just now, and has only its earlier
+ * counts there. */
+unsigned add_running_process(struct ledger *ledger, uint64_t *rows);
 
 #endif

@@ -74,6 +74,12 @@ void papirts_region_end(const char *name) {
     end_on_thread(ledger, name);
 }
 
+static void read_boundary(struct ledger *ledger, struct region *region, int sign) {
+  uint64_t rows[THREAD_PHASES * MAX_SLOTS];
+  region->unread |= add_running_process(ledger, cleared_rows(ledger, rows));
+  region_add(ledger, region, NULL, rows, sign);
+}
+
 /* `step` is 1 to begin, and -1 to end. */
 static __attribute__((noinline)) void step_on_process(struct ledger *ledger, const char *name,
                                                       int step) {
@@ -84,14 +90,11 @@ static __attribute__((noinline)) void step_on_process(struct ledger *ledger, con
   if (counting && step < 0 && (!region || region->open == 0)) {
     region_fault(ledger, name, "was ended though it had not begun");
   } else if (counting && region) {
+    /* A thread that this reading finds gone is missed by the region at its end only. */
+    if (region->open == (step < 0) && !ledger->paused)
+      read_boundary(ledger, region, -step);
     region->open += (unsigned)step;
     region->entries += step < 0 && !ledger->paused;
-    if (region->open == (step > 0) && !ledger->paused) {
-      uint64_t rows[THREAD_PHASES * MAX_SLOTS];
-      if (!add_running_process(ledger, cleared_rows(ledger, rows)))
-        region_fault(ledger, name, "is inexact: a thread was stopped, and could not be read");
-      region_add(ledger, region, NULL, rows, -step);
-    }
   }
   unlock_table(&lock);
 }

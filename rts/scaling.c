@@ -17,8 +17,12 @@ struct count scaled_count(const struct planned_event *event, const uint64_t *slo
   uint64_t sum = 0, running = 0, enabled = time_enabled(event, slots);
   if (event->source == SOURCE_NONE)
     return (struct count){0};
-  for (size_t i = 0; i < event->term_count; i++)
-    sum += event->terms[i].negative ? -slots[event->terms[i].slot] : slots[event->terms[i].slot];
+  for (size_t i = 0; i < event->term_count; i++) {
+    uint64_t term = slots[event->terms[i].slot];
+    if ((int64_t)term < 0) /* no counter runs backwards, so the readings do not belong together */
+      return (struct count){0};
+    sum += event->terms[i].negative ? -term : term;
+  }
   if ((int64_t)sum < 0) /* a difference of two counters can come out just below zero */
     sum = 0;
   for (size_t i = 0; i < event->clock_count; i++)
@@ -57,14 +61,17 @@ static uint64_t least_time_on(const struct plan *plan, unsigned core, uint64_t e
   return MAX(longest, enabled - MIN(enabled, elsewhere));
 }
 
-void mark_starved_events(struct plan *plan, const uint64_t *slots) {
-  for (struct planned_event *event = plan->events; event < plan->events + plan->event_count;
-       event++) {
-    uint64_t enabled = time_enabled(event, slots);
-    for (size_t i = 0; event->clock_count > 1 && i < event->clock_count; i++)
-      if (slots[event->clocks[i] + 1] == 0 &&
-          (double)least_time_on(plan, event->clock_cores[i], enabled, slots) >
-              (1 - HYBRID_FULL_COVERAGE) * (double)enabled)
-        event->misses_a_core_type = true;
-  }
+void mark_if_starved(const struct plan *plan, struct planned_event *event, const uint64_t *slots) {
+  uint64_t enabled = time_enabled(event, slots);
+  for (size_t i = 0; event->clock_count > 1 && i < event->clock_count; i++)
+    if (slots[event->clocks[i] + 1] == 0 &&
+        (double)least_time_on(plan, event->clock_cores[i], enabled, slots) >
+            (1 - HYBRID_FULL_COVERAGE) * (double)enabled)
+      event->misses_a_core_type = true;
+}
+
+struct count count_beyond(const struct planned_event *event, const uint64_t *process,
+                          const uint64_t *threads) {
+  uint64_t all = scaled_count(event, process).value, seen = scaled_count(event, threads).value;
+  return (struct count){true, all > seen ? all - seen : 0, 1};
 }

@@ -43,6 +43,15 @@ static void add_threads(struct ledger *ledger, struct sums *sums, struct report 
     report->kinds[kind].bytes_copied = all->bytes_copied[kind];
 }
 
+static void add_whole_run(struct ledger *ledger, struct sums *sums) {
+  unsigned slot_count = ledger->plan.slot_count;
+  for (unsigned slot = 0; slot < slot_count; slot++)
+    sums->whole_run[slot] = ledger->pending[slot];
+  for (size_t i = 0; i < ledger->record_count; i++)
+    for (unsigned account = 0; account < ACCOUNTS; account++)
+      add_row(sums->whole_run, ledger_account(ledger, &ledger->records[i], account), slot_count);
+}
+
 /* Makes gc the sum of its kinds and of the work without a kind. If there was only one kind of
  * collection, that work belongs to it. */
 static void add_kinds(struct sums *sums, struct report *report, unsigned slot_count) {
@@ -80,9 +89,7 @@ static struct count count_other(const struct ledger *ledger, const struct planne
                                 const struct sums *sums) {
   if (event->source == SOURCE_NONE || !(ledger->process_sources >> event->source & 1))
     return (struct count){0};
-  uint64_t process = scaled_count(event, sums->process).value;
-  uint64_t seen = scaled_count(event, sums->all).value;
-  return (struct count){true, process > seen ? process - seen : 0, 1};
+  return count_beyond(event, sums->process, sums->all);
 }
 
 static void describe(const struct planned_event *event, struct report_event *reported) {
@@ -169,8 +176,10 @@ static void tally_regions(struct ledger *ledger, struct report *report) {
 void tally(struct ledger *ledger, struct report *report) {
   struct sums *sums = memset(&ledger->sums, 0, sizeof *sums);
   add_threads(ledger, sums, report);
+  add_whole_run(ledger, sums);
   add_kinds(sums, report, ledger->plan.slot_count);
-  mark_starved_events(&ledger->plan, sums->all);
+  for (size_t i = 0; i < ledger->plan.event_count; i++)
+    mark_if_starved(&ledger->plan, &ledger->plan.events[i], sums->all);
   tally_pauses(ledger, sums, report);
   report->event_count = ledger->plan.event_count;
   for (size_t i = 0; i < report->event_count; i++)
@@ -179,5 +188,6 @@ void tally(struct ledger *ledger, struct report *report) {
   report->simulated = ledger->plan.simulated;
   memcpy(report->simulated_caches, ledger->plan.simulation.caches, sizeof report->simulated_caches);
   tally_regions(ledger, report);
+  verdict_on_regions(ledger, report);
   verdict_on_run(ledger, report);
 }

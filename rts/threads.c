@@ -32,12 +32,13 @@ static void open_sources(struct ledger *ledger, struct thread_record *record, bo
       continue;
     uint64_t *last = record->last + range.first;
     memset(last, 0, range.count * sizeof *last);
+    errno = 0;
     bool opened = !source->open || source->open(&record->counters);
     if (opened && ((whole_life && source->counts_from_birth) ||
                    (record->use == RECORD_OWNED ? source->read
                                                 : source->read_other)(&record->counters, last))) {
       record->working |= 1U << id;
-    } else if (!source->read_process) {
+    } else if (!source->read_process || errno == EAGAIN) { /* otherwise it has ended already */
       ledger->losses[id].unopened++;
       ledger->losses[id].open_error = errno;
     }
@@ -80,28 +81,23 @@ static void close_record(struct ledger *ledger, struct thread_record *record) {
   record->use = RECORD_FREE;
 }
 
-static void note_cpu_time(struct ledger *ledger, const struct thread_record *record) {
-  uint64_t now = thread_cpu_time(record->counters.tid);
-  if (now > record->cpu_time_at_start)
-    ledger->counted_cpu_time += now - record->cpu_time_at_start;
-  /* The clock of a thread that has ended is gone, but perf knows for how long it counted. */
-  for (size_t i = 0; now == 0 && i < ledger->plan.event_count; i++)
-    if (ledger->plan.events[i].clock_count > 0) {
-      ledger->counted_cpu_time += record->last[ledger->plan.events[i].clocks[0]];
-      break;
-    }
+static void read_for_the_last_time(struct ledger *ledger, struct thread_record *record,
+                                   bool own_thread) {
+  name_rules_apply(ledger, record);
+  unsigned unread = ledger_settle(ledger, record, own_thread);
+  record->working &= ~unread;
+  ledger_note_loss(ledger, record, unread);
 }
 
 static void retire(struct ledger *ledger, struct thread_record *record) {
-  name_rules_apply(ledger, record);
-  ledger_settle(ledger, record, record->use == RECORD_OWNED);
+  read_for_the_last_time(ledger, record, record->use == RECORD_OWNED);
   regions_leave_all(ledger, record);
   if (record->depth > 0 && record->leads)
     ledger->collections_open--;
   if (ledger->journal)
     journal_thread(ledger, record, ENTRY_THREAD_END, 0, journal_time(ledger));
   close_record(ledger, record);
-  note_cpu_time(ledger, record);
+  ledger->counted_cpu_time += ledger_cpu_time(ledger, record);
 }
 
 static struct thread_record *find_record(struct ledger *ledger, int tid) {
@@ -135,8 +131,10 @@ struct thread_record *threads_attach(void) {
   return own_record;
 }
 
+/* While counting is being stopped, the lock keeps the thread alive until it has been read. In a
+ * forked child, the lock's holder may not exist. */
 static void on_thread_exit(void *record) {
-  if (!active_ledger)
+  if (!active_ledger && getpid() != counted_process)
     return;
   struct table_lock lock;
   struct ledger *ledger = lock_table(&lock);
@@ -245,15 +243,19 @@ void threads_start(struct ledger *ledger) {
 static void settle_all(struct ledger *ledger, bool closing) {
   for (size_t i = 0; i < ledger->record_count; i++) {
     struct thread_record *record = &ledger->records[i];
-    if (record->use == RECORD_FREE || !borrow_record(record, HELD_FOR_GOOD))
+    if (record->use == RECORD_FREE)
       continue;
-    name_rules_apply(ledger, record);
-    ledger_settle(ledger, record, record == own_record);
+    if (!borrow_record(record, HELD_FOR_GOOD)) {
+      /* The other sources show the gap as CPU time that they did not see. */
+      ledger_note_loss(ledger, record, record->working & (1U << SOURCE_OS | 1U << SOURCE_SIM));
+      continue;
+    }
+    read_for_the_last_time(ledger, record, record == own_record);
     if (ledger->journal)
       journal_thread(ledger, record, ENTRY_THREAD_END, 0, journal_time(ledger));
     if (closing)
       close_record(ledger, record);
-    note_cpu_time(ledger, record);
+    ledger->counted_cpu_time += ledger_cpu_time(ledger, record);
   }
   ledger->process_cpu_time = process_cpu_time() - ledger->process_cpu_time;
   ledger->process_sources = ledger_read_process(ledger, ledger->process);

@@ -1,16 +1,11 @@
 /* Judges what each event's counts are worth, and what the reader must be warned of. */
 #include "verdict.h"
 
+#include "gaps.h"
 #include "scaling.h"
 
 #include <errno.h>
 #include <string.h>
-
-/* Below these, counts are called partial. Starting and ending threads is time that no counter can
- * see, and a phase of a few microseconds may miss its turn on the counters. */
-#define ENOUGH_COVERAGE 0.99
-#define ENOUGH_TIME_ENABLED 0.9 /* opening counters takes time in which they are not yet on */
-enum { NEGLIGIBLE_NANOSECONDS = 1000000 };
 
 static const char *why_unopened(int error) {
   switch (error) {
@@ -19,6 +14,8 @@ static const char *why_unopened(int error) {
   case NO_SELECTABLE_NUMBERS:
     return "more of PAPI's descriptors would take the numbers that the program needs for select(); "
            "use --papi-source=perf";
+  case EAGAIN:
+    return "their files in /proc could not be read, as when no descriptor is free";
   case ENOSPC:
     return "there were more than 1024 at once; use --papi-source=perf";
   default:
@@ -35,66 +32,74 @@ static void explain_losses(const struct losses *losses, char *reason) {
   } else if (losses->unopened > 0) {
     text_set(reason, REASON_SIZE, "no counters could be opened for %u thread(s): %s",
              losses->unopened, why_unopened(losses->open_error));
+  } else if (losses->unread_at_turn) {
+    text_set(reason, REASON_SIZE,
+             "a thread could not be read at a pause, resume or reset, so some of its events are on "
+             "the wrong side of that; it was stopped, or no descriptor was free");
   }
 }
 
-/* Whether one counter of a sum stayed at 0, though it ran and the others counted much. */
-static bool has_silent_term(const struct planned_event *event, const uint64_t *slots) {
-  enum { MUCH = 500 };
-  for (size_t i = 0; event->on_hardware && i < event->term_count; i++) {
-    uint64_t running = UINT64_MAX;
-    for (size_t core = 0; core < event->clock_count && event->clocks[core] < event->terms[i].slot;
-         core++)
-      running = slots[event->clocks[core] + 1];
-    if (slots[event->terms[i].slot] == 0 && running > NEGLIGIBLE_NANOSECONDS)
-      return scaled_count(event, slots).value > MUCH;
-  }
-  return false;
-}
-
-static bool falls_short(uint64_t time, uint64_t of, double enough) {
-  return of > time + NEGLIGIBLE_NANOSECONDS && (double)time < enough * (double)of;
+static void explain_missed_threads(const struct ledger *ledger, size_t index,
+                                   struct report *report) {
+  struct count other = report->phases[PHASE_OTHER].counts[index];
+  for (size_t phase = 0; phase < THREAD_PHASES; phase++)
+    if (ledger->missed_threads[phase] > 0 &&
+        gap_matters(report->phases[phase].counts[index], other))
+      TEXT_SET(
+          report->events[index].reason,
+          "%u thread(s) in the %s phase ended unannounced, or could not be read at the end, so "
+          "their last events are in other; a thread that calls papirts_thread_begin is read "
+          "as it ends",
+          ledger->missed_threads[phase], phase_names[phase]);
 }
 
 /* Gives the reason for which an event's counts are too low, if there is one. */
-static void explain_gaps(const struct ledger *ledger, const struct planned_event *event,
-                         struct report_event *reported) {
-  uint64_t seen = ledger->counted_cpu_time, all = ledger->process_cpu_time;
-  uint64_t enabled = time_enabled(event, ledger->sums.all);
+static void explain_gaps(const struct ledger *ledger, size_t index, struct report *report) {
+  const struct planned_event *event = &ledger->plan.events[index];
+  struct report_event *reported = &report->events[index];
   bool sees_process = ledger->process_sources >> event->source & 1;
   explain_losses(&ledger->losses[event->source], reported->reason);
-  if (reported->reason[0]) {
-    reported->coverage = 0;
-  } else if (!ledger->finished && (!sees_process || ledger->threads_counted > 1)) {
+  if (!reported->reason[0] && !ledger->finished && (!sees_process || ledger->threads_counted > 1))
     TEXT_SET(reported->reason, "the process ended before it could be read, so what each thread did "
                                "after its last phase switch is in no phase");
+  if (!reported->reason[0] && sources[event->source]->read_process)
+    explain_missed_threads(ledger, index, report);
+  if (!reported->reason[0] && ledger->missed_a_name)
+    TEXT_SET(reported->reason, "no descriptor was free to read a thread's name, so a collector's "
+                               "thread may be counted as a mutator; raise ulimit -n");
+  if (reported->reason[0])
     reported->coverage = 0;
-  } else if (event->first_thread_only) {
-    if (ledger->threads_counted > 1) {
-      TEXT_SET(reported->reason, "its PAPI component does not tell threads apart, so it follows "
-                                 "the phases of the first thread only");
-      reported->coverage = 0;
+  else
+    gaps_found(event,
+               &(struct stretch){.slots = ledger->sums.whole_run,
+                                 .so_far = ledger->sums.whole_run,
+                                 .threads = ledger->threads_counted,
+                                 .cpu_time = ledger->counted_cpu_time,
+                                 .process_time = sees_process ? 0 : ledger->process_cpu_time},
+               reported);
+}
+
+static void explain_silence(const struct ledger *ledger, const struct planned_event *event,
+                            char *reason) {
+  const struct plan *plan = &ledger->plan;
+  bool any_counted = false, instructions_counted = false;
+  for (const struct planned_event *other = plan->events; other < plan->events + plan->event_count;
+       other++)
+    if (other->on_hardware && scaled_count(other, ledger->sums.all).value > 0) {
+      any_counted = true;
+      instructions_counted = instructions_counted || strcmp(other->name, "instructions") == 0;
     }
-  } else if (event->misses_a_core_type && (reported->coverage < 1 || event->clock_count == 0)) {
-    TEXT_SET(reported->reason, "it is counted on one core type of this hybrid CPU only; pin the "
-                               "program to those cores with taskset");
-    reported->coverage = event->clock_count > 0 ? reported->coverage : 0;
-  } else if (has_silent_term(event, ledger->sums.all)) {
-    TEXT_SET(reported->reason, "one of the counters that it adds up stayed at 0; this CPU or "
-                               "hypervisor may not implement that one");
-    reported->coverage = 0;
-  } else if (!sees_process && falls_short(seen, all, ENOUGH_COVERAGE)) {
-    reported->coverage *= (double)seen / (double)all;
-    TEXT_SET(reported->reason,
-             "%.1f%% of the CPU time was on threads that papirts did not see, or in starting and "
-             "ending threads",
-             100 - 100 * (double)seen / (double)all);
-  } else if (event->clock_count > 0 && !ledger->has_exclusions &&
-             falls_short(enabled, seen, ENOUGH_TIME_ENABLED)) {
-    reported->coverage *= (double)enabled / (double)seen;
-    TEXT_SET(reported->reason, "its counter was off for part of the run; the program may have "
-                               "called prctl(PR_TASK_PERF_EVENTS_DISABLE)");
+  if (!any_counted) {
+    text_set(
+        reason, REASON_SIZE,
+        "it opened, but stayed at 0, as did every hardware counter; a hypervisor may offer "
+        "counters that do not count, so use --papi-source=sim to simulate caches and branches");
+    return;
   }
+  text_set(reason, REASON_SIZE,
+           "it opened, but stayed at 0 while %s; this CPU or hypervisor may not implement it%s",
+           instructions_counted ? "instructions retired" : "other counters ran",
+           catalogue_only_way(event->name, WAY_SIM) ? ", but --papi-source=sim simulates it" : "");
 }
 
 void verdict_on_event(const struct ledger *ledger, size_t index, struct report *report) {
@@ -113,15 +118,14 @@ void verdict_on_event(const struct ledger *ledger, size_t index, struct report *
     TEXT_SET(reported->reason, "%s", event->reason);
     return;
   }
-  explain_gaps(ledger, event, reported);
+  explain_gaps(ledger, index, report);
   if (reported->reason[0]) {
     reported->status = whole.value > 0 ? STATUS_PARTIAL : STATUS_UNAVAILABLE;
   } else if (!whole.known) {
     TEXT_SET(reported->reason, "it opened, but never got a turn on the counters; count fewer "
                                "events, or stop what else uses them, such as the NMI watchdog");
   } else if (event->on_hardware && whole.value == 0) {
-    TEXT_SET(reported->reason, "it opened, but stayed at 0 while instructions retired; this CPU or "
-                               "hypervisor may not implement it");
+    explain_silence(ledger, event, reported->reason);
   } else if ((double)time_missed > (1 - ENOUGH_COVERAGE) * (double)time_enabled(event, sums->all)) {
     reported->status = STATUS_PARTIAL;
     TEXT_SET(reported->reason,
@@ -136,6 +140,40 @@ void verdict_on_event(const struct ledger *ledger, size_t index, struct report *
   }
 }
 
+/* Returns why a count of a region of the whole process cannot be shown, or NULL. */
+static const char *region_flaw(const struct ledger *ledger, const struct report *report,
+                               size_t number, size_t phase, size_t index) {
+  const struct region *region = &ledger->regions[number];
+  enum source_id source = ledger->plan.events[index].source;
+  struct count count = report->regions[number].phases[phase].counts[index];
+  if (!count.known)
+    return NULL;
+  if (region->unread >> source & 1)
+    return "a thread could not be read at its beginning or end; it was stopped, or no descriptor "
+           "was free";
+  if (region->missed_phases >> phase & 1 && sources[source]->read_process &&
+      report->events[index].status != STATUS_PARTIAL &&
+      gap_matters(count, report->phases[PHASE_OTHER].counts[index]))
+    return "a thread ended in it unannounced; one that calls papirts_thread_begin is read as it "
+           "ends";
+  return NULL;
+}
+
+void verdict_on_regions(const struct ledger *ledger, struct report *report) {
+  bool has_warned = false;
+  for (size_t number = 0; number < report->region_count; number++)
+    for (size_t phase = 0; phase < THREAD_PHASES; phase++)
+      for (size_t index = 0; index < report->event_count; index++) {
+        const char *flaw = region_flaw(ledger, report, number, phase, index);
+        if (!flaw)
+          continue;
+        report->regions[number].phases[phase].counts[index] = (struct count){0};
+        if (!has_warned)
+          report_warn(report, "region \"%s\" lacks counts: %s", ledger->regions[number].name, flaw);
+        has_warned = true;
+      }
+}
+
 static void warn_about_counters(const struct ledger *ledger, struct report *report) {
   bool claims_all = false, lacks_kernel = false;
   for (size_t i = 0; i < report->event_count; i++) {
@@ -145,7 +183,7 @@ static void warn_about_counters(const struct ledger *ledger, struct report *repo
     claims_all = claims_all || report->events[i].status <= STATUS_SCALED;
     lacks_kernel = lacks_kernel || !event_includes_kernel(event);
   }
-  if (claims_all && falls_short(ledger->counted_cpu_time, ledger->process_cpu_time, 1))
+  if (claims_all && time_falls_short(ledger->counted_cpu_time, ledger->process_cpu_time, 1))
     report_warn(report,
                 "the counters did not see %.1f ms of CPU time, spent on unannounced threads or in "
                 "starting and ending threads",

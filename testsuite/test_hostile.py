@@ -71,6 +71,18 @@ def test_threads_that_exit_in_a_collection_or_are_cancelled_keep_their_counts(co
     assert counter["gc"] == pytest.approx(500, abs=80) and counter["mutator"] == pytest.approx(1000, abs=80)
 
 
+def test_a_thread_that_ends_while_counting_stops_keeps_its_counts():
+    for _ in range(5):
+        report, _ = measure(program("hostile"), "-a+page-faults", "end-during-finish")
+        assert report["events"]["page-faults"]["status"] == "exact"
+        assert count(report, "other", "page-faults") < 5000 <= count(report, "mutator", "page-faults")
+
+
+def test_a_thread_that_cannot_be_read_at_the_end_is_not_silently_missed():
+    summary = run(program("hostile"), "no-descriptors-at-end", "+RTS", "-a+page-faults").stderr
+    assert "page-faults: partial" in summary and "could not be read at the end" in " ".join(summary.split())
+
+
 def test_ten_thousand_threads_come_and_go_in_flat_memory(counter):
     few = int(counter.measure("come-and-go", 1000).stdout)
     many = int(counter.measure("come-and-go", 10000).stdout)
@@ -206,6 +218,16 @@ def test_counters_that_the_program_turns_off_are_not_called_exact(tmp_path):
     counter = Counter("perf", tmp_path)
     counter.measure("counters-off")
     assert counter.status == "partial" and "was off" in counter.reason and counter["gc"] is None
+
+
+@pytest.mark.parametrize("silent, reason", [
+    ("all", "as did every hardware counter"), ("instructions", "while other counters ran")])
+def test_counters_that_stay_at_zero_point_to_the_simulator(tmp_path, silent, reason):
+    flags = "-a+instructions -a+l1d-misses --papi-source=perf"
+    report, _ = measure(program("pages"), flags, env=fake_pmu(tmp_path, zero="all" if silent == "all" else "1"))
+    found = report["events"]["instructions"]
+    assert found["status"] == "unavailable" and reason in found["reason"] and "--papi-source=sim" in found["reason"]
+    assert "instructions retired" not in found["reason"]
 
 
 def test_a_thread_with_a_small_stack_can_exit_the_process(counter):

@@ -7,7 +7,7 @@ import pytest
 from pmu_support import fake_pmu, need_papi, program
 from support import BUILD, ROOT, SIMULATOR, compile_c, count, measure, needs_simulator, run
 
-EXACT, SIMULATED, UNAVAILABLE = 0, 3, 4
+EXACT, PARTIAL, SIMULATED, UNAVAILABLE = 0, 2, 3, 4
 
 
 class Source:
@@ -29,7 +29,12 @@ class Source:
 
     def measure(self, scenario):
         self.report, result = measure(program("regions"), "-s " + self.flags, scenario, env=self.env)
+        self.status = self.report["events"][self.event]["status"]
+        self.reason = self.report["events"][self.event].get("reason", "")
         return result
+
+    def in_region(self, name, phase):
+        return self.report["regions"][name]["phases"][phase]["counts"][self.event]
 
     def assert_region(self, name, entries, mutator, gc):
         region = self.report["regions"][name]
@@ -79,6 +84,10 @@ def read(scenario, flags, env=None):
     """For each event: count and status in all phases, the mutator and the collector."""
     result = run(program("regions"), scenario, "+RTS", *flags.split(), env=env)
     assert "CPU counters" not in result.stderr
+    return printed_counts(result)
+
+
+def printed_counts(result):
     return {name: list(map(int, figures)) for name, *figures in map(str.split, result.stdout.splitlines())}
 
 
@@ -100,6 +109,74 @@ def test_what_is_not_counted_reads_as_unavailable():
     assert run(program("regions"), "nested").stderr == ""
 
 
+def test_readings_in_the_wrong_order_give_no_count(source):
+    assert read("read-swapped", source.flags, source.env)[source.event][1::2] == [UNAVAILABLE] * 3
+
+
+@pytest.mark.parametrize("name", ["papi", "perf"])
+def test_a_reading_of_a_sum_with_a_silent_counter_is_partial(name, tmp_path):
+    if name == "papi":
+        need_papi()
+    figures = read("read-thread", f"-a1 --papi-source={name}", fake_pmu(tmp_path, zero="82d0"))
+    assert figures["l1d-accesses"][1::2] == [PARTIAL] * 3 and figures["l1d-misses"][1::2] == [EXACT] * 3
+
+
+def test_a_reading_is_not_estimated_from_one_core_type(tmp_path):
+    result = run(program("two_cores"), "+RTS", "-a3", env=fake_pmu(tmp_path, "adl", hybrid=True, free=1))
+    assert list(map(int, result.stdout.split())) == [pytest.approx(3000, abs=10), PARTIAL]
+
+
+@pytest.mark.parametrize("scenario, status", [
+    ("briefly-off", UNAVAILABLE), ("half-off", PARTIAL), ("off-after-reset", UNAVAILABLE)])
+def test_a_reading_of_counters_that_were_off_is_not_exact(scenario, status, tmp_path):
+    source = Source("perf", tmp_path)
+    assert printed_counts(source.measure(scenario))[source.event][1] == status
+    assert scenario == "briefly-off" or "was off" in source.reason
+
+
+def test_a_thread_from_before_init_that_ends_is_counted_or_missed_openly(source):
+    value, status = printed_counts(source.measure("early-helper"))[source.event][:2]
+    if source.name in ("os", "sim"):
+        assert source.status == "partial" and "mutator phase ended unannounced" in source.reason
+        assert status == PARTIAL and count(source.report, "other", source.event) >= 3000
+    else:
+        assert (value, status) == (source.near(3100), EXACT)
+        assert source.in_region("during", "mutator") == source.near(3100)
+
+
+def test_an_adopted_thread_that_ends_is_counted_or_missed_openly(source):
+    source.measure("adopted-helper")
+    if source.name in ("os", "sim"):
+        assert source.status == "partial" and "gc phase ended unannounced" in source.reason
+    else:
+        assert count(source.report, "gc", source.event) == source.near(3000)
+
+
+def test_a_missed_thread_spoils_only_the_counts_that_it_could_change_by_a_hundredth(tmp_path):
+    source = Source("os", tmp_path)
+    result = source.measure("small-helper")
+    assert source.status == "exact" and source.in_region("long", "mutator") == source.near(40000)
+    assert source.in_region("short", "mutator") is None and 'region "short" lacks counts' in result.stderr
+    assert printed_counts(result)[source.event][1::2] == [EXACT] * 3  # both were taken after its end
+
+
+def test_a_moment_without_a_free_descriptor_spoils_only_what_begins_then(tmp_path):
+    source = Source("os", tmp_path)
+    result = source.measure("blind-begin")
+    assert source.status == "exact" and count(source.report, "gc", source.event) == source.near(3000)
+    source.assert_region("later", 1, 0, 3000)
+    assert source.in_region("blind", "mutator") is None and 'region "blind" lacks counts' in result.stderr
+    assert printed_counts(result)[source.event][1::2] == [UNAVAILABLE] * 3
+
+
+@pytest.mark.parametrize("name, scenario, reason", [
+    ("os", "blind-reset", "at a pause, resume or reset"), ("perf", "blind-name", "a thread's name")])
+def test_events_that_lack_of_a_descriptor_may_have_misplaced_are_partial(name, scenario, reason, tmp_path):
+    source = Source(name, tmp_path)
+    source.measure(scenario)
+    assert source.status == "partial" and reason in source.reason
+
+
 def test_reading_other_threads_costs_them_no_switch(source):
     source.measure("race")
     assert source.report["phases"]["gc"]["entries"] == source.report["regions"]["churn"]["entries"] == 900
@@ -112,7 +189,7 @@ def test_sanitizers_find_nothing(variant, sanitizer):
     if not (BUILD / variant / "lib/libpapirts.a").exists():
         pytest.skip("make test builds the library with sanitizers")
     built = compile_c("regions.c", f"-fsanitize={sanitizer}", "-fno-sanitize-recover=all", build=BUILD / variant)
-    for scenario in "nested", "warm-up", "mismatched", "read-process", "race":
+    for scenario in "nested", "warm-up", "mismatched", "read-process", "early-helper", "blind-begin", "race":
         assert "Sanitizer" not in run("setarch", "-R", built, scenario, "+RTS", "-s", "-ao").stderr
 
 

@@ -1,6 +1,7 @@
 /* The os source: the kernel's own accounting, which needs no privilege and no descriptor. */
 #include "papi/source.h"
 
+#include <errno.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/param.h>
@@ -139,6 +140,7 @@ static bool os_read_other(struct thread_counters *counters, uint64_t *slots) {
   bool is_read = read_proc(folder, slots);
   uint64_t time = thread_cpu_time(counters->tid);
   slots[OS_CPU_TIME] = needs_clock ? not_before_latest(&counters->anchor, time) : 0;
+  errno = time != 0 ? EAGAIN : ESRCH; /* /proc needs a descriptor, and there may be none free */
   return is_read && time != 0;
 }
 

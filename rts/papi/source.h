@@ -36,7 +36,8 @@ struct source {
   void (*lay_out)(struct plan *plan);
 
   /* Counting. `slots` is the source's own range. `open` sets errno on failure; it, `close` and
-   * `read_process` may be NULL. `read` is for the thread itself, and runs in every phase switch. */
+   * `read_process` may be NULL. `read` is for the thread itself, and runs in every phase switch.
+   * A failure is for good, unless `read_other` sets errno to EAGAIN. */
   bool (*open)(struct thread_counters *counters);
   bool (*read)(struct thread_counters *counters, uint64_t *slots);
   bool (*read_other)(struct thread_counters *counters, uint64_t *slots);

@@ -73,13 +73,15 @@ void journal_region(const struct ledger *ledger, const struct region *region,
     for (unsigned phase = 0; phase < THREAD_PHASES; phase++)
       slots[slot] += rows[phase * journal->slot_count + slot];
   }
-  append(journal,
-         &(struct journal_entry){.time = journal_time(ledger),
-                                 .tid = record ? record->counters.tid : 0,
-                                 .type = (uint8_t)type,
-                                 .number = (uint8_t)(region - ledger->regions),
-                                 .has_counts = has_counts(ledger, record)},
-         slots);
+  append(
+      journal,
+      &(struct journal_entry){.time = journal_time(ledger),
+                              .tid = record ? record->counters.tid : 0,
+                              .type = (uint8_t)type,
+                              .number = (uint8_t)(region - ledger->regions),
+                              .has_counts = has_counts(ledger, record) &&
+                                            (record || !(region->unread | region->missed_phases))},
+      slots);
 }
 
 void journal_mark(const struct ledger *ledger, enum entry_type type) {

@@ -239,6 +239,42 @@ static void exit_on_a_small_stack(void) {
   pthread_join(threads[0], NULL);
 }
 
+static void *announced_thread(void *unused) {
+  papirts_thread_begin();
+  touch_pages(1000);
+  pthread_barrier_wait(&barrier);
+  pause();
+  return unused;
+}
+
+/* The thread is alive at the end, where there is no descriptor to read it with. */
+static void finish_without_descriptors(void) {
+  pthread_barrier_init(&barrier, NULL, 2);
+  pthread_create(threads, NULL, announced_thread, NULL);
+  pthread_barrier_wait(&barrier);
+  setrlimit(RLIMIT_NOFILE, &(struct rlimit){0, 0});
+}
+
+static pthread_barrier_t last_barrier;
+
+static void *end_once_counting_stops(void *unused) {
+  papirts_thread_begin();
+  touch_pages(5000);
+  pthread_barrier_wait(&last_barrier);
+  while (papirts_counting())
+    sched_yield();
+  return unused;
+}
+
+/* The crowd is read first, which gives the last thread the time to end. */
+static void end_during_finish(void) {
+  pthread_t last;
+  start_crowd();
+  pthread_barrier_init(&last_barrier, NULL, 2);
+  pthread_create(&last, NULL, end_once_counting_stops, NULL);
+  pthread_barrier_wait(&last_barrier);
+}
+
 static void limit_file_size(void) {
   setrlimit(RLIMIT_FSIZE, &(struct rlimit){100, 100});
 }
@@ -276,6 +312,8 @@ static const struct scenario {
     {"reuse-stderr", reuse_stderr, NULL},
     {"counters-off", switch_counters_off, NULL},
     {"small-stack", exit_on_a_small_stack, NULL},
+    {"no-descriptors-at-end", finish_without_descriptors, NULL},
+    {"end-during-finish", end_during_finish, NULL},
     {"file-size", limit_file_size, NULL},
     {"decimal-commas", decimal_commas, NULL},
     {"many-collections", many_collections, NULL},

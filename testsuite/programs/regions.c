@@ -4,7 +4,10 @@
 #include <papirts.h>
 #include <pthread.h>
 #include <stdatomic.h>
+#include <stdbool.h>
 #include <string.h>
+#include <sys/prctl.h>
+#include <sys/resource.h>
 
 static void collect(int pages) {
   papirts_gc_begin();
@@ -126,6 +129,144 @@ static void read_process(void) {
   read_around_work(papirts_read_process);
 }
 
+static void read_swapped(void) {
+  papirts_reading *before = papirts_read_thread();
+  touch_pages(1000);
+  print_counts(papirts_read_thread(), before);
+}
+
+static void read_with_counters_off(papirts_reading *(*read)(void), int pages) {
+  touch_pages(10);
+  prctl(PR_TASK_PERF_EVENTS_DISABLE);
+  papirts_reading *before = read();
+  touch_pages(pages);
+  print_counts(before, read());
+}
+
+static void briefly_off(void) {
+  read_with_counters_off(papirts_read_thread, 20);
+}
+
+static void off_after_a_reset(void) {
+  papirts_reset();
+  read_with_counters_off(papirts_read_process, 20000);
+}
+
+static void half_off(void) {
+  papirts_reading *before = papirts_read_thread();
+  touch_pages(1000);
+  prctl(PR_TASK_PERF_EVENTS_DISABLE);
+  touch_pages(20000);
+  print_counts(before, papirts_read_thread());
+}
+
+/* A second thread, which waits for `finish_helper`, touches its pages and ends. */
+static pthread_t helper;
+static pthread_barrier_t barrier;
+static int helper_pages = 3000;
+
+static void *help(void *announces) {
+  prctl(PR_SET_NAME, "helper");
+  if (announces)
+    papirts_thread_begin();
+  touch_pages(announces ? 500 : 1);
+  pthread_barrier_wait(&barrier);
+  pthread_barrier_wait(&barrier);
+  if (announces)
+    collect(helper_pages);
+  else
+    touch_pages(helper_pages);
+  return NULL;
+}
+
+static void start_helper(bool announces) {
+  pthread_barrier_init(&barrier, NULL, 2);
+  pthread_create(&helper, NULL, help, announces ? &helper : NULL);
+  pthread_barrier_wait(&barrier);
+}
+
+/* The kernel lets go of a thread a little after pthread_join has returned. */
+static void finish_helper(void) {
+  clockid_t clock = 0;
+  pthread_getcpuclockid(helper, &clock);
+  pthread_barrier_wait(&barrier);
+  pthread_join(helper, NULL);
+  while (clock_gettime(clock, &(struct timespec){0}) == 0)
+    usleep(100);
+}
+
+static void helper_ends_in_a_region(void) {
+  papirts_reading *before = papirts_read_process();
+  papirts_process_region_begin("during");
+  touch_pages(100);
+  finish_helper();
+  papirts_process_region_end("during");
+  print_counts(before, papirts_read_process());
+}
+
+static void adopted_helper_ends(void) {
+  start_helper(false);
+  papirts_threads_adopt("helper", PAPIRTS_PHASE_GC);
+  touch_pages(1000);
+  papirts_gc_begin();
+  finish_helper();
+  papirts_gc_end(NULL);
+}
+
+/* What the helper did is little beside the whole run, but much beside the region. */
+static void small_helper_ends(void) {
+  helper_pages = 100;
+  papirts_process_region_begin("long");
+  touch_pages(40000);
+  papirts_process_region_begin("short");
+  finish_helper();
+  papirts_process_region_end("short");
+  papirts_process_region_end("long");
+  read_process();
+}
+
+static void without_descriptors(void (*action)(void)) {
+  struct rlimit limit;
+  getrlimit(RLIMIT_NOFILE, &limit);
+  setrlimit(RLIMIT_NOFILE, &(struct rlimit){0, limit.rlim_max});
+  action();
+  setrlimit(RLIMIT_NOFILE, &limit);
+}
+
+static papirts_reading *blind_reading;
+
+static void begin_and_read(void) {
+  papirts_process_region_begin("blind");
+  blind_reading = papirts_read_process();
+}
+
+static void begin_without_descriptors(void) {
+  start_helper(true);
+  without_descriptors(begin_and_read);
+  papirts_process_region_begin("later");
+  finish_helper();
+  papirts_process_region_end("later");
+  papirts_process_region_end("blind");
+  print_counts(blind_reading, papirts_read_process());
+}
+
+static void reset_without_descriptors(void) {
+  start_helper(true);
+  without_descriptors(papirts_reset);
+  finish_helper();
+}
+
+static void read_and_drop(void) {
+  papirts_reading_free(papirts_read_process());
+}
+
+static void name_without_descriptors(void) {
+  papirts_threads_adopt("helper", PAPIRTS_PHASE_GC);
+  start_helper(true);
+  without_descriptors(read_and_drop);
+  finish_helper();
+}
+
 static atomic_int running = 3;
 
 static void *churn(void *unused) {
@@ -157,17 +298,31 @@ int main(int argc, char **argv) {
   static const struct {
     const char *name;
     void (*run)(void);
+    bool has_early_helper;
   } scenarios[] = {{"nested", nested},
                    {"warm-up", warm_up},
                    {"mismatched", mismatched},
                    {"read-thread", read_thread},
                    {"read-process", read_process},
-                   {"race", read_while_others_switch}};
+                   {"read-swapped", read_swapped},
+                   {"briefly-off", briefly_off},
+                   {"half-off", half_off},
+                   {"off-after-reset", off_after_a_reset},
+                   {"early-helper", helper_ends_in_a_region, true},
+                   {"small-helper", small_helper_ends, true},
+                   {"adopted-helper", adopted_helper_ends},
+                   {"blind-begin", begin_without_descriptors},
+                   {"blind-reset", reset_without_descriptors},
+                   {"blind-name", name_without_descriptors},
+                   {"race", read_while_others_switch}},
+    *scenario = scenarios;
+  while (strcmp(scenario->name, argv[1]) != 0)
+    scenario++;
+  if (scenario->has_early_helper)
+    start_helper(false);
   papirts_init(
       &argc, &argv,
       &(papirts_config){.size = sizeof(papirts_config),
                         .options = PAPIRTS_MAY_EXIT | PAPIRTS_MAY_RESTART | PAPIRTS_QUIET});
-  for (size_t i = 0; i < sizeof scenarios / sizeof *scenarios; i++)
-    if (strcmp(scenarios[i].name, argv[1]) == 0)
-      scenarios[i].run();
+  scenario->run();
 }

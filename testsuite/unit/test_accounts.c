@@ -167,12 +167,18 @@ static void an_event_that_never_ran_has_no_count(void **state) {
   assert_true(scaled_count(&multiplexed, (uint64_t[]){0, 0, 0}).known); /* nothing happened */
 }
 
+static void a_counter_that_ran_backwards_has_no_count(void **state) {
+  (void)state;
+  assert_false(scaled_count(&multiplexed, (uint64_t[]){4000, 4000, (uint64_t)-25}).known);
+}
+
 int main(void) {
   const struct CMUnitTest tests[] = {
       cmocka_unit_test(random_calls_charge_every_event_to_the_phase_it_happened_in),
       cmocka_unit_test(finishing_while_other_threads_switch_is_safe),
       cmocka_unit_test(a_count_is_scaled_by_its_own_times_without_overflow),
       cmocka_unit_test(an_event_that_never_ran_has_no_count),
+      cmocka_unit_test(a_counter_that_ran_backwards_has_no_count),
   };
   return cmocka_run_group_tests(tests, NULL, NULL);
 }
