@@ -80,12 +80,26 @@ def test_how_a_log_was_saved_changes_nothing(tmp_path):
     ("cut.json", "".join(STORED.read_text().splitlines(True)[:20]), "cut.json:21: this is not a whole JSON report"),
     ("other.json", '{"name": 1}', "other.json:1: this is JSON, but not"),
     ("new.json", STORED.read_text().replace('"version": 1', '"version": 2'), "new.json:3: this report has version 2"),
-    ("bad.json", STORED.read_text().replace('"entries": 1,', '"entries": "1",'), '"entries" should be a whole number'),
+    ("bad.json", STORED.read_text().replace('"entries": 1,', '"entries": "1",'), "phases.init.entries should be a"),
     ("bad.json", STORED.read_text().replace('"switch-cost": ', '"switch-cost": "n/a", "x": '), "should be a number"),
 ], ids=range(11))
 def test_a_bad_file_is_named_with_its_line(tmp_path, name, text, message):
     (tmp_path / name).write_text(text)
     assert message in compare(tmp_path if name.endswith("json") else tmp_path / name, AFTER, status=2).stderr
+
+
+@pytest.mark.parametrize("change, message", [
+    (lambda report: report["phases"]["gc"]["kinds"]["0"]["counts"].update(instructions=-1),
+     "phases.gc.kinds.0.counts.instructions should be a whole number"),
+    (lambda report: report["phases"]["gc"].update(kinds=[]), "phases.gc.kinds should be an object"),
+    (lambda report: report["program"].update(argv=["a", 1]), "program.argv should be a list of texts"),
+    (lambda report: report.update(warnings="paused"), "warnings should be a list of texts"),
+    (lambda report: report.update(profile={"phases": {"gc": {"functions": [{}, {"name": 1}]}}}),
+     "profile.phases.gc.functions[1].name should be a text"),
+], ids=range(5))
+def test_a_damaged_field_is_named_by_its_path(tmp_path, change, message):
+    shutil.copy(STORED, tmp_path)
+    assert "damaged: " + message in compare(edit(tmp_path, change), STORED, status=2).stderr
 
 
 def test_a_huge_file_is_refused(tmp_path):

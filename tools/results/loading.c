@@ -108,10 +108,8 @@ static void load_file(const char *path, void *context) {
       results_add_failure(results, run.report.program.name, "a signal ended it");
     else
       add_report(results, &run);
-    json_int_t programs =
-        json_integer_value(json_object_get(json_object_get(run.document, "bench"), "programs"));
-    if (programs > (json_int_t)results->job_programs)
-      results->job_programs = (size_t)programs;
+    if (run.job_programs > results->job_programs)
+      results->job_programs = run.job_programs;
     stored_run_free(&run);
   } else if (!nofib_log_read(results, text, error)) {
     fatal("%s:%s", path, error);

@@ -11,49 +11,96 @@
 #include <string.h>
 
 static const char *current_path;
+static json_t *current_document;
 
-static noreturn void refuse(const char *key, const char *expected) {
-  fatal("%s: this report is damaged: \"%s\" should be %s", current_path, key, expected);
+/* The way from `value` down to `wanted`, as in ".phases.gc", or NULL. The caller frees. */
+static char *way_to(json_t *value, const json_t *wanted) { /* NOLINT(misc-no-recursion) */
+  if (value == wanted)
+    return format_text("%s", "");
+  const char *key = NULL;
+  size_t index = 0;
+  json_t *member = NULL;
+  char *rest = NULL, *way = NULL;
+  json_object_foreach(value, key, member) {
+    if (!way && (rest = way_to(member, wanted)))
+      way = format_text(".%s%s", key, rest);
+  }
+  json_array_foreach(value, index, member) {
+    if (!way && (rest = way_to(member, wanted)))
+      way = format_text("[%zu]%s", index, rest);
+  }
+  free(rest);
+  return way;
+}
+
+/* Jansson keeps no line numbers, so the field is named by its path. */
+static noreturn void refuse(const json_t *parent, const char *key, const char *expected) {
+  char field[REASON_SIZE], *way = way_to(current_document, parent);
+  TEXT_SET(field, "%s.%s", way ? way : "", key);
+  free(way);
+  fatal("%s: this report is damaged: %s should be %s", current_path, field + 1, expected);
 }
 
 static json_t *object_at(const json_t *parent, const char *key) {
   json_t *value = json_object_get(parent, key);
   if (!json_is_object(value))
-    refuse(key, "an object");
+    refuse(parent, key, "an object");
   return value;
 }
 
-/* Each of these three gives NULL or 0 for a field that is missing. */
+/* Each of these five gives NULL or 0 for a field that is missing. */
+static json_t *optional_at(const json_t *parent, const char *key) {
+  return json_object_get(parent, key) ? object_at(parent, key) : NULL;
+}
+
+static json_t *list_at(const json_t *parent, const char *key, json_type type) {
+  json_t *list = json_object_get(parent, key);
+  bool is_sound = !list || json_is_array(list);
+  for (size_t i = 0; is_sound && i < json_array_size(list); i++)
+    is_sound = json_typeof(json_array_get(list, i)) == type;
+  if (!is_sound)
+    refuse(parent, key, type == JSON_STRING ? "a list of texts" : "a list of objects");
+  return list;
+}
+
 static const char *text_at(const json_t *parent, const char *key) {
   const json_t *value = json_object_get(parent, key);
   if (value && !json_is_string(value))
-    refuse(key, "a text");
+    refuse(parent, key, "a text");
   return json_string_value(value);
 }
 
 static uint64_t whole_at(const json_t *parent, const char *key) {
   const json_t *value = json_object_get(parent, key);
   if (value && (!json_is_integer(value) || json_integer_value(value) < 0))
-    refuse(key, "a whole number, not below 0");
+    refuse(parent, key, "a whole number, not below 0");
   return (uint64_t)json_integer_value(value);
 }
 
 static double real_at(const json_t *parent, const char *key) {
   const json_t *value = json_object_get(parent, key);
   if (value && !json_is_number(value))
-    refuse(key, "a number");
+    refuse(parent, key, "a number");
   return json_number_value(value);
 }
 
 static const char *name_of(const json_t *root, const char *key) {
   const char *name = text_at(object_at(root, key), "name");
   if (!name)
-    refuse(key, "an object with a name");
+    refuse(root, key, "an object with a name");
   return name;
 }
 
+static const char **read_arguments(const json_t *program) {
+  const json_t *words = list_at(program, "argv", JSON_STRING);
+  const char **argv = need(calloc(json_array_size(words) + 1, sizeof *argv));
+  for (size_t i = 0; i < json_array_size(words); i++)
+    argv[i] = json_string_value(json_array_get(words, i));
+  return argv;
+}
+
 static void read_identity(const json_t *root, struct report *report) {
-  const json_t *host = object_at(root, "host"), *machine = json_object_get(root, "machine");
+  const json_t *host = object_at(root, "host"), *machine = optional_at(root, "machine");
   report->program.pid = (long)whole_at(object_at(root, "program"), "pid");
   report->program.signal = (int)whole_at(object_at(root, "program"), "signal");
   report->host.name = name_of(root, "host");
@@ -68,7 +115,7 @@ static void read_identity(const json_t *root, struct report *report) {
   report->simulated = json_object_get(root, "simulation") != NULL;
   for (int level = 0; level < SIM_CACHE_LEVELS; level++) {
     const char *name = cache_level_names[level];
-    report->machine.cache_bytes[level] = whole_at(json_object_get(machine, "cache-bytes"), name);
+    report->machine.cache_bytes[level] = whole_at(optional_at(machine, "cache-bytes"), name);
     if (!report->simulated)
       continue;
     const json_t *cache = object_at(object_at(object_at(root, "simulation"), "caches"), name);
@@ -93,19 +140,18 @@ static void read_event(const char *name, const json_t *object, struct report_eve
   TEXT_SET(event->reason, "%s", reason ? reason : "");
   while (!status || strcmp(status, status_names[event->status]) != 0)
     if (++event->status == STATUS_COUNT)
-      refuse(name, "an event with a known status");
+      refuse(object, "status", "exact, scaled, partial, simulated or unavailable");
 }
 
 static void read_account(const json_t *object, const struct report *report,
                          struct report_account *account) {
   if (!object)
     return;
-  const json_t *counts = object_at(object, "counts"),
-               *coverage = json_object_get(object, "coverage");
+  const json_t *counts = object_at(object, "counts"), *coverage = optional_at(object, "coverage");
   account->entries = whole_at(object, "entries");
   account->bytes_copied = whole_at(object, "bytes-copied");
   for (int figure = 0; figure < PAUSE_FIGURES; figure++)
-    account->pauses[figure] = whole_at(json_object_get(object, "pause-ns"), pause_names[figure]);
+    account->pauses[figure] = whole_at(optional_at(object, "pause-ns"), pause_names[figure]);
   for (size_t i = 0; i < report->event_count; i++) {
     const char *name = report->events[i].name;
     const json_t *count = json_object_get(counts, name);
@@ -113,44 +159,44 @@ static void read_account(const json_t *object, const struct report *report,
       account->counts[i] =
           (struct count){true, whole_at(counts, name),
                          json_object_get(coverage, name) ? real_at(coverage, name) : 1};
-    account->footprint[i] = whole_at(json_object_get(object, "footprint"), name);
+    account->footprint[i] = whole_at(optional_at(object, "footprint"), name);
   }
 }
 
 static void read_phases(const json_t *root, struct report *report) {
   const json_t *phases = object_at(root, "phases"), *total = object_at(root, "total");
   for (size_t phase = 0; phase < PHASE_COUNT; phase++)
-    read_account(json_object_get(phases, phase_names[phase]), report, &report->phases[phase]);
+    read_account(optional_at(phases, phase_names[phase]), report, &report->phases[phase]);
   read_account(total, report, &report->total);
   report->threads = whole_at(total, "threads");
   report->bytes_allocated = whole_at(total, "bytes-allocated");
 
   size_t kind = 0;
   const char *name = NULL;
-  json_t *account = NULL, *kinds = json_object_get(json_object_get(phases, "gc"), "kinds");
+  json_t *account = NULL, *gc = optional_at(phases, "gc"), *kinds = optional_at(gc, "kinds");
   json_object_foreach(kinds, name, account) {
     if (kind == MAX_KINDS)
-      refuse("kinds", "at most 8");
+      refuse(gc, "kinds", "at most 8");
     report->kind_names[kind] = name;
-    read_account(account, report, &report->kinds[kind++]);
+    read_account(object_at(kinds, name), report, &report->kinds[kind++]);
   }
 }
 
-static void read_regions(json_t *regions, struct report *report) {
+static void read_regions(const json_t *root, struct report *report) {
   enum { MAX_STORED_REGIONS = 4096 };
   const char *name = NULL;
-  json_t *object = NULL;
+  json_t *object = NULL, *regions = optional_at(root, "regions");
   if (json_object_size(regions) > MAX_STORED_REGIONS)
-    refuse("regions", "at most 4096");
+    refuse(root, "regions", "at most 4096");
   report->regions = need(calloc(json_object_size(regions) + 1, sizeof *report->regions));
   json_object_foreach(regions, name, object) {
     struct report_region *region = &report->regions[report->region_count++];
-    const char *scope = text_at(object, "scope");
+    const char *scope = text_at(object_at(regions, name), "scope");
     region->name = name;
     region->entries = whole_at(object, "entries");
     region->whole_process = scope && strcmp(scope, "process") == 0;
     for (size_t phase = 0; phase < PHASE_OTHER; phase++)
-      read_account(json_object_get(object_at(object, "phases"), phase_names[phase]), report,
+      read_account(optional_at(object_at(object, "phases"), phase_names[phase]), report,
                    &region->phases[phase]);
   }
 }
@@ -173,13 +219,13 @@ static struct profile *read_profile(const json_t *object, bool simulated) {
   profile->lost = whole_at(object, "lost");
   profile->throttled = whole_at(object, "throttled");
   for (uint32_t phase = 0; phase < PHASE_COUNT && !profile->reason[0]; phase++) {
-    json_t *account = json_object_get(object_at(object, "phases"), phase_names[phase]),
-           *listed = NULL;
+    json_t *account = optional_at(object_at(object, "phases"), phase_names[phase]),
+           *functions = list_at(account, "functions", JSON_OBJECT), *listed = NULL;
     size_t index = 0;
     profile->samples[phase] = whole_at(account, "samples");
-    json_array_foreach(json_object_get(account, "functions"), index, listed) {
+    json_array_foreach(functions, index, listed) {
       if (profile->function_count == PROFILE_FUNCTIONS)
-        refuse("functions", "at most 4096");
+        refuse(account, "functions", "at most 4096");
       struct profile_function *function = &profile->functions[profile->function_count++];
       function->phase = phase;
       function->samples = whole_at(listed, "samples");
@@ -195,22 +241,21 @@ static void read_report(json_t *root, struct report *report) {
   const char *name = NULL;
   size_t index = 0;
   json_t *value = NULL, *events = object_at(root, "events"),
-         *warnings = json_object_get(root, "warnings");
+         *warnings = list_at(root, "warnings", JSON_STRING);
   read_identity(root, report);
   if (json_object_size(events) > MAX_EVENTS)
-    refuse("events", "at most 32");
+    refuse(root, "events", "at most 32");
   json_object_foreach(events, name, value) {
-    read_event(name, value, &report->events[report->event_count]);
+    read_event(name, object_at(events, name), &report->events[report->event_count]);
     if (report->events[report->event_count++].status == STATUS_SIMULATED && !report->simulated)
-      refuse("simulation", "present, since an event is simulated");
+      refuse(root, "simulation", "present, since an event is simulated");
   }
   read_phases(root, report);
-  read_regions(json_object_get(root, "regions"), report);
+  read_regions(root, report);
   if (json_object_get(root, "profile"))
     report->profile = read_profile(object_at(root, "profile"), report->simulated);
   json_array_foreach(warnings, index, value) {
-    if (json_is_string(value))
-      report_warn(report, "%s", json_string_value(value));
+    report_warn(report, "%s", json_string_value(value));
   }
 }
 
@@ -228,7 +273,8 @@ void stored_run_parse(struct stored_run *run, const char *path, const char *text
   json_error_t error;
   memset(run, 0, sizeof *run);
   current_path = path;
-  json_t *root = run->document = json_loads(text, JSON_REJECT_DUPLICATES, &error);
+  json_t *root = run->document = current_document =
+      json_loads(text, JSON_REJECT_DUPLICATES, &error);
   if (!root)
     fatal("%s:%d: this is not a whole JSON report: %s", path, error.line, error.text);
   const char *format = json_text_at(root, "format");
@@ -236,13 +282,15 @@ void stored_run_parse(struct stored_run *run, const char *path, const char *text
   if (!failed && (!format || strcmp(format, REPORT_FORMAT) != 0))
     fatal("%s:%d: this is JSON, but not a papirts report", path, line_of(text, "\"format\""));
   if (whole_at(root, "version") == 0)
-    refuse("version", "a number from 1 up");
+    refuse(root, "version", "a number from 1 up");
   if (whole_at(root, "version") != REPORT_VERSION)
     fatal("%s:%d: this report has version %llu, and this papirts reads version %d; use a newer "
           "papirts",
           path, line_of(text, "\"version\""), (unsigned long long)whole_at(root, "version"),
           REPORT_VERSION);
   run->report.program.name = name_of(root, "program");
+  run->report.program.argv = run->argv = read_arguments(object_at(root, "program"));
+  run->job_programs = whole_at(optional_at(root, "bench"), "programs");
   if (failed)
     run->failure = text_at(root, "reason") ? text_at(root, "reason") : "no reason was recorded";
   else
@@ -250,6 +298,7 @@ void stored_run_parse(struct stored_run *run, const char *path, const char *text
 }
 
 void stored_run_free(struct stored_run *run) {
+  free(run->argv);
   free(run->report.regions);
   free(run->report.profile);
   json_decref(run->document);

@@ -11,6 +11,8 @@
 struct stored_run {
   json_t *document;    /* owns the report's strings */
   const char *failure; /* why it failed; then the report has only the program's name */
+  const char **argv;   /* the report's; empty if it has none */
+  size_t job_programs; /* how many papirts bench was to run, or 0 if it is not from there */
   struct report report;
 };
 
