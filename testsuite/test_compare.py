@@ -5,6 +5,7 @@ import csv
 import io
 import json
 import random
+import shlex
 import shutil
 import xml.etree.ElementTree
 
@@ -201,6 +202,37 @@ def test_the_gate_on_simulated_counts(tmp_path, after, status):
 def test_the_gate_never_passes_what_it_did_not_see(tmp_path, after, options, rule, message):
     sets = save(tmp_path / "a", {"p": [100, 101]}), save(tmp_path / "b", after, **options)
     assert message in compare(*sets, rule, status=2).stderr
+
+
+def with_commands(folder, *commands):
+    for number, command in enumerate(commands):
+        edit(folder, lambda report: report["program"].update(argv=shlex.split(command)), f"{number}.json")
+    return folder
+
+
+@pytest.mark.parametrize("first, second", [
+    ("p small", "p large"), ("p a b", "p 'a b'"), ("a/p", "b/p"), ("p +RTS -A1m", "p +RTS -A8m"),
+    ("p -- +RTS -sa", "p -- +RTS -sb"), ("p +RTS -A1m", "p -A1m"),
+])
+def test_runs_of_different_commands_are_not_repeats(tmp_path, first, second):
+    sets = [with_commands(save(tmp_path / name, {"p": runs}, "simulated", 1024), first, second)
+            for name, runs in [("a", [100, 9000]), ("b", [150, 13500])]]
+    result = compare(*sets, RULE, status=2)
+    assert f'different commands, "{first}" and "{second}"' in result.stderr
+    assert "different commands" in " ".join(result.stdout.split()) and "+50" not in result.stdout
+
+
+def test_long_commands_are_shown_where_they_differ(tmp_path):
+    with_commands(save(tmp_path, {"p": [1, 2]}), "p " + "é" * 900 + " small", "p " + "é" * 900 + " large")
+    assert 'é small" and "...é' in compare(tmp_path, tmp_path, RULE, status=2).stderr
+
+
+def test_reporting_flags_and_ignored_arguments_leave_runs_repeats(tmp_path):
+    commands = "p 1 /tmp/a +RTS -a1 -sa.txt -A1m -RTS", "p +RTS -RTS 1 /tmp/b +RTS -A1m -tb.txt --papi-json=b"
+    sets = [with_commands(save(tmp_path / name, {"p": [value] * 2}, "simulated", 1024), *commands)
+            for name, value in [("a", 100), ("b", 103)]]
+    assert "--ignore-argument" in compare(*sets, RULE, status=2).stderr
+    assert "up 3.00%" in compare(*sets, RULE, "--ignore-argument=/tmp/*", status=1).stderr
 
 
 def test_growth_of_exactly_what_is_allowed_passes(tmp_path):

@@ -11,7 +11,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { FORMAT, METRIC, PLOT, FAIL_ABOVE };
+enum { FORMAT, METRIC, PLOT, FAIL_ABOVE, IGNORE_ARGUMENT };
 
 static const struct command_option options[] = {
     [FORMAT] = {"format", "FORMAT", "text (the default), markdown, csv or json."},
@@ -23,6 +23,9 @@ static const struct command_option options[] = {
         {"fail-above", "RULE",
          "Exit with 1 if any program grew by more, beyond noise, as in mutator:instructions=2%; "
          "with 2 if that cannot be judged. It can be repeated."},
+    [IGNORE_ARGUMENT] = {"ignore-argument", "PATTERN",
+                         "Take runs for repeats though they differ in arguments that match, as in "
+                         "'/tmp/*'. It can be repeated."},
     {NULL, NULL, NULL}};
 
 static const struct format {
@@ -65,11 +68,12 @@ static struct suggestion choose_metrics(struct comparison *comparison, json_t *k
 }
 
 /* Returns every metric that any program has. */
-static json_t *load(struct comparison *comparison, char **paths) {
+static json_t *load(struct comparison *comparison, char **paths, const char *const *ignored) {
   json_t *known = need(json_object());
   for (size_t set = 0; set < comparison->set_count; set++) {
     struct results *results = &comparison->sets[set];
     results_init(results, paths[set]);
+    results->ignored_arguments = ignored;
     results_load(results, paths[set]);
     json_object_update_missing(comparison->programs, results->programs);
     FOR_EACH_KEY(program, results->programs) {
@@ -93,18 +97,23 @@ static void refuse_unlike_counts(const struct comparison *comparison) {
 static int run(int argc, char **argv) {
   static const char *const usual[] = {"total:bytes-allocated", "mutator:*", "gc:*", "total:*"};
   static struct rule *rules;
-  static const char **patterns;
+  static const char **patterns, **ignored;
   static struct comparison comparison;
   const struct format *format = formats;
   const char *plot = NULL;
-  size_t rule_count = 0, pattern_count = 0;
+  size_t rule_count = 0, pattern_count = 0, ignored_count = 0;
   rules = need(calloc((size_t)argc, sizeof *rules));
   patterns = need(calloc((size_t)argc, sizeof *patterns));
+  ignored = need(calloc((size_t)argc, sizeof *ignored));
   for (int option = 0; (option = command_next_option(&compare_command, argc, argv)) >= 0;) {
     if (option == FORMAT)
       format = find_format(optarg);
     else if (option == METRIC)
       patterns[pattern_count++] = optarg;
+    else if (option == IGNORE_ARGUMENT)
+      ignored[ignored_count++] = optarg;
+    else if (option == PLOT && plot)
+      usage_error(&compare_command, "give --plot only once");
     else if (option == PLOT)
       gnuplot_check(plot = optarg);
     else
@@ -116,7 +125,7 @@ static int run(int argc, char **argv) {
   size_t set_count = (size_t)(argc - optind);
   comparison = (struct comparison){set_count, need(calloc(set_count, sizeof *comparison.sets)),
                                    need(json_object()), need(json_object())};
-  json_t *known = load(&comparison, argv + optind);
+  json_t *known = load(&comparison, argv + optind, ignored);
   for (size_t i = 0; i < pattern_count; i++) {
     struct suggestion nearest = choose_metrics(&comparison, known, patterns[i]);
     if (nearest.typed)
@@ -140,6 +149,7 @@ const struct command compare_command = {
     .usage = "[OPTIONS] BASE NEW [MORE...]",
     .summary = "Compare results, and gate on the changes",
     .details = "Each set is a JSON report, a folder of them, or a nofib log. Programs are matched "
-               "by name, and reports of one program are its repeats.",
+               "by name, and reports of one program are its repeats, which must all be of one "
+               "command.",
     .options = options,
     .run = run};

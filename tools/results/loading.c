@@ -3,6 +3,7 @@
 
 #include "command.h"
 #include "report/json_text.h"
+#include "results/command_line.h"
 #include "results/input.h"
 #include "results/nofib_log.h"
 #include "results/profiles.h"
@@ -61,6 +62,18 @@ static void add_figure(const struct origin *origin, const char *metric, uint64_t
       (struct observation){.value = (double)value, .basis = "", .repeatable = origin->repeatable});
 }
 
+static void add_command(struct results *results, const struct stored_run *run) {
+  if (!run->argv[0])
+    return;
+  /* The shards of a job may have run one executable from several checkouts. */
+  if (run->job_programs > 0)
+    run->argv[0] = basename(run->argv[0]);
+  char *command = command_line_of_work(run->argv, results->ignored_arguments);
+  results_add_command(results, run->report.program.name, command,
+                      "compare each on its own, or give --ignore-argument");
+  free(command);
+}
+
 static void add_report(struct results *results, const struct stored_run *run) {
   const struct report *report = &run->report;
   struct origin origin = {
@@ -74,6 +87,7 @@ static void add_report(struct results *results, const struct stored_run *run) {
     if (!report->simulated && real > 0)
       TEXT_APPEND(origin.caches, "%s%llu", origin.caches[0] ? ":" : "", (unsigned long long)real);
   }
+  add_command(results, run);
   json_put(results->hosts, report->program.name, json_text(report->host.name));
   if (report->profile)
     profiles_add_run(results_entry(results->profiles, report->program.name), report);

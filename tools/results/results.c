@@ -11,6 +11,7 @@ void results_init(struct results *results, const char *label) {
   *results = (struct results){.label = label,
                               .programs = need(json_object()),
                               .failures = need(json_object()),
+                              .commands = need(json_object()),
                               .hosts = need(json_object()),
                               .profiles = need(json_object())};
 }
@@ -18,6 +19,7 @@ void results_init(struct results *results, const char *label) {
 void results_free(struct results *results) {
   json_decref(results->programs);
   json_decref(results->failures);
+  json_decref(results->commands);
   json_decref(results->hosts);
   json_decref(results->profiles);
 }
@@ -62,6 +64,36 @@ void results_add_failure(struct results *results, const char *program, const cha
   results_entry(results->programs, program);
   json_put(results->failures, program, json_text(text));
   free(text);
+}
+
+/* Enough of a long command to show where it parts from another. The caller frees. */
+static char *excerpt(const char *command, const char *other) {
+  enum { BEFORE = 60, MOST = 140 };
+  size_t same = 0, start = 0;
+  while (command[same] && command[same] == other[same])
+    same++;
+  while (start + BEFORE < same || (command[start] & 0xc0) == 0x80)
+    start++;
+  char *text = format_text("%s%s", start ? "..." : "", command + start);
+  text_shorten(text, MOST);
+  return text;
+}
+
+void results_add_command(struct results *results, const char *program, const char *command,
+                         const char *remedy) {
+  json_t *entry = results_entry(results->commands, program), *valid = need(json_text(command));
+  const char *first = json_text_at(entry, "command"), *next = json_string_value(valid);
+  if (!first) {
+    json_object_set(entry, "command", valid);
+  } else if (strcmp(first, next) != 0 && !json_object_get(results->failures, program)) {
+    char problem[REASON_SIZE], *one = excerpt(first, next), *other = excerpt(next, first);
+    TEXT_SET(problem, "its runs are of different commands, \"%s\" and \"%s\"; %s", one, other,
+             remedy);
+    json_put(results->failures, program, json_text(problem));
+    free(one);
+    free(other);
+  }
+  json_decref(valid);
 }
 
 /* A kind of collection that some runs lack counts as 0 in those. */

@@ -11,10 +11,12 @@
 /* Jansson's objects serve as the tables: they hash, and keep their order. */
 struct results {
   const char *label;
-  json_t *programs;      /* name -> metric -> series */
-  json_t *failures;      /* name -> reason */
-  json_t *hosts;         /* name -> the host's name, if it is from a report */
-  json_t *profiles;      /* name -> what profiles_add_run makes */
+  json_t *programs; /* name -> metric -> series */
+  json_t *failures; /* name -> why none of its figures can be used */
+  json_t *commands; /* name -> "command" -> that of its first run, if it is known */
+  const char *const *ignored_arguments; /* patterns for those that may differ; ends with NULL */
+  json_t *hosts;                        /* name -> the host's name, if it is from a report */
+  json_t *profiles;                     /* name -> what profiles_add_run makes */
   size_t job_programs;   /* how many the folder would have if papirts bench had finished, or 0 */
   double cache_bytes[3]; /* simulated or real, of the last report; 0 if not known */
 };
@@ -50,6 +52,11 @@ json_t *results_entry(json_t *table, const char *key);
 void results_add(struct results *results, const char *program, const char *metric,
                  struct observation observation);
 void results_add_failure(struct results *results, const char *program, const char *reason);
+
+/* Runs of different commands are not repeats, so a second command costs the program its figures.
+ * The `remedy` ends the sentence that says so. */
+void results_add_command(struct results *results, const char *program, const char *command,
+                         const char *remedy);
 
 /* With a `problem` if the program is missing or failed, or the metric was not counted. */
 struct series results_series(const struct results *results, const char *program,

@@ -1,0 +1,13 @@
+/* What a command line says about the work that a run did. */
+#ifndef PAPIRTS_COMMAND_LINE_H
+#define PAPIRTS_COMMAND_LINE_H
+
+/* The command as a shell would take it, without the words that match one of the `ignored` patterns
+ * or only say what to count and where to write it. Both lists end with NULL, and the second may be
+ * NULL. The caller frees. */
+char *command_line_of_work(const char *const *argv, const char *const *ignored);
+
+/* The last word between +RTS and -RTS that sets this flag of GHC's, or NULL. */
+const char *command_line_setting(const char *const *argv, const char *flag);
+
+#endif
