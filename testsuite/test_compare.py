@@ -54,7 +54,7 @@ def test_the_interval_is_students(tmp_path):
     runs = [98, 99, 100, 101, 102]
     row = changes(save(tmp_path / "a", {"p": runs}), save(tmp_path / "b", {"p": runs}))["p", "mutator:instructions"]
     assert row["margin-percent"] == pytest.approx(2.306, abs=0.001) and row["within-noise"]
-    sets = save(tmp_path / "c", {"p": [100] * 2}), save(tmp_path / "d", {"p": [149, 151]})
+    sets = save(tmp_path / "c", {"p": [100000] * 2}), save(tmp_path / "d", {"p": [149000, 151000]})
     row = changes(*sets)["p", "mutator:instructions"]
     assert row["margin-percent"] == pytest.approx(12.706, abs=0.001) and not row["within-noise"]
 
@@ -273,6 +273,26 @@ def test_noise_alone_raises_a_false_alarm_at_most_5_percent_of_the_time(tmp_path
     statuses = [gate(1) for _ in range(400)]
     assert set(statuses) <= {0, 1} and sum(statuses) <= 20
     assert [gate(1.3) for _ in range(10)] == [1] * 10
+
+
+@pytest.mark.parametrize("repeats", [2, 3])
+def test_small_counts_that_tie_by_chance_raise_no_more_false_alarms(tmp_path, repeats):
+    generator = random.Random(1)
+
+    def gate(*counts):
+        sets = [save(tmp_path / side, {f"p{i}": generator.choices([least, least + 1], k=repeats) for i in range(10)})
+                for side, least in zip("ab", counts)]
+        return compare(*sets, RULE, status=None).returncode
+    assert sum(gate(20, 20) for _ in range(100)) <= 5 and gate(20, 30) == 1
+
+
+@pytest.mark.parametrize("work, status", [(10 ** 6 + 4, 1), (10 ** 6 + 9000, 0)])
+def test_simulated_repeats_that_tie_are_exact_unless_their_work_differs(tmp_path, work, status):
+    sets = [save(tmp_path / name, {"p": [count] * 2}, "simulated", 1024) for name, count in [("a", 33), ("b", 34)]]
+    for folder in sets:
+        for file, total in ("0.json", 10 ** 6), ("1.json", work):
+            edit(folder, lambda report: report.update(total={"counts": {"instructions": total}}), file)
+    assert "up 3.03%" in compare(*sets, RULE, status=status).stderr
 
 
 def test_a_stored_version_1_report_opens_whole(tmp_path):

@@ -78,9 +78,9 @@ static bool read_statistics(struct reading *reading, char *text) {
                   part);
     if (is_time && slowed)
       continue;
-    if (is_time)
+    if (field->scale > 1)
       observation.resolution =
-          NANOSECONDS / pow(10, fmax(0, (double)digits - (double)whole_digits - 1));
+          field->scale / pow(10, fmax(0, (double)digits - (double)whole_digits - 1));
     has_allocation = has_allocation || field == &fields[1];
     results_add(reading->results, reading->section.program, field->metric, observation);
   }

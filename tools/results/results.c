@@ -4,6 +4,7 @@
 #include "command.h"
 #include "report/json_text.h"
 
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -108,11 +109,32 @@ static void add_runs_without_kind(struct sample *sample, const json_t *metrics,
   free(whole);
 }
 
+static struct sample sample_of(const json_t *stored) {
+  struct sample sample = {0};
+  const json_t *values = json_object_get(stored, "values");
+  for (size_t i = 0; i < json_array_size(values); i++)
+    sample_add(&sample, json_real_value(json_array_get(values, i)));
+  return sample;
+}
+
+/* Whether runs that were expected to repeat did different work, as when a program reads the clock.
+ * Those that do repeat still differ by a few instructions. */
+static bool work_varies(const json_t *metrics) {
+  static const char *const measures[] = {"total:instructions", "total:bytes-allocated"};
+  for (size_t i = 0; i < COUNT_OF(measures); i++) {
+    struct sample work = sample_of(json_object_get(metrics, measures[i]));
+    if (work.size > 1 && sqrt(work.squares / (double)(work.size - 1)) > 1e-4 * work.mean)
+      return true;
+  }
+  return false;
+}
+
 struct series results_series(const struct results *results, const char *program,
                              const char *metric) {
   const json_t *metrics = json_object_get(results->programs, program),
                *stored = json_object_get(metrics, metric);
-  struct series series = {.basis = json_text_at(stored, "basis"),
+  struct series series = {.sample = sample_of(stored),
+                          .basis = json_text_at(stored, "basis"),
                           .repeatable = !json_object_get(stored, "varies"),
                           .scaled = json_object_get(stored, "scaled") != NULL,
                           .caches = json_text_at(stored, "caches"),
@@ -123,10 +145,8 @@ struct series results_series(const struct results *results, const char *program,
     series.problem = !metrics  ? "the program is missing"
                      : !stored ? "it was not counted"
                                : json_text_at(stored, "problem");
-  size_t index = 0;
-  json_t *value = NULL, *values = json_object_get(stored, "values");
-  json_array_foreach(values, index, value)
-    sample_add(&series.sample, json_real_value(value));
   add_runs_without_kind(&series.sample, metrics, metric);
+  if (!series.repeatable || series.sample.squares > 0 || work_varies(metrics))
+    sample_allow_for_ties(&series.sample, fmax(1, series.resolution));
   return series;
 }

@@ -12,6 +12,11 @@ void sample_add(struct sample *sample, double value) {
   sample->squares += distance * (value - sample->mean);
 }
 
+void sample_allow_for_ties(struct sample *sample, double step) {
+  if (sample->size > 1)
+    sample->squares = fmax(sample->squares, (double)(sample->size - 1) * step * step / 4);
+}
+
 /* The probability that |T| is below sqrt(degrees) * tan(angle). */
 static double probability_within(double angle, unsigned degrees) {
   bool odd = degrees % 2;
@@ -47,8 +52,9 @@ double welch_margin(struct sample before, double factor, struct sample after, do
   }
   if (weight <= 0)
     return 0;
-  /* Rounding the degrees down errs towards a wider margin. */
+  /* Rounding the degrees down errs towards a wider margin. But equal variances, which the factor
+   * sets a hair apart, must not lose a whole degree. */
   return sqrt(variance) *
          student_quantile(
-             tail, (unsigned)fmax(1, fmin(variance * variance / weight + 1e-9, MAX_DEGREES)));
+             tail, (unsigned)fmax(1, fmin(variance * variance / weight + 0.05, MAX_DEGREES)));
 }

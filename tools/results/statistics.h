@@ -11,6 +11,10 @@ struct sample {
 
 void sample_add(struct sample *sample, double value);
 
+/* For values that come in steps, and so may tie by chance: raises the variance to that of a value
+ * that falls evenly on two neighbouring steps. */
+void sample_allow_for_ties(struct sample *sample, double step);
+
 /* How far `after - factor * before` may be off to one side, except with probability `tail`. A
  * single run is taken to be exact. */
 double welch_margin(struct sample before, double factor, struct sample after, double tail);
