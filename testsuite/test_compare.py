@@ -257,6 +257,20 @@ def test_machines_with_different_caches_are_compared_but_not_judged(tmp_path):
     assert "different caches (1024 and 2048)" in compare(*sets, RULE, status=2).stderr
 
 
+@pytest.mark.parametrize("metric", ["gc:collections", "gc:bytes-copied", "total:bytes-allocated"])
+def test_the_runtimes_figures_are_judged_only_when_made_alike(tmp_path, metric):
+    def made(name, *how, l2=1024):
+        def add_figures(report):
+            report["phases"]["gc"] = {"entries": 5, "bytes-copied": 7, "counts": {}}
+            report["total"]["bytes-allocated"] = 9
+            report["machine"] = {"cache-bytes": {"l2": l2}}
+        return edit(save(tmp_path / name, {"p": [100, 100]}, *how), add_figures)
+    options = f"--metric={metric}", f"--fail-above={metric}=2%"
+    assert "1 passed" in compare(made("a"), made("b"), *options).stderr
+    assert "it is measured, but in" in compare(made("a"), made("c", "simulated", 1024), *options, status=2).stderr
+    assert "different caches" in compare(made("a"), made("d", l2=2048), *options, status=2).stderr
+
+
 def test_different_geometries_are_not_compared(tmp_path):
     sets = [save(tmp_path / str(size), {"p": [100]}, "simulated", size) for size in (1024, 2048)]
     assert "caches of 2048" in compare(*sets, RULE, status=2).stderr

@@ -12,6 +12,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+/* Without an event, of the figures that the runtime gives. */
 static void describe_basis(const struct report *report, const struct report_event *event,
                            char *basis) {
   text_set(basis, REASON_SIZE, "%s", report->simulated ? "simulated with caches of" : "measured");
@@ -20,8 +21,10 @@ static void describe_basis(const struct report *report, const struct report_even
     text_append(basis, REASON_SIZE, " %llu:%llu:%llu", cache->bytes, cache->ways,
                 cache->line_bytes);
   }
+  if (!event || report->simulated)
+    return;
   const char *traits[] = {event->unit, event->domain, event->caveat};
-  for (size_t i = 0; !report->simulated && i < COUNT_OF(traits); i++)
+  for (size_t i = 0; i < COUNT_OF(traits); i++)
     if (traits[i])
       text_append(basis, REASON_SIZE, ", %s", traits[i]);
 }
@@ -32,7 +35,7 @@ struct origin {
   const struct report *report;
   bool repeatable;
   char caches[80];
-  char bases[MAX_EVENTS][REASON_SIZE];
+  char bases[MAX_EVENTS][REASON_SIZE], runtime_basis[REASON_SIZE];
 };
 
 static void add_account(const struct origin *origin, const char *phase,
@@ -57,9 +60,11 @@ static void add_account(const struct origin *origin, const char *phase,
 }
 
 static void add_figure(const struct origin *origin, const char *metric, uint64_t value) {
-  results_add(
-      origin->results, origin->report->program.name, metric,
-      (struct observation){.value = (double)value, .basis = "", .repeatable = origin->repeatable});
+  results_add(origin->results, origin->report->program.name, metric,
+              (struct observation){.value = (double)value,
+                                   .basis = origin->runtime_basis,
+                                   .repeatable = origin->repeatable,
+                                   .caches = origin->caches[0] ? origin->caches : NULL});
 }
 
 static void add_command(struct results *results, const struct stored_run *run) {
@@ -80,6 +85,7 @@ static void add_report(struct results *results, const struct stored_run *run) {
       .results = results, .report = report, .repeatable = stored_run_repeats(run->document)};
   for (size_t i = 0; i < report->event_count; i++)
     describe_basis(report, &report->events[i], origin.bases[i]);
+  describe_basis(report, NULL, origin.runtime_basis);
   for (int level = 0; level < SIM_CACHE_LEVELS; level++) {
     uint64_t real = report->machine.cache_bytes[level];
     results->cache_bytes[level] =

@@ -14,14 +14,15 @@
 
 /* A field is "NUMBER LABEL", and the fields of a line are separated by commas. */
 static const struct field {
-  const char *label, *metric, *basis;
+  const char *label, *metric;
+  const char *basis; /* NULL for that of the run: measured, or under Cachegrind */
   double scale;
   bool repeatable;
 } fields[] = {
-    {" bytes GC work", "gc:bytes-copied", "", 1, false},
-    {" bytes", "total:bytes-allocated", "", 1, true},
-    {" GCs", "gc:collections", "", 1, false},
-    {"M in use", "total:bytes-in-use", "", 1 << 20, false},
+    {" bytes GC work", "gc:bytes-copied", NULL, 1, false},
+    {" bytes", "total:bytes-allocated", NULL, 1, true},
+    {" GCs", "gc:collections", NULL, 1, false},
+    {"M in use", "total:bytes-in-use", NULL, 1 << 20, false},
     {" MUT", "mutator:cpu-time-ns", CPU_TIME, NANOSECONDS, false},
     {" GC(0)", "gc.0:cpu-time-ns", CPU_TIME, NANOSECONDS, false},
     {" GC(1)", "gc.1:cpu-time-ns", CPU_TIME, NANOSECONDS, false},
@@ -71,7 +72,9 @@ static bool read_statistics(struct reading *reading, char *text) {
     char *end = NULL;
     bool is_time = field->scale == NANOSECONDS;
     struct observation observation = {.value = round(strtod(part, &end) * field->scale),
-                                      .basis = field->basis,
+                                      .basis = field->basis ? field->basis
+                                               : slowed     ? CACHEGRIND
+                                                            : "measured",
                                       .repeatable = field->repeatable};
     if (end != part + digits || digits > 24 || (!is_time && whole_digits < digits))
       return FAIL(reading->error, "%d: \"%.40s\" is not a figure as GHC writes it", reading->line,
