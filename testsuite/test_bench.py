@@ -73,10 +73,17 @@ def test_an_interrupted_job_resumes_and_another_is_refused(tmp_path):
     assert list(results(tmp_path)) == ["true.1.1.json"]
 
 
-def test_a_folder_of_other_files_is_left_alone(tmp_path):
-    (tmp_path / "mine.json").write_text("{}")
+def test_a_program_whose_name_starts_with_a_dot_is_run(tmp_path):
+    make_suite(tmp_path, **{".x": "cat", "y": "cat"})
+    bench(tmp_path, "--suite=suite", "--flags=-ao", "--repeats=1")
+    assert sorted(report["program"]["name"] for report in results(tmp_path).values()) == [".x", "y"]
+
+
+@pytest.mark.parametrize("name", ["mine.json", ".mine.json"])
+def test_a_folder_of_other_files_is_left_alone(tmp_path, name):
+    (tmp_path / name).write_text("{}")
     assert "not this job's" in bench(tmp_path, "--output=.", "--fresh", "true", status=2).stderr
-    assert (tmp_path / "mine.json").exists()
+    assert (tmp_path / name).exists()
 
 
 def test_fresh_deletes_only_its_own_job_and_follows_a_link(tmp_path):

@@ -143,6 +143,13 @@ def test_a_file_that_a_folder_leaves_out_is_named(tmp_path):
     assert "leaves out p.jsn" in compare(tmp_path, tmp_path).stderr
 
 
+def test_a_report_whose_name_starts_with_a_dot_is_read(tmp_path):
+    for name, value in ("a", 100), ("b", 150):
+        folder = save(tmp_path / name, {".x-wrapped": [value], "p": [1]}, "simulated", 1024)
+        (folder / "0.json").rename(folder / ".x-wrapped-1.json")
+    assert "of .x-wrapped is up 50" in compare(tmp_path / "a", tmp_path / "b", RULE, status=1).stderr
+
+
 def edit(folder, change, pattern="*.json"):
     for path in folder.glob(pattern):
         report = json.loads(path.read_text())

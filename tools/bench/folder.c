@@ -119,7 +119,7 @@ static int visit_file(const char *path, const struct stat *status, int type, str
   (void)status;
   if (type == FTW_D && place->level > 0 && (place->level > 1 || has_note(path)))
     return FTW_SKIP_SUBTREE;
-  if (type == FTW_D || fnmatch("*.json", path + place->base, FNM_PERIOD | FNM_CASEFOLD) != 0)
+  if (type == FTW_D || fnmatch("*.json", path + place->base, FNM_CASEFOLD) != 0)
     return FTW_CONTINUE;
   bool is_result = fnmatch("*.+([0-9]).+([0-9]).json", path + place->base, FNM_EXTMATCH) == 0;
   ++*(is_result ? &survey.results : &survey.others);

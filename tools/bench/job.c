@@ -116,8 +116,9 @@ void job_add_suite(struct job *job, const char *suite, const char *executables, 
     fatal("cannot read %s: %s", suite, strerror(errno));
   for (int i = 0; i < count; i++) {
     char *description = format_text("%s/%s/benchmark", suite, entries[i]->d_name);
-    if (entries[i]->d_name[0] != '.' && access(description, F_OK) == 0)
-      add_from_suite(job, suite, executables, size, entries[i]->d_name);
+    const char *name = entries[i]->d_name;
+    if (strcmp(name, ".") != 0 && strcmp(name, "..") != 0 && access(description, F_OK) == 0)
+      add_from_suite(job, suite, executables, size, name);
     free(description);
     free(entries[i]);
   }

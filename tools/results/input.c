@@ -48,8 +48,13 @@ char *input_read(const char *path) {
   return text;
 }
 
+/* A report's name may start with a dot, as its program's may. */
 static int is_listed(const struct dirent *entry) {
-  return entry->d_name[0] != '.' && strcmp(entry->d_name, JOB_NOTE) != 0;
+  static const char *const unlisted[] = {".", "..", JOB_NOTE};
+  for (size_t i = 0; i < COUNT_OF(unlisted); i++)
+    if (strcmp(entry->d_name, unlisted[i]) == 0)
+      return false;
+  return true;
 }
 
 bool input_visit(const char *path, void (*visit)(const char *file, void *context), void *context) {
