@@ -343,3 +343,34 @@ def test_reports_add_up(tmp_path):
         event["status"] = "exact"
     (tmp_path / "3.json").write_text(json.dumps(other))
     assert "do not mix" in run(PAPIRTS, "report", tmp_path, status=2).stderr
+
+
+def add_up(*paths):
+    return json.loads(run(PAPIRTS, "report", "--format=json", *paths).stdout)
+
+
+@pytest.mark.parametrize("killed", ["0.json", "1.json"])
+def test_a_sum_does_not_hide_a_killed_rank(tmp_path, killed):
+    ranks = edit(save(tmp_path / "ranks", {"p": [5, 6]}), lambda report: report["program"].update(signal=9), killed)
+    for path in ranks, ranks / killed:
+        text = " ".join(run(PAPIRTS, "report", path).stdout.split())
+        assert "cut short by a signal" in text and "signal 9 (Killed) ended the run" in text
+    total = add_up(ranks)
+    assert total["program"]["signal"] == 9 and killed in total["warnings"][0]
+    for name in "a.json", "b.json":
+        (tmp_path / name).write_text(json.dumps(total))
+    assert "a signal ended it" in compare(tmp_path, tmp_path, RULE, status=2).stderr
+
+
+@pytest.mark.parametrize("sampled", ["0.json", "1.json"])
+def test_a_sum_says_that_only_some_ranks_were_sampled(tmp_path, sampled):
+    edit(save(tmp_path, {"p": [5, 6]}), lambda report: report.update(profile={"event": "e", "phases": {}}), sampled)
+    profile = add_up(tmp_path)["profile"]
+    assert profile["event"] == "e" and "not all sampled" in profile["reason"]
+
+
+def test_a_sum_keeps_the_shared_arguments_and_says_that_it_drops_warnings(tmp_path):
+    with_commands(save(tmp_path, {"p": [1] * 12}), *(f"p {rank} large" for rank in range(12)))
+    total = add_up(edit(tmp_path, lambda report: report.update(warnings=[report["program"]["argv"][1]])))
+    assert total["program"]["argv"] == ["p", "*", "large"]
+    assert total["warnings"][:2] == ["0", "1"] and "more warnings" in total["warnings"][-1]

@@ -24,9 +24,12 @@ static void add_file(const char *path, void *context) {
   free(text);
   if (run->failure)
     fatal("%s records a run that failed: %s", path, run->failure);
+  if (run->report.program.signal)
+    report_warn(&run->report, "signal %d (%s) ended the run of %s, so its counts stop there",
+                run->report.program.signal, strsignal(run->report.program.signal), path);
   if (run == &merging->first)
     return;
-  if (!report_merge(&merging->first.report, &run->report, error))
+  if (!report_merge(&merging->first, &run->report, error))
     fatal("cannot add %s to the reports before it: %s", path, error);
   json_array_append(merging->documents, run->document);
   stored_run_free(run);
@@ -48,8 +51,9 @@ static int run(int argc, char **argv) {
 
   const struct report *report = &merging.first.report;
   if (!as_json) {
-    printf("%s, %zu report%s\n\n", report->program.name, merging.count,
-           merging.count > 1 ? "s added up" : "");
+    printf("%s, %zu report%s%s\n\n", report->program.name, merging.count,
+           merging.count > 1 ? "s added up" : "",
+           report->program.signal ? "; cut short by a signal" : "");
     report_write_summary(report, stdout);
   } else if (merging.count > 1) {
     report_write_json(report, stdout);

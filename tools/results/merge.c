@@ -96,7 +96,36 @@ static void add_region(struct report *sum, const struct report_region *next, con
                 is_new);
 }
 
-bool report_merge(struct report *sum, const struct report *next, char *error) {
+/* The last place is kept to say that there were more. */
+static void add_warning(struct report *sum, const char *warning) {
+  for (size_t i = 0; i < sum->warning_count; i++)
+    if (strcmp(sum->warnings[i], warning) == 0)
+      return;
+  if (sum->warning_count == MAX_WARNINGS)
+    TEXT_SET(sum->warnings[MAX_WARNINGS - 1], "the reports of this sum have more warnings");
+  report_warn(sum, "%s", warning);
+}
+
+static void add_profile(struct report *sum, const struct profile *next) {
+  if (!sum->profile && next) {
+    sum->profile = need(calloc(1, sizeof *sum->profile));
+    TEXT_SET(sum->profile->event, "%s", next->event);
+    next = NULL; /* the earlier ones lack it */
+  }
+  if (sum->profile)
+    profile_merge(sum->profile, next);
+}
+
+/* An argument in which they differ, such as a rank, becomes a star. The rest still tells one job
+ * from another. */
+static void add_arguments(const char **sum, const char *const *next) {
+  for (; *sum; sum++, next += *next != NULL)
+    if (!*next || strcmp(*sum, *next) != 0)
+      *sum = "*";
+}
+
+bool report_merge(struct stored_run *run, const struct report *next, char *error) {
+  struct report *sum = &run->report;
   int places[MAX_EVENTS] = {0};
   if (strcmp(sum->host.name, next->host.name) != 0)
     return FAIL(error, "its host is %s, not %s", next->host.name, sum->host.name);
@@ -107,17 +136,17 @@ bool report_merge(struct report *sum, const struct report *next, char *error) {
   add_account(&sum->total, &next->total, places, sum->event_count, false);
   for (size_t i = 0; i < next->region_count; i++)
     add_region(sum, &next->regions[i], places);
-  if (sum->profile)
-    profile_merge(sum->profile, next->profile);
+  add_profile(sum, next->profile);
+  add_arguments(run->argv, next->program.argv);
+  if (!sum->program.signal)
+    sum->program.signal = next->program.signal;
   sum->threads += next->threads;
   sum->bytes_allocated += next->bytes_allocated;
-  for (size_t i = 0; i < next->warning_count; i++) {
-    size_t at = 0;
-    while (at < sum->warning_count && strcmp(sum->warnings[at], next->warnings[i]) != 0)
-      at++;
-    if (at == sum->warning_count)
-      report_warn(sum, "%s", next->warnings[i]);
-  }
+  if (!sum->simulated && memcmp(sum->machine.cache_bytes, next->machine.cache_bytes,
+                                sizeof sum->machine.cache_bytes) != 0)
+    add_warning(sum, "this adds up runs on machines with different caches");
+  for (size_t i = 0; i < next->warning_count; i++)
+    add_warning(sum, next->warnings[i]);
   if (strcmp(sum->program.name, next->program.name) != 0)
     sum->program.name = "several programs";
   return true;

@@ -2,10 +2,10 @@
 #ifndef PAPIRTS_MERGE_H
 #define PAPIRTS_MERGE_H
 
-#include "report/report.h"
+#include "results/reader.h"
 
-/* Adds `next` to `sum`, which then points to its strings too. False, with the cause in `error`, if
- * they were not counted in the same way. */
-bool report_merge(struct report *sum, const struct report *next, char *error);
+/* Adds `next` to the report of `run`, which then points to its strings too. False, with the cause
+ * in `error`, if they were not counted in the same way. */
+bool report_merge(struct stored_run *run, const struct report *next, char *error);
 
 #endif
