@@ -146,6 +146,25 @@ def test_bad_usage_runs_nothing(tmp_path, arguments, message):
     assert message in bench(tmp_path, *arguments, status=2).stderr and list(tmp_path.iterdir()) == []
 
 
+def test_the_warnings_of_the_reports_are_shown_once(tmp_path):
+    job = "--flags=-ao", "--repeats=2", "true"
+    bench(tmp_path, *job)
+    for name, report in results(tmp_path).items():
+        (tmp_path / "results" / name).write_text(json.dumps({**report, "warnings": ["it paused"]}))
+    assert bench(tmp_path, *job).stdout.count("Warning for true: it paused.") == 1
+
+
+@needs_simulator
+def test_the_advice_for_a_redirection_counts_the_program(tmp_path):
+    (tmp_path / "input").write_text("line\n" * 100000)
+    advice = bench(tmp_path, "md5sum <input", status=2).stderr.split('"')[3]
+    bench(tmp_path, "--flags=-a+instructions --papi-source=sim", "md5sum input",
+          advice.replace("PROGRAM", "md5sum").replace("FILE", "input"))
+    direct, redirected = (count(results(tmp_path)[f"{name}.1.1.json"], "total", "instructions")
+                          for name in ("md5sum", "sh"))
+    assert redirected == pytest.approx(direct, rel=0.05)
+
+
 def make(*settings, **options):
     if not (BUILD / "lib/libpapirts-boehm.so").exists():
         pytest.skip("the suite needs bdw-gc")

@@ -165,6 +165,17 @@ def test_a_kind_that_a_run_lacks_counts_as_none(tmp_path):
     assert changes(tmp_path, tmp_path, "--metric=gc.*")["p", "gc.1:instructions"]["mean"] == 20
 
 
+def test_warnings_are_shown_once_each_up_to_a_limit(tmp_path):
+    edit(save(tmp_path, {"p": [1, 2], "q": [30]}),
+         lambda report: report.update(warnings=[f"it lost {report['total']['counts']['instructions']} ms"]))
+    for form, stream in ("text", "stdout"), ("markdown", "stdout"), ("csv", "stderr"), ("json", "stderr"):
+        text = getattr(compare(tmp_path, tmp_path, f"--format={form}"), stream)
+        assert "Warning for p and 1 more: it lost 1 ms." in text and text.count("Warning") == 1
+    edit(tmp_path, lambda report: report.update(warnings=[report["program"]["name"] + end for end in "abcdef"]))
+    text = compare(tmp_path, tmp_path).stdout
+    assert text.count("Warning") == 8 and "4 more warning(s)" in text
+
+
 def test_scaled_counts_say_so(tmp_path):
     sets = save(tmp_path / "a", {"p": [1]}), save(tmp_path / "b", {"p": [1]}, "scaled")
     assert "mutator:instructions (scaled)" in compare(*sets).stdout

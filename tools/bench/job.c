@@ -19,8 +19,10 @@
 static char **split(const char *first, const char *text) {
   wordexp_t words = {.we_offs = first != NULL};
   if (wordexp(text, &words, WRDE_NOCMD | WRDE_DOOFFS) != 0 || (!first && words.we_wordc == 0))
-    fatal("\"%s\" is not a simple command; quote its special characters, or give it to sh -c",
-          text);
+    fatal("\"%s\" is not a simple command; quote its special characters%s", text,
+          first ? ""
+                : ", or redirect with \"sh -c 'exec PROGRAM <FILE'\", where exec makes the program "
+                  "the process that is counted");
   if (first)
     words.we_wordv[0] = need(strdup(first));
   return words.we_wordv;

@@ -7,6 +7,7 @@
 #include "report/report.h"
 #include "report/table.h"
 #include "results/loading.h"
+#include "results/warnings.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -175,6 +176,10 @@ static void show_variants(const struct job *job, const struct program *program) 
   printf("\n\n");
 }
 
+static void print_warning(const char *text) {
+  paragraph_print(stdout, 0, 2, text);
+}
+
 void job_show(const struct job *job, const char *plot) {
   for (size_t i = 0; i < job->variant_count; i++) {
     char *folder = folder_of_variant(job, &job->variants[i]);
@@ -186,6 +191,7 @@ void job_show(const struct job *job, const char *plot) {
     show_programs(job);
   for (size_t i = 0; job->variants[0].name[0] && i < job->program_count; i++)
     show_variants(job, &job->programs[i]);
+  warnings_tell(sets, job->variant_count, print_warning);
   size_t known = 0; /* the caches are not known from runs that failed */
   while (known + 1 < job->variant_count && json_object_size(sets[known].hosts) == 0)
     known++;

@@ -4,6 +4,7 @@
 #include "command.h"
 #include "compare/moves.h"
 #include "report/json_text.h"
+#include "results/warnings.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -50,6 +51,10 @@ static json_t *records(const struct comparison *comparison) {
   return all;
 }
 
+static void tell_on_stderr(const char *text) {
+  message("%s", text);
+}
+
 /* An apostrophe keeps a spreadsheet from taking a name for a formula. */
 static void csv_value(const json_t *value) {
   const char *text = json_string_value(value);
@@ -76,6 +81,7 @@ void write_csv(const struct comparison *comparison) {
       putchar(i + 1 < COUNT_OF(columns) ? ',' : '\n');
     }
   json_decref(all);
+  warnings_tell(comparison->sets, comparison->set_count, tell_on_stderr);
 }
 
 static json_t *profiles_json(const struct comparison *comparison) {
@@ -122,4 +128,5 @@ void write_json(const struct comparison *comparison) {
   json_dumpf(root, stdout, JSON_INDENT(2) | JSON_REAL_PRECISION(15));
   putchar('\n');
   json_decref(root);
+  warnings_tell(comparison->sets, comparison->set_count, tell_on_stderr);
 }

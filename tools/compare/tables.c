@@ -5,6 +5,7 @@
 #include "compare/moves.h"
 #include "report/paragraph.h"
 #include "report/table.h"
+#include "results/warnings.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -199,6 +200,7 @@ static void show_all(const struct comparison *comparison, const struct style *st
     style->note(note);
   }
   json_decref(notes);
+  warnings_tell(comparison->sets, comparison->set_count, style->note);
 }
 
 static void text_heading(const char *text) {

@@ -8,6 +8,7 @@
 #include "results/nofib_log.h"
 #include "results/profiles.h"
 #include "results/reader.h"
+#include "results/warnings.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -94,6 +95,7 @@ static void add_report(struct results *results, const struct stored_run *run) {
       TEXT_APPEND(origin.caches, "%s%llu", origin.caches[0] ? ":" : "", (unsigned long long)real);
   }
   add_command(results, run);
+  warnings_add(results, report);
   json_put(results->hosts, report->program.name, json_text(report->host.name));
   if (report->profile)
     profiles_add_run(results_entry(results->profiles, report->program.name), report);

@@ -13,6 +13,7 @@ void results_init(struct results *results, const char *label) {
                               .programs = need(json_object()),
                               .failures = need(json_object()),
                               .commands = need(json_object()),
+                              .warnings = need(json_object()),
                               .hosts = need(json_object()),
                               .profiles = need(json_object())};
 }
@@ -21,6 +22,7 @@ void results_free(struct results *results) {
   json_decref(results->programs);
   json_decref(results->failures);
   json_decref(results->commands);
+  json_decref(results->warnings);
   json_decref(results->hosts);
   json_decref(results->profiles);
 }

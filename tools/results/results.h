@@ -17,6 +17,7 @@ struct results {
   const char *const *ignored_arguments; /* patterns for those that may differ; ends with NULL */
   json_t *hosts;                        /* name -> the host's name, if it is from a report */
   json_t *profiles;                     /* name -> what profiles_add_run makes */
+  json_t *warnings;                     /* what warnings_add makes */
   size_t job_programs;   /* how many the folder would have if papirts bench had finished, or 0 */
   double cache_bytes[3]; /* simulated or real, of the last report; 0 if not known */
 };
