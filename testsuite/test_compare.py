@@ -77,13 +77,19 @@ def test_how_a_log_was_saved_changes_nothing(tmp_path):
     ("cut.log", BEFORE.read_text().replace("beta follows...", "beta follows...\n" + "../runstdtest ./beta 1; " * 2),
      "cut.log:7: the log ends before the runs of beta"),
     ("odd.log", BEFORE.read_text().replace("2000000 b", "2,000,000 b"), 'odd.log:8: "2,000,000 bytes" is not a'),
+    ("odd.log", BEFORE.read_text().replace("1.200 MUT", "9e+00 MUT"), 'odd.log:6: "9e+00 MUT'),
+    ("odd.log", BEFORE.read_text().replace("1.200 MUT", "-1.2 MUT"), 'odd.log:6: "-1.2 MUT'),
+    ("odd.log", BEFORE.read_text().replace("1.200 MUT", "MUT"), 'odd.log:6: "MUT'),
+    ("odd.log", BEFORE.read_text().replace("1.200 MUT", "1.200 MU"), "odd.log:6: these statistics have other fields"),
+    ("odd.log", BEFORE.read_text().replace(">>\n<<", ">><<"), "odd.log:5: two lines"),
+    ("odd.log", BEFORE.read_text().replace("\n==nofib== beta", "==nofib== beta"), "odd.log:6: two lines"),
     ("notes", "hello\n", "notes:1: this is neither"),
     ("cut.json", "".join(STORED.read_text().splitlines(True)[:20]), "cut.json:21: this is not a whole JSON report"),
     ("other.json", '{"name": 1}', "other.json:1: this is JSON, but not"),
     ("new.json", STORED.read_text().replace('"version": 1', '"version": 2'), "new.json:3: this report has version 2"),
     ("bad.json", STORED.read_text().replace('"entries": 1,', '"entries": "1",'), "phases.init.entries should be a"),
     ("bad.json", STORED.read_text().replace('"switch-cost": ', '"switch-cost": "n/a", "x": '), "should be a number"),
-], ids=range(11))
+], ids=range(17))
 def test_a_bad_file_is_named_with_its_line(tmp_path, name, text, message):
     (tmp_path / name).write_text(text)
     assert message in compare(tmp_path if name.endswith("json") else tmp_path / name, AFTER, status=2).stderr
@@ -107,6 +113,21 @@ def test_a_huge_file_is_refused(tmp_path):
     with open(tmp_path / "huge", "w") as file:
         file.truncate(1 << 36)
     assert "larger than 64 MiB" in compare(tmp_path / "huge", AFTER, status=2).stderr
+
+
+def test_noise_with_echo_before_a_heading_does_not_lose_it(tmp_path):
+    clean = changes(shutil.copy(BEFORE, tmp_path / "log"), AFTER)
+    (tmp_path / "log").write_text(BEFORE.read_text().replace("==nofib== beta", "echo done ==nofib== beta"))
+    assert changes(tmp_path / "log", AFTER) == clean
+
+
+@pytest.mark.parametrize("size, status", [(5, 0), (9, 2)])
+def test_two_programs_of_one_name_in_a_log_are_told_apart_by_their_commands(tmp_path, size, status):
+    log = tmp_path / "log"
+    log.write_text("".join(f"==nofib== p: time to run p follows...\n../runstdtest ./p {argument};\n"
+                           "<<ghc: 1 bytes :ghc>>\n" for argument in (5, size)))
+    errors = compare(log, log, "--fail-above=total:bytes-allocated=1%", status=status).stderr
+    assert ('"./p 5" and "./p 9"' in errors) == bool(status)
 
 
 def test_a_failed_run_in_a_log_is_no_result(tmp_path):

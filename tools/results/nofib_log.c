@@ -12,13 +12,15 @@
 #define CACHEGRIND "simulated by Cachegrind"
 #define CPU_TIME "measured, ns, user+kernel"
 
-/* A field is "NUMBER LABEL", and the fields of a line are separated by commas. */
+/* A field is "NUMBER LABEL", and the fields of a line are separated by commas. The first row
+ * whose label it holds applies; one without a metric is passed over. */
 static const struct field {
   const char *label, *metric;
   const char *basis; /* NULL for that of the run: measured, or under Cachegrind */
   double scale;
   bool repeatable;
 } fields[] = {
+    {" avg/max bytes residency", NULL, NULL, 1, false},
     {" bytes GC work", "gc:bytes-copied", NULL, 1, false},
     {" bytes", "total:bytes-allocated", NULL, 1, true},
     {" GCs", "gc:collections", NULL, 1, false},
@@ -38,6 +40,8 @@ struct section {
   const char *program; /* NULL before the first heading */
   int line;
   bool is_run, failed;
+  bool is_echo;               /* the heading was seen in the command that prints it */
+  unsigned labels;            /* a bit for each row of the fields in its first statistics */
   size_t announced, finished; /* runs in the command that make echoed, and lines of statistics */
 };
 
@@ -52,7 +56,7 @@ struct reading {
 
 static char *next_field(char **rest) {
   char *field = *rest, *end = field ? strstr(field, ", ") : NULL;
-  *rest = end ? end + 2 : NULL;
+  *rest = end ? end + 1 : NULL;
   if (end)
     *end = '\0';
   return field;
@@ -61,14 +65,18 @@ static char *next_field(char **rest) {
 static bool read_statistics(struct reading *reading, char *text) {
   bool has_allocation = false, slowed = starts_with(text, "<<ghc-instrs:");
   char *rest = strchr(text, ':') + 1;
+  unsigned labels = 0;
   for (char *part = NULL; (part = next_field(&rest));) {
-    part += strspn(part, " \t");
-    size_t digits = strspn(part, "0123456789.,"), whole_digits = strcspn(part, ". ");
     const struct field *field = fields;
-    while (field < fields + COUNT_OF(fields) && !starts_with(part + digits, field->label))
+    while (field < fields + COUNT_OF(fields) && !strstr(part, field->label))
       field++;
-    if (digits == 0 || field == fields + COUNT_OF(fields))
+    if (field == fields + COUNT_OF(fields) || !field->metric)
       continue;
+    labels |= 1U << (field - fields);
+    part += strspn(part, " \t");
+    if (starts_with(part, "M in use")) /* nofib's own script loses this figure */
+      continue;
+    size_t digits = strspn(part, "0123456789.,"), whole_digits = strcspn(part, ". ");
     char *end = NULL;
     bool is_time = field->scale == NANOSECONDS;
     struct observation observation = {.value = round(strtod(part, &end) * field->scale),
@@ -76,7 +84,8 @@ static bool read_statistics(struct reading *reading, char *text) {
                                                : slowed     ? CACHEGRIND
                                                             : "measured",
                                       .repeatable = field->repeatable};
-    if (end != part + digits || digits > 24 || (!is_time && whole_digits < digits))
+    if (end != part + digits || !starts_with(end, field->label) || digits > 24 ||
+        (!is_time && whole_digits < digits))
       return FAIL(reading->error, "%d: \"%.40s\" is not a figure as GHC writes it", reading->line,
                   part);
     if (is_time && slowed)
@@ -84,10 +93,13 @@ static bool read_statistics(struct reading *reading, char *text) {
     if (field->scale > 1)
       observation.resolution =
           field->scale / pow(10, fmax(0, (double)digits - (double)whole_digits - 1));
-    has_allocation = has_allocation || field == &fields[1];
+    has_allocation = has_allocation || strcmp(field->label, " bytes") == 0;
     results_add(reading->results, reading->section.program, field->metric, observation);
   }
-  reading->section.finished++;
+  if (reading->section.finished++ > 0 && labels != reading->section.labels)
+    return FAIL(reading->error, "%d: these statistics have other fields than the run before",
+                reading->line);
+  reading->section.labels = labels;
   return has_allocation ||
          FAIL(reading->error, "%d: these statistics have no allocation figure", reading->line);
 }
@@ -104,18 +116,40 @@ static void end_section(struct reading *reading) {
     results_add_failure(reading->results, reading->section.program, reason);
 }
 
-static void begin_section(struct reading *reading, char *heading) {
+/* A shell's trace shows a heading twice: in the command that echoes it, and then itself. */
+static void begin_section(struct reading *reading, char *heading, bool is_echo) {
+  struct section *section = &reading->section;
   char *colon = strstr(heading, ": ");
   bool is_run = colon && starts_with(colon, ": time to run ");
-  end_section(reading);
   if (colon)
     *colon = '\0';
-  reading->section = (struct section){.program = heading, .line = reading->line, .is_run = is_run};
+  if (is_echo && strchr(heading, '$')) /* a variable that has yet to be expanded */
+    return;
+  if (section->is_echo && section->finished == 0 && section->is_run == is_run &&
+      strcmp(section->program, heading) == 0) {
+    section->is_echo = is_echo;
+    return;
+  }
+  end_section(reading);
+  *section = (struct section){
+      .program = heading, .line = reading->line, .is_run = is_run, .is_echo = is_echo};
   reading->has_run = reading->has_run || is_run;
   /* Once it has run, the entry is null. */
   if (is_run || !json_object_get(reading->unrun, heading))
     json_object_set_new_nocheck(reading->unrun, heading,
                                 is_run ? json_null() : json_integer(reading->line));
+}
+
+/* Make echoes one line with a command for each run. */
+static void read_commands(struct reading *reading, const char *line) {
+  static const char runner[] = "/runstdtest ";
+  for (; (line = strstr(line, "/runstdtest ./")); line++) {
+    char *command = need(strndup(line + strlen(runner), strcspn(line, ";") - strlen(runner)));
+    results_add_command(reading->results, reading->section.program, command,
+                        "compare logs that have only one of them");
+    free(command);
+    reading->section.announced++;
+  }
 }
 
 /* Noise may come first on any line, such as a CI's time stamp. */
@@ -124,12 +158,18 @@ static bool read_line(struct reading *reading, char *line) {
   char *heading = strstr(line, HEADING), *statistics = strstr(line, "<<ghc:");
   if (!statistics)
     statistics = strstr(line, "<<ghc-instrs:");
+  char *end = statistics ? strstr(statistics,
+                                  starts_with(statistics, "<<ghc:") ? " :ghc>>" : " :ghc-instrs>>")
+                         : NULL;
+  if (end && (heading || (section->is_run && strstr(statistics + 1, "<<ghc:"))))
+    return FAIL(reading->error, "%d: two lines of the log have run into each other", reading->line);
   if (heading) {
-    if (!memmem(line, (size_t)(heading - line), "echo ", strlen("echo ")))
-      begin_section(reading, heading + strlen(HEADING));
+    begin_section(reading, heading + strlen(HEADING),
+                  memmem(line, (size_t)(heading - line), "echo ", strlen("echo ")));
   } else if (statistics) {
-    if (!strstr(statistics, " :ghc>>") && !strstr(statistics, " :ghc-instrs>>"))
+    if (!end)
       return FAIL(reading->error, "%d: these statistics are cut short", reading->line);
+    *end = '\0';
     return !section->is_run || read_statistics(reading, statistics);
   } else if (!section->is_run) {
     section->failed = section->failed || strstr(line, ": *** "); /* as make gives up */
@@ -137,8 +177,7 @@ static bool read_line(struct reading *reading, char *line) {
     results_add_failure(reading->results, section->program, line);
     section->failed = true;
   } else if (section->announced == 0) {
-    for (; (line = strstr(line, "/runstdtest ./")); line++)
-      section->announced++;
+    read_commands(reading, line);
   }
   return true;
 }
