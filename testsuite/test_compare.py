@@ -231,6 +231,7 @@ def test_the_gate_on_simulated_counts(tmp_path, after, status):
 
 @pytest.mark.parametrize("after, options, rule, message", [
     ({"p": [100, 101]}, {}, "--fail-above=gc:l1d-misses=2%", "it was not counted"),
+    ({"p": [100, 101]}, {}, "--fail-above=mutator:instruction=2%", "did you mean mutator:instructions?"),
     ({"q": [100, 101]}, {}, RULE, "the program is missing"),
     ({"p": [100]}, {}, RULE, "one measured run"),
     ({"p": [90, 91]}, {"status": "partial"}, RULE, "it is partial"),

@@ -49,7 +49,7 @@ static struct rule parse_rule(char *text) {
     usage_error(&compare_command, "--fail-above=%s: a rule reads like mutator:instructions=2%%",
                 text);
   *equals = '\0';
-  return (struct rule){text, percent / 100};
+  return (struct rule){.metric = text, .threshold = percent / 100};
 }
 
 /* Adds the metrics that match to the comparison. Returns the nearest one if none does. */
@@ -65,6 +65,16 @@ static struct suggestion choose_metrics(struct comparison *comparison, json_t *k
     }
   }
   return found ? (struct suggestion){0} : nearest;
+}
+
+static void add_hint(struct rule *rule, json_t *known) {
+  if (json_object_get(known, rule->metric))
+    return;
+  struct suggestion nearest = {.typed = rule->metric};
+  FOR_EACH_KEY(metric, known) {
+    suggestion_consider(&nearest, metric);
+  }
+  TEXT_SET(rule->hint, "%s", suggestion_hint(&nearest));
 }
 
 /* Returns every metric that any program has. */
@@ -134,6 +144,8 @@ static int run(int argc, char **argv) {
   }
   for (size_t i = 0; pattern_count == 0 && i < COUNT_OF(usual); i++)
     choose_metrics(&comparison, known, usual[i]);
+  for (size_t i = 0; i < rule_count; i++)
+    add_hint(&rules[i], known);
   json_decref(known);
 
   refuse_unlike_counts(&comparison);

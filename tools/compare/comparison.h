@@ -55,7 +55,8 @@ void write_plot(const struct comparison *comparison, const char *path);
 
 struct rule {
   const char *metric;
-  double threshold; /* a fraction */
+  double threshold;       /* a fraction */
+  char hint[REASON_SIZE]; /* if no result has the metric, names the nearest that one has */
 };
 
 /* Tells its findings on stderr, and returns the exit status. */

@@ -28,7 +28,7 @@ static int judge(const struct comparison *comparison, size_t set, const char *pr
                  struct rule rule, double tail) {
   struct change change = comparison_change(comparison, set, program, rule.metric);
   if (find_obstacle(&change)) {
-    message("cannot judge %s of %s: %s", rule.metric, program, change.problem);
+    message("cannot judge %s of %s: %s%s", rule.metric, program, change.problem, rule.hint);
     return EXIT_TROUBLE;
   }
   double allowed = (1 + rule.threshold) * (1 + 4 * DBL_EPSILON); /* 1.15 * 100 is below 115 */
