@@ -16,7 +16,7 @@ void message(const char *format, ...) {
   va_start(arguments, format);
   (void)vsnprintf(line + length, sizeof line - length - 1, format, arguments);
   va_end(arguments);
-  length = strlen(line);
+  length = strlen(text_make_printable(line));
   line[length++] = '\n';
   (void)quiet_write(STDERR_FILENO, line, length);
 }
@@ -44,6 +44,15 @@ void text_shorten(char *text, size_t most) {
   while (kept > 0 && (text[kept] & 0xc0) == 0x80)
     kept--;
   memcpy(text + kept, dots, sizeof dots);
+}
+
+char *text_make_printable(char *text) {
+  for (unsigned char *at = (unsigned char *)text; *at; at++)
+    if (*at < ' ' || *at == 0x7f)
+      *at = '?';
+    else if (at[0] == 0xc2 && (at[1] & 0xe0) == 0x80) /* U+0080 to U+009F */
+      at[0] = at[1] = '?';
+  return text;
 }
 
 bool starts_with(const char *text, const char *prefix) {

@@ -22,6 +22,9 @@ PRINTF_LIKE(3) void text_append(char *buffer, size_t size, const char *format, .
 /* Cuts a text of more than `most` bytes, at a whole character, and ends it with three dots. */
 void text_shorten(char *text, size_t most);
 
+/* Puts a question mark for each control character, which a terminal would obey. Returns `text`. */
+char *text_make_printable(char *text);
+
 /* Puts the cause in a buffer of REASON_SIZE, and is false: `return FAIL(reason, "...")`. */
 #define FAIL(reason, ...) (text_set(reason, REASON_SIZE, __VA_ARGS__), false)
 

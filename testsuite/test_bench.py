@@ -36,6 +36,11 @@ def test_variants_take_turns_after_a_warm_up_and_their_values_stay_text(tmp_path
     assert not (tmp_path / "ran").exists()
 
 
+def test_control_characters_in_names_do_not_reach_the_terminal(tmp_path):
+    result = bench(tmp_path, "--flags=-ao", "--repeats=1", "--variant=v\x1b", "--name=n\x1b", "true %v")
+    assert "Best: v?" in result.stdout and "\x1b" not in result.stdout + result.stderr
+
+
 def make_suite(folder, **scripts):
     for name, script in scripts.items():
         (folder / "suite" / name).mkdir(parents=True)

@@ -223,6 +223,15 @@ def test_names_stay_text_in_every_format(tmp_path):
     assert not (tmp_path / "ran").exists()
 
 
+def test_control_characters_in_names_do_not_reach_the_terminal(tmp_path):
+    name = "a\x1b[2J\nb\x9b"
+    folder = edit(save(tmp_path / name, {name: [10]}), lambda report: report.update(warnings=[name]))
+    for result in (compare(folder, folder, RULE, status=2), compare(folder, folder, "--format=markdown"),
+                   run(PAPIRTS, "report", folder)):
+        assert "2J?b?" in result.stdout and not {"\x1b", "\x9b"} & set(result.stdout + result.stderr)
+    assert (name, "total:instructions") in changes(folder, folder)
+
+
 @pytest.mark.parametrize("after, status", [([103], 1), ([102], 0), ([50], 0)])
 def test_the_gate_on_simulated_counts(tmp_path, after, status):
     sets = [save(tmp_path / name, {"p": runs}, "simulated", 1024) for name, runs in [("a", [100]), ("b", after)]]

@@ -32,6 +32,15 @@ char *format_text(const char *format, ...) {
   return text;
 }
 
+void print_line(const char *format, ...) {
+  va_list arguments;
+  va_start(arguments, format);
+  char *text = format_list(format, arguments);
+  va_end(arguments);
+  puts(text_make_printable(text));
+  free(text);
+}
+
 void fatal(const char *format, ...) {
   va_list arguments;
   va_start(arguments, format);

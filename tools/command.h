@@ -42,6 +42,9 @@ noreturn PRINTF_LIKE(1) void fatal(const char *format, ...);
 /* Returns what an allocation returned, unless that is NULL. */
 void *need(void *allocated) __attribute__((returns_nonnull));
 
+/* Prints a line that holds users' names, made printable. */
+PRINTF_LIKE(1) void print_line(const char *format, ...);
+
 /* asprintf. The caller frees. */
 PRINTF_LIKE(1) char *format_text(const char *format, ...) __attribute__((returns_nonnull));
 

@@ -51,9 +51,10 @@ static int run(int argc, char **argv) {
 
   const struct report *report = &merging.first.report;
   if (!as_json) {
-    printf("%s, %zu report%s%s\n\n", report->program.name, merging.count,
-           merging.count > 1 ? "s added up" : "",
-           report->program.signal ? "; cut short by a signal" : "");
+    print_line("%s, %zu report%s%s", report->program.name, merging.count,
+               merging.count > 1 ? "s added up" : "",
+               report->program.signal ? "; cut short by a signal" : "");
+    putchar('\n');
     report_write_summary(report, stdout);
   } else if (merging.count > 1) {
     report_write_json(report, stdout);

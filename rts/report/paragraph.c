@@ -1,6 +1,8 @@
 /* Folds text at spaces. */
 #include "report/paragraph.h"
 
+#include "message.h"
+
 #include <stdbool.h>
 #include <string.h>
 
@@ -14,7 +16,9 @@ void paragraph_print(FILE *stream, int column, int indent, const char *text) {
     }
     if (length > PAGE_WIDTH - column && column < PAGE_WIDTH)
       length = PAGE_WIDTH - column;
-    column += fprintf(stream, "%s%.*s", line_is_empty ? "" : " ", length, text);
+    char word[PAGE_WIDTH + 1];
+    TEXT_SET(word, "%.*s", length, text);
+    column += fprintf(stream, "%s%s", line_is_empty ? "" : " ", text_make_printable(word));
     line_is_empty = false;
     text += length;
   }

@@ -12,6 +12,8 @@ static void print_function(const struct profile_function *function, double share
   char name[sizeof function->name], place[PLACE_WIDTH + 1];
   TEXT_SET(name, "%s", function->name);
   TEXT_SET(place, "%s", function->source[0] ? basename(function->source) : function->object);
+  text_make_printable(name);
+  text_make_printable(place);
   int column = fprintf(stream, "      %5.1f%%  ", 100 * share);
   if (name[0] == '[') {
     (void)fprintf(stream, "%s\n", name);

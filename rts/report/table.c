@@ -19,6 +19,8 @@ __attribute__((format(printf, 2, 0))) static void add_cell(struct table *table, 
   char **cell = &table->cells[(table->rows - 1) * table->columns + table->filled++];
   if (vasprintf(cell, format, arguments) < 0)
     *cell = NULL;
+  else
+    text_make_printable(*cell);
 }
 
 void table_row(struct table *table, const char *format, ...) {

@@ -116,13 +116,14 @@ static void clear_progress(void) {
 }
 
 static void show_progress(const struct trial *trial, size_t done, size_t count, double elapsed) {
-  char left[48] = "";
+  char left[48] = "", name[48];
   long seconds = done ? (long)(elapsed / (double)done * (double)(count - done)) + 1 : 0;
   if (done)
     TEXT_SET(left, ", about %ld:%02ld left", seconds / 60, seconds % 60);
+  TEXT_SET(name, "%.24s%s%.16s", trial->program->name, trial->variant->name[0] ? " " : "",
+           trial->variant->name);
   clear_progress();
-  (void)fprintf(stderr, "[%zu/%zu] %.24s%s%.16s%s%s", done + 1, count, trial->program->name,
-                trial->variant->name[0] ? " " : "", trial->variant->name, left,
+  (void)fprintf(stderr, "[%zu/%zu] %s%s%s", done + 1, count, text_make_printable(name), left,
                 isatty(STDERR_FILENO) ? "" : "\n");
 }
 

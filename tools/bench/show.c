@@ -107,7 +107,7 @@ static void show_event(const struct job *job, const char *event) {
     free(text);
     return;
   }
-  printf("%s%s\n", event, quality_of(job, event));
+  print_line("%s%s", event, quality_of(job, event));
   start_table(&table, "Program");
   for (size_t i = 0; i < job->program_count; i++)
     add_row(&table, job->programs[i].name, 0, &job->programs[i], event);
@@ -147,7 +147,7 @@ int best_variant(const struct job *job, const struct program *program) {
 
 static void show_variants(const struct job *job, const struct program *program) {
   struct table table;
-  printf("%s: %s%s\n", program->name, job->main_event, quality_of(job, job->main_event));
+  print_line("%s: %s%s", program->name, job->main_event, quality_of(job, job->main_event));
   start_table(&table, job->swept && job->swept[0] ? job->swept : "Variant");
   for (size_t i = 0; i < job->variant_count; i++)
     add_row(&table, job->variants[i].name, i, program, job->main_event);
@@ -164,16 +164,18 @@ static void show_variants(const struct job *job, const struct program *program) 
   }
   struct series winner = series_of((size_t)best, program, "total", job->main_event);
   struct sample least = winner.sample;
-  printf("  Best: %s%s", job->swept ? job->swept : "", job->variants[best].name);
+  char line[8 * REASON_SIZE];
+  TEXT_SET(line, "  Best: %s%s", job->swept ? job->swept : "", job->variants[best].name);
   if (!winner.repeatable && least.size == 1)
-    printf(" (of single runs, whose noise is unknown)");
+    TEXT_APPEND(line, " (of single runs, whose noise is unknown)");
   for (size_t i = 0, ties = 0; i < job->variant_count; i++) {
     struct series other = series_of(i, program, "total", job->main_event);
     if ((int)i != best && !other.problem &&
         other.sample.mean - least.mean <= welch_margin(least, 1, other.sample, 0.025))
-      printf("%s %s", ties++ ? "," : "; within noise of it:", job->variants[i].name);
+      TEXT_APPEND(line, "%s %s", ties++ ? "," : "; within noise of it:", job->variants[i].name);
   }
-  printf("\n\n");
+  print_line("%s", line);
+  putchar('\n');
 }
 
 static void print_warning(const char *text) {

@@ -204,7 +204,8 @@ static void show_all(const struct comparison *comparison, const struct style *st
 }
 
 static void text_heading(const char *text) {
-  printf("%s\n\n", text);
+  print_line("%s", text);
+  putchar('\n');
 }
 
 static void text_table(const struct table *table) {
@@ -220,9 +221,10 @@ void write_text(const struct comparison *comparison) {
 }
 
 static void markdown_text(const char *text) {
-  for (; text && *text; text++)
-    printf("%s%c", strchr("\\`*_[]<>|~&#!$@", *text) ? "\\" : "",
-           *text == '\n' || *text == '\r' ? ' ' : *text);
+  char *printable = text_make_printable(format_text("%s", text ? text : ""));
+  for (const char *at = printable; *at; at++)
+    printf("%s%c", strchr("\\`*_[]<>|~&#!$@", *at) ? "\\" : "", *at);
+  free(printable);
 }
 
 static void markdown_heading(const char *text) {
