@@ -140,15 +140,16 @@ static void begin_section(struct reading *reading, char *heading, bool is_echo) 
                                 is_run ? json_null() : json_integer(reading->line));
 }
 
-/* Make echoes one line with a command for each run. */
+/* Make echoes one line with the same command for each run. */
 static void read_commands(struct reading *reading, const char *line) {
-  static const char runner[] = "/runstdtest ";
   for (; (line = strstr(line, "/runstdtest ./")); line++) {
-    char *command = need(strndup(line + strlen(runner), strcspn(line, ";") - strlen(runner)));
+    if (reading->section.announced++ > 0)
+      continue;
+    const char *start = strchr(line, '.');
+    char *command = need(strndup(start, strcspn(start, ";")));
     results_add_command(reading->results, reading->section.program, command,
                         "compare logs that have only one of them");
     free(command);
-    reading->section.announced++;
   }
 }
 
