@@ -113,6 +113,31 @@ def test_a_program_on_the_path_that_changed_is_not_resumed(tmp_path):
     assert "other flags, commands or executables" in bench(tmp_path, *job, env=env, status=2).stderr
 
 
+def test_a_failure_beyond_the_repeats_that_are_asked_for_still_fails(tmp_path):
+    job = "--flags=-ao", "--warm-up=0", "sh -c 'echo >>log; test $(wc -l <log) != 4'"
+    bench(tmp_path, *job, status=2)
+    assert "raise --repeats" in bench(tmp_path, *job, "--repeats=3", status=2).stderr
+    assert "failed" not in bench(tmp_path, *job).stdout
+
+
+@pytest.mark.parametrize("file, text", [("p.faststdout", "3\n"), ("benchmark", "fast = 1 2\ndeterministic = no\n")])
+def test_a_suite_that_changed_is_not_resumed(tmp_path, file, text):
+    make_suite(tmp_path, p="cat")
+    job = "--suite=suite", "--flags=-ao", "--repeats=1"
+    bench(tmp_path, *job)
+    (tmp_path / "suite/p" / file).write_text(text)
+    assert "give --fresh to delete" in bench(tmp_path, *job, status=2).stderr
+
+
+def test_a_note_without_the_expected_outputs_is_resumed_with_a_word(tmp_path):
+    make_suite(tmp_path, p="cat")
+    job, note = ("--suite=suite", "--flags=-ao", "--repeats=1"), tmp_path / "results/job.txt"
+    bench(tmp_path, *job)
+    note.write_text(note.read_text().split("p prints")[0])
+    errors = bench(tmp_path, *job).stderr
+    assert "does not record the expected outputs" in errors and "has 1 of the runs already" in errors
+
+
 def test_the_gate_misses_no_shard_that_both_sides_lack(tmp_path):
     job = "--flags=-ao", "--repeats=2", "--name=a", "--name=b", "true", "true"
     gate = PAPIRTS, "compare", "results", "results", "--fail-above=total:page-faults=9%"

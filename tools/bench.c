@@ -154,10 +154,13 @@ static int run(int argc, char **argv) {
 
   folder_open(&job, given[FRESH]);
   size_t failures = job_run(&job);
-  if (job.shards == 1)
-    job_show(&job, given[PLOT]);
+  bool is_sound = job.shards > 1 || job_show(&job, given[PLOT]);
   if (failures > 0)
     fatal("%zu run(s) failed; they are recorded in %s", failures, job.output);
+  if (!is_sound)
+    fatal("%s holds a failed run from an earlier command; raise --repeats to try it again, or give "
+          "--fresh",
+          job.output);
   return EXIT_FINE;
 }
 

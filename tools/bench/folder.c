@@ -62,7 +62,8 @@ static uint64_t executable_fingerprint(const char *word) {
 }
 
 /* Everything that makes results differ. The number of repeats is not, so that it can be raised;
- * nor is the executable's folder, so that shards can come from other checkouts. */
+ * nor is the executable's folder, so that shards can come from other checkouts. The lines of
+ * describe_suite follow. */
 static char *describe(const struct job *job) {
   char *text = NULL;
   size_t length = 0;
@@ -90,6 +91,34 @@ static char *describe(const struct job *job) {
     }
   (void)fclose(stream);
   return text;
+}
+
+/* What else a suite says about its programs. The notes of older folders end before these lines. */
+static char *describe_suite(const struct job *job) {
+  char *text = NULL;
+  size_t length = 0;
+  FILE *stream = need(open_memstream(&text, &length));
+  for (const struct program *program = job->programs; program < job->programs + job->program_count;
+       program++)
+    if (program->expected_output)
+      (void)fprintf(stream, "%s prints %016" PRIx64 "%s\n", program->name,
+                    fingerprint(program->expected_output),
+                    program->deterministic ? "" : ", and varies");
+  (void)fclose(stream);
+  return text;
+}
+
+static void refuse_another_job(const struct job *job, const char *earlier, const char *runs,
+                               const char *description) {
+  if (strcmp(earlier, description) == 0)
+    return;
+  if (strcmp(earlier, runs) != 0)
+    fatal("%s holds the results of other flags, commands or executables, or of other input or "
+          "expected "
+          "output (see its job.txt); choose another --output, or give --fresh to delete them",
+          job->output);
+  message("%s does not record the expected outputs; give --fresh if they have changed",
+          job->output);
 }
 
 static void make_folders(char *path) {
@@ -149,14 +178,14 @@ static void refuse_foreign_files(const struct job *job) {
 }
 
 void folder_open(const struct job *job, bool fresh) {
-  char *note = format_text("%s/" JOB_NOTE, job->output), *description = describe(job);
+  char *note = format_text("%s/" JOB_NOTE, job->output), *runs = describe(job),
+       *suite = describe_suite(job);
+  char *description = format_text("%s%s", runs, suite);
   char *earlier = has_note(job->output) ? input_read(note) : NULL;
   if (earlier && !starts_with(earlier, NOTE_HEADING))
     fatal("%s was not written by papirts bench; choose another --output", note);
-  if (earlier && !fresh && strcmp(earlier, description) != 0)
-    fatal("%s holds the results of other flags, commands or executables (see its job.txt); choose "
-          "another --output, or give --fresh to delete them",
-          job->output);
+  if (earlier && !fresh)
+    refuse_another_job(job, earlier, runs, description);
   if (fresh || !earlier)
     refuse_foreign_files(job);
   survey.removing = fresh;
@@ -171,5 +200,7 @@ void folder_open(const struct job *job, bool fresh) {
     fatal("cannot write %s: %s", note, strerror(errno));
   free(earlier);
   free(description);
+  free(suite);
+  free(runs);
   free(note);
 }

@@ -59,7 +59,8 @@ char *escaped_for_file(const char *name);
 /* Does the runs that the folder lacks. Returns how many failed. */
 size_t job_run(const struct job *job);
 
-/* The table of results; for a sweep also the picture, if there is a path. */
-void job_show(const struct job *job, const char *plot);
+/* The table of results; for a sweep also the picture, if there is a path. Returns whether
+ * the folder is free of failures. */
+bool job_show(const struct job *job, const char *plot);
 
 #endif

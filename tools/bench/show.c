@@ -182,11 +182,13 @@ static void print_warning(const char *text) {
   paragraph_print(stdout, 0, 2, text);
 }
 
-void job_show(const struct job *job, const char *plot) {
+bool job_show(const struct job *job, const char *plot) {
+  size_t failures = 0;
   for (size_t i = 0; i < job->variant_count; i++) {
     char *folder = folder_of_variant(job, &job->variants[i]);
     results_init(&sets[i], job->variants[i].name);
     results_load(&sets[i], folder);
+    failures += json_object_size(sets[i].failures);
     free(folder);
   }
   if (!job->variants[0].name[0])
@@ -200,4 +202,5 @@ void job_show(const struct job *job, const char *plot) {
   (void)fflush(stdout);
   if (plot)
     plot_variants(job, sets[known].cache_bytes, plot);
+  return failures == 0;
 }
