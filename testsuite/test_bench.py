@@ -62,6 +62,23 @@ def test_what_goes_wrong_is_recorded_as_a_failure(tmp_path):
     assert "of wrong: in results, it failed" in gate.stderr
 
 
+def test_a_suites_patterns_match_in_its_folder_and_a_byte_order_mark_is_forgiven(tmp_path):
+    make_suite(tmp_path, p='echo "$@"')
+    for file, text in {"suite/p/benchmark": "fast = *.txt\n", "suite/p/p.faststdout": "\ufeffits.txt\r\n",
+                       "suite/p/its.txt": "", "ours.txt": ""}.items():
+        (tmp_path / file).write_text(text, encoding="utf-8")
+    bench(tmp_path, "--suite=suite", "--flags=-ao", "--repeats=1")
+    assert results(tmp_path)["p.1.1.json"]["program"]["argv"][1:] == ["its.txt"]
+
+
+def test_options_that_are_lists_add_up(tmp_path):
+    make_suite(tmp_path, **dict.fromkeys("abc", 'test "$GHCRTS" = "-A1m -G3" && cat'))
+    bench(tmp_path, "--suite=suite", "--only=a", "--only=c", "--flags=-a+page-faults", "--flags=-a+cpu-time-ns",
+          "--rts=-A1m", "--rts=-G3", "--repeats=1")
+    assert {name: list(report["events"]) for name, report in results(tmp_path).items()} == dict.fromkeys(
+        ["a.1.1.json", "c.1.1.json"], ["page-faults", "cpu-time-ns"])
+
+
 def test_an_interrupted_job_resumes_and_another_is_refused(tmp_path):
     job = ["--flags=-ao", "--repeats=4", "--warm-up=0", "sh -c 'echo >>log; test $(wc -l <log) != 3 || sleep 100'"]
     first = subprocess.Popen([PAPIRTS, "bench", *job], cwd=tmp_path, stderr=subprocess.DEVNULL)
@@ -171,6 +188,7 @@ def test_events_that_do_not_fit_are_spread_over_runs(tmp_path):
     (["--shard=3/2", "true"], "a shard reads like"), (["--flags=-a9", "true"], "no such flag"),
     (["--sweep=-A=8m..1m", "true"], "a range goes up"), (["--variant=a", "true"], "would all be the same"),
     (["true", "true"], "give each a --name"), (["true | false"], "not a simple command"),
+    (["--sweep=-A=1m,2m", "--sweep=-G=2,3", "true"], "give --sweep only once"),
 ])
 def test_bad_usage_runs_nothing(tmp_path, arguments, message):
     assert message in bench(tmp_path, *arguments, status=2).stderr and list(tmp_path.iterdir()) == []

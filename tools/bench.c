@@ -126,12 +126,29 @@ static void complete_variants(struct job *job, char *const *given) {
     job_add_variant(job, "", "");
 }
 
+/* Lists add up, and a second of the options that say what to do would drop the first. Of the
+ * settings, the last holds, so that a script's can be overridden. */
+static void take_option(char **given, int option) {
+  const char *separator = option == ONLY ? "," : option == FLAGS || option == RTS ? " " : NULL;
+  if (given[option] &&
+      (option == SUITE || option == SWEEP || option == SHARD || option == EVENT || option == PLOT))
+    usage_error(&bench_command, "give --%s only once", options[option].name);
+  char *earlier = given[option];
+  if (separator)
+    given[option] = format_text("%s%s%s", earlier ? earlier : "", earlier ? separator : "", optarg);
+  else
+    given[option] = options[option].argument ? optarg : "";
+  if (separator)
+    free(earlier);
+}
+
 static int run(int argc, char **argv) {
   static struct job job;
-  char *given[OPTION_COUNT] = {0}, **names = need(calloc((size_t)argc + 1, sizeof *names));
+  static char *given[OPTION_COUNT];
+  char **names = need(calloc((size_t)argc + 1, sizeof *names));
   size_t name_count = 0;
   for (int option = 0; (option = command_next_option(&bench_command, argc, argv)) >= 0;) {
-    given[option] = options[option].argument ? optarg : "";
+    take_option(given, option);
     if ((option == OUTPUT || option == NAME || option == VARIANT) &&
         (!optarg[0] || (option == VARIANT && optarg[0] == '=')))
       usage_error(&bench_command, "--%s needs a name", options[option].name);

@@ -10,6 +10,7 @@
 
 #include <dirent.h>
 #include <errno.h>
+#include <fcntl.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
@@ -31,7 +32,9 @@ static char **split(const char *first, const char *text) {
 static void add_program(struct job *job, struct program program) {
   for (size_t i = 0; i < job->program_count; i++)
     if (strcmp(job->programs[i].name, program.name) == 0)
-      fatal("two commands are called %s; give each a --name", program.name);
+      fatal(program.folder ? "--only names %s twice"
+                           : "two commands are called %s; give each a --name",
+            program.name);
   job->programs = need(reallocarray(job->programs, job->program_count + 1, sizeof program));
   job->programs[job->program_count++] = program;
 }
@@ -50,6 +53,18 @@ static char *trimmed(char *text) {
   return text;
 }
 
+/* Patterns are matched where the program will run. */
+static char **split_in(const char *folder, const char *first, const char *text) {
+  int here = open(".", O_PATH | O_CLOEXEC);
+  if (here < 0 || chdir(folder) != 0)
+    fatal("cannot enter %s: %s", folder, strerror(errno));
+  char **words = split(first, text);
+  if (fchdir(here) != 0)
+    fatal("cannot return from %s: %s", folder, strerror(errno));
+  close(here);
+  return words;
+}
+
 static void read_description(const char *path, const char *size, const char *executable,
                              struct program *program) {
   char *text = input_read(path), *rest = text;
@@ -59,7 +74,7 @@ static void read_description(const char *path, const char *size, const char *exe
       continue;
     value = value ? trimmed(value) : NULL;
     if (value && strcmp(key, size) == 0)
-      program->argv = split(executable, value);
+      program->argv = split_in(program->folder, executable, value);
     else if (value && strcmp(key, "deterministic") == 0 &&
              (!strcmp(value, "yes") || !strcmp(value, "no")))
       program->deterministic = value[0] == 'y';

@@ -2,6 +2,7 @@
 #include "bench/trial.h"
 
 #include "command.h"
+#include "results/input.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -95,11 +96,19 @@ static int next_byte(FILE *file) {
   return byte == '\r' ? getc(file) : byte;
 }
 
+static void skip_byte_order_mark(FILE *file) {
+  char start[4] = "";
+  rewind(file);
+  if (!fgets(start, sizeof start, file) || strcmp(start, BYTE_ORDER_MARK) != 0)
+    rewind(file);
+}
+
 static bool check_output(FILE *output, const char *path, char *failure) {
   FILE *expected = fopen(path, "re");
   if (!expected)
     return FAIL(failure, "cannot read %s", path);
-  rewind(output);
+  skip_byte_order_mark(output);
+  skip_byte_order_mark(expected);
   int line = 1, ours = 0, theirs = 0;
   while ((ours = next_byte(output)) == (theirs = next_byte(expected)) && ours != EOF)
     line += ours == '\n';

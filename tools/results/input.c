@@ -43,7 +43,7 @@ char *input_read(const char *path) {
   if (strlen(text) != length)
     fatal("%s:%d: this is not UTF-8 text; if it is UTF-16, convert it with iconv", path,
           input_line_at(text, text + strlen(text)));
-  if (starts_with(text, "\xef\xbb\xbf"))
+  if (starts_with(text, BYTE_ORDER_MARK))
     memmove(text, text + 3, length - 2);
   return text;
 }

@@ -9,6 +9,8 @@ enum { MAX_INPUT_MEBIBYTES = 64 };
 /* The file in which papirts bench describes the job that a folder holds. */
 #define JOB_NOTE "job.txt"
 
+#define BYTE_ORDER_MARK "\xef\xbb\xbf"
+
 /* The text of a file, without a byte-order mark. The caller frees. */
 char *input_read(const char *path);
 
