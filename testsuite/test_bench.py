@@ -273,6 +273,13 @@ def test_a_flag_of_ghcs_has_no_best_value_for_another_runtime(tmp_path):
     assert "GHC's -A has no effect" in text and "Best" not in text and text.index("1m") < text.index("2m")
 
 
+@pytest.mark.parametrize("arguments, overrides", [
+    ("+RTS -A1m -RTS", True), ("-A1m", False), ("+RTS -AL1m", False), ("+RTS -A%v", False), ("-- +RTS -A1m", False)])
+def test_a_swept_flag_that_the_command_line_overrides_has_no_best_value(tmp_path, arguments, overrides):
+    text = bench(tmp_path, "--flags=-ao", "--repeats=1", "--sweep=-A=2m,4m", f"true {arguments}").stdout
+    assert ("-A1m on its command line overrides" in text) == overrides == ("Best" not in text)
+
+
 @needs_ghc
 @needs_simulator
 def test_simulated_runs_that_can_vary_are_repeated(tmp_path):

@@ -6,6 +6,7 @@
 #include "report/paragraph.h"
 #include "report/report.h"
 #include "report/table.h"
+#include "results/command_line.h"
 #include "results/loading.h"
 #include "results/warnings.h"
 
@@ -42,6 +43,14 @@ static const char *other_runtime(const struct job *job, const struct program *pr
     host = json_text_at(sets[i].hosts, name);
   free(name);
   return job->swept && job->swept[0] && host && strcmp(host, "ghc") != 0 ? host : NULL;
+}
+
+/* The word of its command that sets the swept flag too, or NULL. GHC reads that after GHCRTS. */
+static const char *overriding_word(const struct job *job, const struct program *program) {
+  if (!job->swept || !job->swept[0])
+    return NULL;
+  const char *word = command_line_setting((const char *const *)program->argv, job->swept);
+  return word && !strstr(word, PLACEHOLDER) ? word : NULL;
 }
 
 const char *quality_of(const struct job *job, const char *event) {
@@ -131,7 +140,7 @@ static void show_programs(const struct job *job) {
 
 int best_variant(const struct job *job, const struct program *program) {
   const char *runtime = other_runtime(job, program);
-  if (runtime && strcmp(runtime, NO_HOST) != 0)
+  if (overriding_word(job, program) || (runtime && strcmp(runtime, NO_HOST) != 0))
     return -1;
   int best = -1;
   double least = INFINITY;
@@ -154,7 +163,10 @@ static void show_variants(const struct job *job, const struct program *program) 
   print_table(&table);
   int best = best_variant(job, program);
   const char *runtime = other_runtime(job, program);
-  if (runtime && strcmp(runtime, NO_HOST) == 0)
+  if (overriding_word(job, program))
+    print_line("  %s on its command line overrides the swept %s; take it out.",
+               overriding_word(job, program), job->swept);
+  else if (runtime && strcmp(runtime, NO_HOST) == 0)
     printf("  No runtime was found in it; %s has no effect unless it is GHC's.\n", job->swept);
   else if (runtime)
     printf("  Its runtime is %s, so GHC's %s has no effect.\n", runtime, job->swept);
