@@ -1,6 +1,7 @@
 /* The result folder: its layout, and the note that keeps one job from resuming another. */
 #include "bench/job.h"
 
+#include "bench/executable.h"
 #include "command.h"
 #include "report/file.h"
 #include "results/input.h"
@@ -48,16 +49,9 @@ static uint64_t fingerprint(const char *path) {
 
 /* Of the file that the word would start. */
 static uint64_t executable_fingerprint(const char *word) {
-  if (strchr(word, '/') || !getenv("PATH"))
-    return fingerprint(word);
-  uint64_t hash = 0;
-  char *folders = format_text("%s", getenv("PATH"));
-  for (char *rest = folders, *folder = NULL; !hash && (folder = strsep(&rest, ":"));) {
-    char *path = format_text("%s/%s", folder[0] ? folder : ".", word);
-    hash = access(path, X_OK) == 0 ? fingerprint(path) : 0;
-    free(path);
-  }
-  free(folders);
+  char *path = executable_find(word);
+  uint64_t hash = path ? fingerprint(path) : 0;
+  free(path);
   return hash;
 }
 

@@ -127,9 +127,39 @@ static void show_progress(const struct trial *trial, size_t done, size_t count, 
                 isatty(STDERR_FILENO) ? "" : "\n");
 }
 
+/* What is known of the program that a variant ran last. */
+struct acquaintance {
+  const struct program *program;
+  bool probed, ignores_rts_flags;
+};
+
+/* Returns the report, unless it would pass for the effect of a flag that had none. */
+static json_t *check_rts_flags(const struct job *job, struct trial *trial,
+                               struct acquaintance *known, json_t *report, char *failure) {
+  if (!report || (!trial->deterministic && !job->rts_flags[0]))
+    return report;
+  if (!known->probed)
+    known->ignores_rts_flags = trial_ignores_rts_flags(job, trial, report);
+  known->probed = true;
+  if (!known->ignores_rts_flags)
+    return report;
+  trial->deterministic = false;
+  if (!job->rts_flags[0])
+    return report;
+  char *flags = with_value(job->rts_flags, trial->variant);
+  text_set(failure, REASON_SIZE, "it ignores GHCRTS, and so %s; link it with -rtsopts",
+           flags + strspn(flags, " "));
+  free(flags);
+  json_decref(report);
+  return NULL;
+}
+
 /* Returns whether the run went well. */
-static bool run_and_save(const struct job *job, struct trial trial, bool warm_up) {
+static bool run_and_save(const struct job *job, struct trial trial, struct acquaintance *known) {
   char failure[REASON_SIZE] = "";
+  bool warm_up = !job->simulated && known->program != trial.program;
+  if (known->program != trial.program)
+    *known = (struct acquaintance){.program = trial.program};
   for (long turn = 0; warm_up && turn < job->warm_ups && !failure[0]; turn++)
     json_decref(trial_run(job, &trial, failure));
   json_t *report = failure[0] ? NULL : trial_run(job, &trial, failure);
@@ -139,6 +169,7 @@ static bool run_and_save(const struct job *job, struct trial trial, bool warm_up
     failure[0] = '\0';
     report = trial_run(job, &trial, failure);
   }
+  report = check_rts_flags(job, &trial, known, report, failure);
   save(job, &trial, report, failure);
   clear_progress();
   if (failure[0])
@@ -149,7 +180,7 @@ static bool run_and_save(const struct job *job, struct trial trial, bool warm_up
 
 size_t job_run(const struct job *job) {
   struct agenda agenda = {0};
-  const struct program *warm[MAX_VARIANTS] = {0};
+  struct acquaintance known[MAX_VARIANTS] = {0};
   size_t done = 0, failures = 0;
   double start = now();
   (void)signal(SIGCHLD, SIG_DFL);
@@ -160,10 +191,8 @@ size_t job_run(const struct job *job) {
               agenda.kept);
     for (; done < agenda.count; done++) {
       const struct trial *trial = &agenda.trials[done];
-      const struct program **warmed = &warm[trial->variant - job->variants];
       show_progress(trial, done, agenda.count, now() - start);
-      failures += !run_and_save(job, *trial, !job->simulated && *warmed != trial->program);
-      *warmed = trial->program;
+      failures += !run_and_save(job, *trial, &known[trial->variant - job->variants]);
     }
   }
   free(agenda.trials);

@@ -1,7 +1,10 @@
 /* Starts a run in a process group of its own, waits for it, and checks how it went. */
 #include "bench/trial.h"
 
+#include "bench/executable.h"
 #include "command.h"
+#include "report/json_text.h"
+#include "report/report.h"
 #include "results/input.h"
 
 #include <errno.h>
@@ -155,4 +158,28 @@ json_t *trial_run(const struct job *job, const struct trial *trial, char *failur
   (void)fclose(scratch.errors);
   (void)fclose(scratch.report);
   return report;
+}
+
+/* Such a program ignores papirts's flags too, so its report has no host. And it says nothing under
+ * ignoreAll, so it is given a flag at which a runtime that reads them stops. */
+bool trial_ignores_rts_flags(const struct job *job, const struct trial *trial,
+                             const json_t *report) {
+  const char *host = json_text_at(json_object_get(report, "host"), "name");
+  if (!host || strcmp(host, NO_HOST) != 0)
+    return false;
+  bool is_haskell = false;
+  for (char **argument = trial->program->argv; *argument && !is_haskell; argument++) {
+    char *word = with_value(*argument, trial->variant);
+    is_haskell = names_haskell_program(word);
+    free(word);
+  }
+  if (!is_haskell)
+    return false;
+  struct job probe = *job;
+  char failure[REASON_SIZE];
+  probe.rts_flags = "--no-such-flag";
+  json_t *survived = trial_run(&probe, trial, failure);
+  bool ignores = survived != NULL;
+  json_decref(survived);
+  return ignores;
 }
