@@ -404,6 +404,32 @@ def test_a_sum_does_not_hide_a_killed_rank(tmp_path, killed):
     assert "a signal ended it" in compare(tmp_path, tmp_path, RULE, status=2).stderr
 
 
+def exiting(folder, *statuses):
+    save(folder, {"p": [100] * len(statuses)})
+    for number, status in enumerate(statuses):
+        if status is not None:
+            edit(folder, lambda report: report["program"].update({"exit-status": status}), f"{number}.json")
+    return folder
+
+
+@pytest.mark.parametrize("before, after, problem", [
+    ((0, 0), (1, 1), "exited with 1 in b, but not in a"), ((3, 3), (0, 0), "exited with 3 in a, but not in b"),
+    ((None, None), (1, 1), "exited with 1 in b"), ((1, 1), (2, 2), "exited with 2 in b"),
+    ((0, 0), (0, 1), "one of its runs exited with 0, and another with 1"),
+    ((1, 1), (1, 1), None), ((None, None), (0, 0), None)])
+def test_the_gate_judges_only_runs_that_end_alike(tmp_path, before, after, problem):
+    exiting(tmp_path / "a", *before), exiting(tmp_path / "b", *after)
+    errors = compare("a", "b", RULE, status=2 if problem else 0, cwd=tmp_path).stderr
+    assert (problem or "1 passed") in errors
+
+
+@pytest.mark.parametrize("statuses, worst", [((0, 0), 0), ((0, 4, 0), 4), ((None, 4), 4), ((0, None), None)])
+def test_a_sum_has_the_worst_exit_status(tmp_path, statuses, worst):
+    total = add_up(exiting(tmp_path, *statuses))
+    assert total["program"].get("exit-status") == worst
+    assert any("1.json exited with 4" in warning for warning in total["warnings"]) == (worst == 4)
+
+
 @pytest.mark.parametrize("sampled", ["0.json", "1.json"])
 def test_a_sum_says_that_only_some_ranks_were_sampled(tmp_path, sampled):
     edit(save(tmp_path, {"p": [5, 6]}), lambda report: report.update(profile={"event": "e", "phases": {}}), sampled)

@@ -27,6 +27,9 @@ static void add_file(const char *path, void *context) {
   if (run->report.program.signal)
     report_warn(&run->report, "signal %d (%s) ended the run of %s, so its counts stop there",
                 run->report.program.signal, strsignal(run->report.program.signal), path);
+  else if (run->report.program.exit_status)
+    report_warn(&run->report, "the run of %s exited with %d", path,
+                run->report.program.exit_status);
   if (run == &merging->first)
     return;
   if (!report_merge(&merging->first, &run->report, error))

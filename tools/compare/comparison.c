@@ -27,6 +27,19 @@ const char *comparison_quality(const struct comparison *comparison, const char *
   return scaled ? " (scaled)" : "";
 }
 
+bool comparison_ends_differently(const struct comparison *comparison, size_t set,
+                                 const char *program, char *problem) {
+  const struct results *base = &comparison->sets[0], *next = &comparison->sets[set];
+  int before = results_exit_status(base, program), after = results_exit_status(next, program);
+  if (before == after || (before <= 0 && after <= 0))
+    return false;
+  bool base_is_worse = after <= 0;
+  text_set(problem, REASON_SIZE, "it exited with %d in %s, but not in %s",
+           base_is_worse ? before : after, (base_is_worse ? base : next)->label,
+           (base_is_worse ? next : base)->label);
+  return true;
+}
+
 struct change comparison_change(const struct comparison *comparison, size_t set,
                                 const char *program, const char *metric) {
   struct change change = {.before = results_series(&comparison->sets[0], program, metric),
@@ -37,6 +50,8 @@ struct change comparison_change(const struct comparison *comparison, size_t set,
              before->problem ? before->problem : after->problem);
     return change;
   }
+  if (comparison_ends_differently(comparison, set, program, change.problem))
+    return change;
   change.incomparable = strcmp(before->basis, after->basis) != 0;
   if (change.incomparable) {
     TEXT_SET(change.problem, "in %s it is %s, but in %s %s", comparison->sets[0].label,

@@ -28,6 +28,11 @@ struct overview {
   double margin; /* half the mean's 95% interval */
 };
 
+/* A program that has begun to fail does less work, which must not pass for a gain. Writes `problem`
+ * only if its exit status differs from the baseline's. */
+bool comparison_ends_differently(const struct comparison *comparison, size_t set,
+                                 const char *program, char *problem);
+
 struct change comparison_change(const struct comparison *comparison, size_t set,
                                 const char *program, const char *metric);
 struct overview comparison_overview(const struct comparison *comparison, size_t set,

@@ -51,6 +51,7 @@ struct moves comparison_moves(const struct comparison *comparison, size_t set,
   for (int side = 0; side < 2; side++)
     if (json_text_at(sides[side], "problem"))
       TEXT_SET(moves.problem, "%s", json_text_at(sides[side], "problem"));
+  comparison_ends_differently(comparison, set, program, moves.problem);
   for (int side = 0; side < 2; side++) {
     const char *failure = json_text_at(comparison->sets[side ? set : 0].failures, program);
     if (failure)

@@ -95,6 +95,8 @@ static void add_report(struct results *results, const struct stored_run *run) {
       TEXT_APPEND(origin.caches, "%s%llu", origin.caches[0] ? ":" : "", (unsigned long long)real);
   }
   add_command(results, run);
+  if (report->program.has_exited)
+    results_add_exit_status(results, report->program.name, report->program.exit_status);
   warnings_add(results, report);
   json_put(results->hosts, report->program.name, json_text(report->host.name));
   if (report->profile)

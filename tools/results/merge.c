@@ -124,6 +124,17 @@ static void add_arguments(const char **sum, const char *const *next) {
       *sum = "*";
 }
 
+/* The sum ends as the worst of its parts: by a signal, with a status other than 0, in a way that is
+ * not known, or with 0. */
+static void add_ending(struct report *sum, const struct report *next) {
+  if (!sum->program.signal)
+    sum->program.signal = next->program.signal;
+  if (!sum->program.exit_status)
+    sum->program.exit_status = next->program.exit_status;
+  bool both_exited = sum->program.has_exited && next->program.has_exited;
+  sum->program.has_exited = !sum->program.signal && (sum->program.exit_status || both_exited);
+}
+
 bool report_merge(struct stored_run *run, const struct report *next, char *error) {
   struct report *sum = &run->report;
   int places[MAX_EVENTS] = {0};
@@ -138,8 +149,7 @@ bool report_merge(struct stored_run *run, const struct report *next, char *error
     add_region(sum, &next->regions[i], places);
   add_profile(sum, next->profile);
   add_arguments(run->argv, next->program.argv);
-  if (!sum->program.signal)
-    sum->program.signal = next->program.signal;
+  add_ending(sum, next);
   sum->threads += next->threads;
   sum->bytes_allocated += next->bytes_allocated;
   if (!sum->simulated && memcmp(sum->machine.cache_bytes, next->machine.cache_bytes,

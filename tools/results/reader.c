@@ -100,9 +100,12 @@ static const char **read_arguments(const json_t *program) {
 }
 
 static void read_identity(const json_t *root, struct report *report) {
-  const json_t *host = object_at(root, "host"), *machine = optional_at(root, "machine");
-  report->program.pid = (long)whole_at(object_at(root, "program"), "pid");
-  report->program.signal = (int)whole_at(object_at(root, "program"), "signal");
+  const json_t *program = object_at(root, "program"), *host = object_at(root, "host"),
+               *machine = optional_at(root, "machine");
+  report->program.pid = (long)whole_at(program, "pid");
+  report->program.signal = (int)whole_at(program, "signal");
+  report->program.has_exited = json_object_get(program, "exit-status") != NULL;
+  report->program.exit_status = (int)whole_at(program, "exit-status");
   report->host.name = name_of(root, "host");
   report->host.version = text_at(host, "version");
   report->host.note = text_at(host, "note");

@@ -12,7 +12,7 @@ void results_init(struct results *results, const char *label) {
   *results = (struct results){.label = label,
                               .programs = need(json_object()),
                               .failures = need(json_object()),
-                              .commands = need(json_object()),
+                              .first_runs = need(json_object()),
                               .warnings = need(json_object()),
                               .hosts = need(json_object()),
                               .profiles = need(json_object())};
@@ -21,7 +21,7 @@ void results_init(struct results *results, const char *label) {
 void results_free(struct results *results) {
   json_decref(results->programs);
   json_decref(results->failures);
-  json_decref(results->commands);
+  json_decref(results->first_runs);
   json_decref(results->warnings);
   json_decref(results->hosts);
   json_decref(results->profiles);
@@ -84,7 +84,7 @@ static char *excerpt(const char *command, const char *other) {
 
 void results_add_command(struct results *results, const char *program, const char *command,
                          const char *remedy) {
-  json_t *entry = results_entry(results->commands, program), *valid = need(json_text(command));
+  json_t *entry = results_entry(results->first_runs, program), *valid = need(json_text(command));
   const char *first = json_text_at(entry, "command"), *next = json_string_value(valid);
   if (!first) {
     json_object_set(entry, "command", valid);
@@ -97,6 +97,25 @@ void results_add_command(struct results *results, const char *program, const cha
     free(other);
   }
   json_decref(valid);
+}
+
+void results_add_exit_status(struct results *results, const char *program, int status) {
+  json_t *entry = results_entry(results->first_runs, program);
+  const json_t *first = json_object_get(entry, "exit-status");
+  if (!first) {
+    json_put(entry, "exit-status", json_integer(status));
+  } else if (json_integer_value(first) != status && !json_object_get(results->failures, program)) {
+    char problem[REASON_SIZE];
+    TEXT_SET(problem, "one of its runs exited with %d, and another with %d",
+             (int)json_integer_value(first), status);
+    json_put(results->failures, program, json_text(problem));
+  }
+}
+
+int results_exit_status(const struct results *results, const char *program) {
+  const json_t *status =
+      json_object_get(json_object_get(results->first_runs, program), "exit-status");
+  return status ? (int)json_integer_value(status) : -1;
 }
 
 /* A kind of collection that some runs lack counts as 0 in those. */

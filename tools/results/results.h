@@ -11,9 +11,9 @@
 /* Jansson's objects serve as the tables: they hash, and keep their order. */
 struct results {
   const char *label;
-  json_t *programs; /* name -> metric -> series */
-  json_t *failures; /* name -> why none of its figures can be used */
-  json_t *commands; /* name -> "command" -> that of its first run, if it is known */
+  json_t *programs;   /* name -> metric -> series */
+  json_t *failures;   /* name -> why none of its figures can be used */
+  json_t *first_runs; /* name -> "command" and "exit-status" of its first run, where known */
   const char *const *ignored_arguments; /* patterns for those that may differ; ends with NULL */
   json_t *hosts;                        /* name -> the host's name, if it is from a report */
   json_t *profiles;                     /* name -> what profiles_add_run makes */
@@ -58,6 +58,12 @@ void results_add_failure(struct results *results, const char *program, const cha
  * The `remedy` ends the sentence that says so. */
 void results_add_command(struct results *results, const char *program, const char *command,
                          const char *remedy);
+
+/* Nor are runs that exit with different statuses: some of them stopped early. */
+void results_add_exit_status(struct results *results, const char *program, int status);
+
+/* -1 if no report records it. */
+int results_exit_status(const struct results *results, const char *program);
 
 /* With a `problem` if the program is missing or failed, or the metric was not counted. */
 struct series results_series(const struct results *results, const char *program,
