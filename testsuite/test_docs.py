@@ -90,6 +90,12 @@ def test_links(page):
         assert target.exists() and (not anchor or anchor in anchors(target)), (path, anchor)
 
 
+def test_the_installed_manual_has_no_dead_link():
+    pages = list((BUILD / "share/doc/papirts").rglob("*.md"))
+    links = [page.parent / path for page in pages for path in re.findall(r"\]\((?!https:)([^)#]+)", page.read_text())]
+    assert len(links) > 50 and [link for link in links if not link.exists()] == []
+
+
 def test_the_readme_lists_every_page_and_the_manual_every_flag():
     assert all(f"(docs/{page.name})" in PAGES[0].read_text() for page in PAGES[1:-1])
     flags = re.findall(r"^  (-[-\w+#?]+)", run(PAPIRTS, "run", "--help").stdout, re.MULTILINE)
