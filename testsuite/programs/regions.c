@@ -299,22 +299,22 @@ int main(int argc, char **argv) {
     const char *name;
     void (*run)(void);
     bool has_early_helper;
-  } scenarios[] = {{"nested", nested},
-                   {"warm-up", warm_up},
-                   {"mismatched", mismatched},
-                   {"read-thread", read_thread},
-                   {"read-process", read_process},
-                   {"read-swapped", read_swapped},
-                   {"briefly-off", briefly_off},
-                   {"half-off", half_off},
-                   {"off-after-reset", off_after_a_reset},
+  } scenarios[] = {{"nested", nested, false},
+                   {"warm-up", warm_up, false},
+                   {"mismatched", mismatched, false},
+                   {"read-thread", read_thread, false},
+                   {"read-process", read_process, false},
+                   {"read-swapped", read_swapped, false},
+                   {"briefly-off", briefly_off, false},
+                   {"half-off", half_off, false},
+                   {"off-after-reset", off_after_a_reset, false},
                    {"early-helper", helper_ends_in_a_region, true},
                    {"small-helper", small_helper_ends, true},
-                   {"adopted-helper", adopted_helper_ends},
-                   {"blind-begin", begin_without_descriptors},
-                   {"blind-reset", reset_without_descriptors},
-                   {"blind-name", name_without_descriptors},
-                   {"race", read_while_others_switch}},
+                   {"adopted-helper", adopted_helper_ends, false},
+                   {"blind-begin", begin_without_descriptors, false},
+                   {"blind-reset", reset_without_descriptors, false},
+                   {"blind-name", name_without_descriptors, false},
+                   {"race", read_while_others_switch, false}},
     *scenario = scenarios;
   while (strcmp(scenario->name, argv[1]) != 0)
     scenario++;
