@@ -15,6 +15,7 @@
 
 #include <dlfcn.h>
 #include <errno.h>
+#include <link.h>
 #include <signal.h>
 #include <stdlib.h>
 #include <string.h>
@@ -83,6 +84,14 @@ static void finish_at_exit(int status, void *unused) {
   papirts_finish();
 }
 
+/* A plugin may hold the static library, and exit and thread-exit handlers will point into it. */
+static void stay_loaded(void) {
+  Dl_info symbol;
+  struct link_map *object = NULL;
+  if (dladdr1(&run, &symbol, (void **)&object, RTLD_DL_LINKMAP) && object->l_name[0])
+    (void)dlopen(object->l_name, RTLD_LAZY | RTLD_NOLOAD | RTLD_NODELETE);
+}
+
 static bool start_counting(const papirts_config *config, char *const *argv, char *error) {
   if (!prepare_report(config, argv, error))
     return false;
@@ -91,6 +100,7 @@ static bool start_counting(const papirts_config *config, char *const *argv, char
     return FAIL(error, "there is no memory for the counts (%s)", strerror(errno));
   if (!planner_make(&ledger->plan, &run->options, config->options & PAPIRTS_MAY_RESTART, error))
     return false;
+  stay_loaded();
   (void)on_exit(finish_at_exit, NULL);
   if (monitor_is_wanted(&run->options))
     start_monitor(ledger, config);

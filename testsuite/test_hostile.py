@@ -7,7 +7,7 @@ import resource
 import pytest
 
 from pmu_support import fake_pmu, need_papi, program
-from support import count, measure, needs_simulator, run
+from support import compile_c, count, measure, needs_simulator, run
 
 
 class Counter:
@@ -232,3 +232,11 @@ def test_counters_that_stay_at_zero_point_to_the_simulator(tmp_path, silent, rea
 
 def test_a_thread_with_a_small_stack_can_exit_the_process(counter):
     assert "CPU counters" in counter.measure("small-stack").stderr
+
+
+def test_a_plugin_that_holds_the_library_can_be_unloaded(tmp_path):
+    plugin = compile_c("plugin.c", "-shared", "-fPIC")
+    result = run(compile_c("plugin_user.c", library=False), plugin, cwd=tmp_path,
+                 env={"PAPIRTS": "-ao --papi-json=r.json"})
+    assert result.stdout == "done\n"
+    assert json.loads((tmp_path / "r.json").read_text())["phases"]["gc"]["entries"] == 1
