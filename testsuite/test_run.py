@@ -141,7 +141,8 @@ def test_a_report_that_leaves_out_busy_children_says_so():
 
 @pytest.mark.parametrize("flags, event", [
     ("-ao --papi-trace=/dev/null", "cpu-time-ns"),
-    pytest.param("-a1 --papi-source=sim", "instructions", marks=needs_simulator)])
+    pytest.param("-a1 --papi-source=sim", "instructions", marks=needs_simulator),
+    pytest.param("-a1 --papi-source=sim --papi-sample=instructions", "instructions", marks=needs_simulator)])
 def test_totals_without_a_shell_s_child_are_partial(flags, event):
     behind, _ = launch(flags, "sh", "-c", f"{unlinked()} busy-child; exit 3", status=3)
     assert behind["events"][event]["status"] == "partial" and "exec" in behind["events"][event]["reason"]

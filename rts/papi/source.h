@@ -6,6 +6,7 @@
 #include "papi/plan.h"
 
 #include <sys/param.h>
+#include <sys/resource.h>
 #include <time.h>
 
 /* For what stands between a hook and a read. A system call empties the CPU's predictor of returns,
@@ -55,6 +56,11 @@ static inline uint64_t read_clock(clockid_t clock) {
     return 0;
   /* A thread that has not run yet must not look like one that has ended. */
   return MAX((uint64_t)time.tv_sec * 1000000000U + (uint64_t)time.tv_nsec, 1);
+}
+
+static inline uint64_t cpu_time_in(const struct rusage *usage) {
+  return (uint64_t)(usage->ru_utime.tv_sec + usage->ru_stime.tv_sec) * 1000000000U +
+         (uint64_t)(usage->ru_utime.tv_usec + usage->ru_stime.tv_usec) * 1000U;
 }
 
 /* A thread's CPU time so far (0: this thread's), or 0 if it has ended. */

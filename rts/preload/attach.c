@@ -100,6 +100,12 @@ static void get_the_counters(void) {
     usleep(200);
 }
 
+static uint64_t childrens_cpu_time(void) {
+  struct rusage usage = {0};
+  getrusage(RUSAGE_CHILDREN, &usage);
+  return cpu_time_in(&usage);
+}
+
 static void start_monitor(void) {
   bool is_first = is_first_process();
   char(*files)[PATH_MAX] = is_first ? launch->options.files : launch->childrens_files;
@@ -114,7 +120,10 @@ static void start_monitor(void) {
                               .offset = slot_offset(slot_index)};
   for (size_t kind = 0; kind < MAX_KINDS; kind++)
     task.kind_names[kind] = identity.kind_names[kind];
+  uint64_t before = childrens_cpu_time();
   monitor_start(&slot->ledger, &task);
+  if (is_first)
+    launch->starters_cpu_time += childrens_cpu_time() - before;
   journal_rules(&slot->ledger);
 }
 

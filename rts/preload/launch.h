@@ -25,6 +25,9 @@ struct launch {
    * would compete with those inside, so it closes them when woken with `wants_counters` set. */
   atomic_bool counts_inside, holds_counters, wants_counters;
 
+  /* Of the children that start the first process's monitors. They are not the program's. */
+  uint64_t starters_cpu_time;
+
   atomic_uint process_count; /* may pass MAX_PROCESSES; the first is the program */
   _Atomic pid_t pids[MAX_PROCESSES];
 };

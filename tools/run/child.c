@@ -4,7 +4,6 @@
 #include "command.h"
 #include "papi/source.h"
 #include "preload/exec_mark.h"
-#include "run/totals.h"
 
 #include <errno.h>
 #include <stdlib.h>

@@ -91,7 +91,8 @@ static bool read_slot(const struct options *options, struct slot *slot, char **a
 static void warn_of_children(const struct launch *launch, const struct child *child) {
   /* The simulator's own time says nothing of the program's share, so there any child counts. */
   enum { NOTICEABLE_NANOSECONDS = 10000000, NOTICEABLE_PERCENT = 2, ANY_NANOSECONDS = 500000 };
-  uint64_t time = child->childrens_cpu_time;
+  uint64_t time =
+      child->childrens_cpu_time - MIN(child->childrens_cpu_time, launch->starters_cpu_time);
   if (report.simulated ? time < ANY_NANOSECONDS
                        : time < NOTICEABLE_NANOSECONDS ||
                              100 * time < NOTICEABLE_PERCENT * cpu_time_in(&child->usage))

@@ -23,14 +23,6 @@ void totals_close(struct ledger *ledger) {
   ledger->records[0].working = 0;
 }
 
-static uint64_t nanoseconds(struct timeval time) {
-  return (uint64_t)time.tv_sec * 1000000000U + (uint64_t)time.tv_usec * 1000U;
-}
-
-uint64_t cpu_time_in(const struct rusage *usage) {
-  return nanoseconds(usage->ru_utime) + nanoseconds(usage->ru_stime);
-}
-
 void totals_finish(struct ledger *ledger, const struct rusage *usage) {
   struct plan *plan = &ledger->plan;
   ledger_settle(ledger, &ledger->records[0], false);

@@ -13,8 +13,6 @@
 bool totals_open(struct ledger *ledger, pid_t pid);
 void totals_close(struct ledger *ledger);
 
-uint64_t cpu_time_in(const struct rusage *usage);
-
 /* Reads them, and takes the kernel's accounting from `usage`. */
 void totals_finish(struct ledger *ledger, const struct rusage *usage);
 
