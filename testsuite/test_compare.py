@@ -168,6 +168,7 @@ def test_a_report_whose_name_starts_with_a_dot_is_read(tmp_path):
     for name, value in ("a", 100), ("b", 150):
         folder = save(tmp_path / name, {".x-wrapped": [value], "p": [1]}, "simulated", 1024)
         (folder / "0.json").rename(folder / ".x-wrapped-1.json")
+        (folder / "._1.json").write_bytes(b"\0\5\26\7\0\2\0\0Mac OS X")
     assert "of .x-wrapped is up 50" in compare(tmp_path / "a", tmp_path / "b", RULE, status=1).stderr
 
 

@@ -48,13 +48,14 @@ char *input_read(const char *path) {
   return text;
 }
 
-/* A report's name may start with a dot, as its program's may. */
+/* A report's name may start with a dot, as its program's may. Under "._" and a file's name, macOS
+ * keeps that file's attributes. */
 static int is_listed(const struct dirent *entry) {
   static const char *const unlisted[] = {".", "..", JOB_NOTE};
   for (size_t i = 0; i < COUNT_OF(unlisted); i++)
     if (strcmp(entry->d_name, unlisted[i]) == 0)
       return false;
-  return true;
+  return !starts_with(entry->d_name, "._");
 }
 
 bool input_visit(const char *path, void (*visit)(const char *file, void *context), void *context) {
