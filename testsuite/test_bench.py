@@ -298,8 +298,10 @@ def test_simulated_runs_that_can_vary_are_repeated(tmp_path):
 def test_a_program_that_ignores_ghcrts_is_repeated_and_not_swept(tmp_path, policy, runs):
     (tmp_path / "Main.hs").write_text("main = print 1\n")
     run("ghc", f"-rtsopts={policy}", "Main.hs", "-o", "main", cwd=tmp_path)
-    bench(tmp_path, "--flags=-a+instructions --papi-source=sim", "sh -c 'exec ./main'")
+    bench(tmp_path, "--flags=-a+instructions --papi-source=sim", "sh -c 'exec ./main >out'")
+    assert (tmp_path / "out").read_text() == "1\n"
     assert [report["bench"]["deterministic"] for report in results(tmp_path).values()] == [runs == 1] * runs
-    sweep = bench(tmp_path, "--flags=-ao", "--fresh", "--repeats=1", "--sweep=-A=1m,2m", "./main",
-                  status=0 if policy == "all" else 2)
-    assert ("it ignores GHCRTS, and so -A2m" in sweep.stderr) == (policy != "all")
+    for command in "./main", "sh -c './main | cat'":
+        sweep = bench(tmp_path, "--flags=-ao", "--fresh", "--repeats=1", "--sweep=-A=1m,2m", command,
+                      status=0 if policy == "all" else 2)
+        assert ("it ignores GHCRTS, and so -A2m" in sweep.stderr) == (policy != "all")

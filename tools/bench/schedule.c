@@ -130,36 +130,30 @@ static void show_progress(const struct trial *trial, size_t done, size_t count, 
 /* What is known of the program that a variant ran last. */
 struct acquaintance {
   const struct program *program;
-  bool probed, ignores_rts_flags;
+  bool ignores_rts_flags;
 };
 
-/* Returns the report, unless it would pass for the effect of a flag that had none. */
-static json_t *check_rts_flags(const struct job *job, struct trial *trial,
-                               struct acquaintance *known, json_t *report, char *failure) {
-  if (!report || (!trial->deterministic && !job->rts_flags[0]))
-    return report;
-  if (!known->probed)
-    known->ignores_rts_flags = trial_ignores_rts_flags(job, trial, report);
-  known->probed = true;
-  if (!known->ignores_rts_flags)
-    return report;
-  trial->deterministic = false;
-  if (!job->rts_flags[0])
-    return report;
+/* Its counts would pass for the effect of a flag that had none. */
+static void refuse_ignored_flags(const struct job *job, const struct trial *trial, char *failure) {
   char *flags = with_value(job->rts_flags, trial->variant);
   text_set(failure, REASON_SIZE, "it ignores GHCRTS, and so %s; link it with -rtsopts",
            flags + strspn(flags, " "));
   free(flags);
-  json_decref(report);
-  return NULL;
 }
 
 /* Returns whether the run went well. */
 static bool run_and_save(const struct job *job, struct trial trial, struct acquaintance *known) {
   char failure[REASON_SIZE] = "";
-  bool warm_up = !job->simulated && known->program != trial.program;
-  if (known->program != trial.program)
-    *known = (struct acquaintance){.program = trial.program};
+  bool is_new = known->program != trial.program, warm_up = is_new && !job->simulated;
+  bool uses_rts_flags = trial.deterministic || job->rts_flags[0];
+  if (is_new)
+    *known = (struct acquaintance){trial.program,
+                                   uses_rts_flags && trial_ignores_rts_flags(job, &trial)};
+  if (known->ignores_rts_flags) {
+    trial.deterministic = false;
+    if (job->rts_flags[0])
+      refuse_ignored_flags(job, &trial, failure);
+  }
   for (long turn = 0; warm_up && turn < job->warm_ups && !failure[0]; turn++)
     json_decref(trial_run(job, &trial, failure));
   json_t *report = failure[0] ? NULL : trial_run(job, &trial, failure);
@@ -169,7 +163,6 @@ static bool run_and_save(const struct job *job, struct trial trial, struct acqua
     failure[0] = '\0';
     report = trial_run(job, &trial, failure);
   }
-  report = check_rts_flags(job, &trial, known, report, failure);
   save(job, &trial, report, failure);
   clear_progress();
   if (failure[0])

@@ -137,8 +137,18 @@ static FILE *scratch_file(void) {
   return file;
 }
 
+static struct scratch scratch_open(void) {
+  return (struct scratch){scratch_file(), scratch_file(), scratch_file()};
+}
+
+static void scratch_close(const struct scratch *scratch) {
+  (void)fclose(scratch->output);
+  (void)fclose(scratch->errors);
+  (void)fclose(scratch->report);
+}
+
 json_t *trial_run(const struct job *job, const struct trial *trial, char *failure) {
-  struct scratch scratch = {scratch_file(), scratch_file(), scratch_file()};
+  struct scratch scratch = scratch_open();
   const char *expected = trial->program->expected_output;
   json_t *report = NULL;
   int status = 0;
@@ -154,32 +164,47 @@ json_t *trial_run(const struct job *job, const struct trial *trial, char *failur
     text_set(failure, REASON_SIZE, "it left no report");
     append_last_error(scratch.errors, failure);
   }
-  (void)fclose(scratch.output);
-  (void)fclose(scratch.errors);
-  (void)fclose(scratch.report);
+  scratch_close(&scratch);
   return report;
 }
 
-/* Such a program ignores papirts's flags too, so its report has no host. And it says nothing under
- * ignoreAll, so it is given a flag at which a runtime that reads them stops. */
-bool trial_ignores_rts_flags(const struct job *job, const struct trial *trial,
-                             const json_t *report) {
-  const char *host = json_text_at(json_object_get(report, "host"), "name");
-  if (!host || strcmp(host, NO_HOST) != 0)
-    return false;
-  bool is_haskell = false;
-  for (char **argument = trial->program->argv; *argument && !is_haskell; argument++) {
+static bool runs_haskell(const struct trial *trial) {
+  bool found = false;
+  for (char **argument = trial->program->argv; *argument && !found; argument++) {
     char *word = with_value(*argument, trial->variant);
-    is_haskell = names_haskell_program(word);
+    found = names_haskell_program(word);
     free(word);
   }
-  if (!is_haskell)
+  return found;
+}
+
+static bool mentions(FILE *file, const char *text) {
+  char line[1024];
+  rewind(file);
+  while (fgets(line, sizeof line, file))
+    if (strstr(line, text))
+      return true;
+  return false;
+}
+
+/* Under ignoreAll the runtime says nothing, so it is given a flag at which one that reads them
+ * stops. A shell may hide that status, but not the complaint. A program that ignores them ignores
+ * papirts's flags too, so its report has no host. */
+bool trial_ignores_rts_flags(const struct job *job, const struct trial *trial) {
+  if (!runs_haskell(trial))
     return false;
   struct job probe = *job;
-  char failure[REASON_SIZE];
   probe.rts_flags = "--no-such-flag";
-  json_t *survived = trial_run(&probe, trial, failure);
-  bool ignores = survived != NULL;
-  json_decref(survived);
+  probe.parts[trial->part] = "-ao";
+  struct scratch scratch = scratch_open();
+  int status = 0;
+  bool went_on = run_and_wait(&probe, trial, &scratch, &status) && status == 0 &&
+                 !mentions(scratch.errors, probe.rts_flags) &&
+                 !mentions(scratch.output, probe.rts_flags);
+  json_t *report = json_loadf(scratch.report, 0, NULL);
+  const char *host = json_text_at(json_object_get(report, "host"), "name");
+  bool ignores = went_on && host && strcmp(host, NO_HOST) == 0;
+  json_decref(report);
+  scratch_close(&scratch);
   return ignores;
 }

@@ -18,9 +18,8 @@ struct trial {
  * interrupted meanwhile, it ends the run and then the command. */
 json_t *trial_run(const struct job *job, const struct trial *trial, char *failure);
 
-/* Whether the trial, which gave `report`, is of a Haskell program that goes on as if GHCRTS were
- * not set, as under -rtsopts=none and ignoreAll. To tell may take one more run. */
-bool trial_ignores_rts_flags(const struct job *job, const struct trial *trial,
-                             const json_t *report);
+/* Whether the trial is of a Haskell program that goes on as if GHCRTS were not set, as under
+ * -rtsopts=none and ignoreAll. To tell, it starts the command, which may empty its output files. */
+bool trial_ignores_rts_flags(const struct job *job, const struct trial *trial);
 
 #endif
