@@ -264,10 +264,17 @@ def test_a_stop_signal_to_the_launcher_stops_both_until_it_is_continued(tmp_path
         launcher.wait()
 
 
-def test_a_program_that_is_stopped_and_continued_alone_leaves_the_launcher_running(tmp_path):
-    launcher, pid = start_waiting(tmp_path, preexec_fn=os.setpgrp)
+@pytest.mark.parametrize("after_ignoring_ctrl_z", [False, True])
+def test_a_program_that_is_stopped_and_continued_alone_leaves_the_launcher_running(tmp_path, after_ignoring_ctrl_z):
+    def ignore_ctrl_z():
+        os.setpgrp()
+        signal.signal(signal.SIGTSTP, signal.SIG_IGN)
+    launcher, pid = start_waiting(tmp_path, preexec_fn=ignore_ctrl_z)
+    if after_ignoring_ctrl_z:
+        os.killpg(launcher.pid, signal.SIGTSTP)
     os.kill(pid, signal.SIGSTOP)
     await_state(pid, "T")
+    time.sleep(0.2)  # for the launcher to follow, if it is going to
     os.kill(pid, signal.SIGTERM)
     os.kill(pid, signal.SIGCONT)
     assert launcher.wait(60) == -signal.SIGTERM

@@ -71,6 +71,20 @@ static void pass_on(const struct child *child, const siginfo_t *sent) {
     kill(child->pid, sent->si_signo);
 }
 
+/* Whether a signal is in the set that follows `key` in the program's status in /proc. */
+static bool signal_is_listed(const struct child *child, const char *key, int number,
+                             bool if_unknown) {
+  char path[64], status[16384];
+  TEXT_SET(path, "/proc/%d/status", child->pid);
+  const char *set = read_small_file(path, status, sizeof status) ? strstr(status, key) : NULL;
+  return set ? strtoull(set + strlen(key), NULL, 16) >> (number - 1) & 1 : if_unknown;
+}
+
+static bool may_stop_on(const struct child *child, int number) {
+  return (number == SIGTSTP || number == SIGTTIN || number == SIGTTOU) &&
+         (child->cannot_stop || !signal_is_listed(child, "\nSigIgn:", number, false));
+}
+
 static bool is_stopped(const struct child *child) {
   siginfo_t stopped = {0};
   return waitid(P_PID, (id_t)child->pid, &stopped, WSTOPPED | WNOHANG | WNOWAIT) == 0 &&
@@ -100,7 +114,7 @@ bool child_wait(struct child *child) {
     number = sigwaitinfo(&all, &sent);
     if (number > 0 && number != SIGCHLD)
       pass_on(child, &sent);
-    if (number == SIGTSTP || number == SIGTTIN || number == SIGTTOU)
+    if (may_stop_on(child, number))
       child->stop_signal = number;
     else if (number == SIGCONT)
       child->stop_signal = 0;
@@ -110,11 +124,7 @@ bool child_wait(struct child *child) {
 }
 
 bool child_lacks_exec_mark(const struct child *child) {
-  static const char key[] = "\nSigCgt:";
-  char path[64], status[16384];
-  TEXT_SET(path, "/proc/%d/status", child->pid);
-  const char *caught = read_small_file(path, status, sizeof status) ? strstr(status, key) : NULL;
-  return caught && !(strtoull(caught + strlen(key), NULL, 16) >> (EXEC_MARK_SIGNAL - 1) & 1);
+  return !signal_is_listed(child, "\nSigCgt:", EXEC_MARK_SIGNAL, true);
 }
 
 void child_reap(struct child *child) {
