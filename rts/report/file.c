@@ -24,8 +24,7 @@ static bool is_a_stream(const char *path) {
 
 static bool is_one_file(const char *first, const char *second) {
   struct stat one, other;
-  return stat(first, &one) == 0 && stat(second, &other) == 0 && one.st_dev == other.st_dev &&
-         one.st_ino == other.st_ino;
+  return stat(first, &one) == 0 && stat(second, &other) == 0 && is_same_file(&one, &other);
 }
 
 /* Gives the folder, and returns the name in it, at the end of any links: these may dangle until

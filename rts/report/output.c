@@ -64,10 +64,6 @@ bool outputs_prepare(struct outputs *outputs, const struct options *options,
 
 /* A program that closes a descriptor may get that number for a file of its own, which is no place
  * for our text. */
-static bool is_same_file(const struct stat *now, const struct stat *before) {
-  return now->st_ino == before->st_ino && now->st_dev == before->st_dev;
-}
-
 static bool still_has_stderr(const struct outputs *outputs) {
   struct stat now;
   return fstat(STDERR_FILENO, &now) == 0 && is_same_file(&now, &outputs->standard_error);

@@ -3,6 +3,7 @@
 
 #include "command.h"
 #include "identity.h"
+#include "report/file.h"
 #include "report/output.h"
 #include "run/totals.h"
 #include "sample/monitoring.h"
@@ -37,8 +38,7 @@ bool reports_go_to(int descriptor) {
   if (fstat(descriptor, &file) != 0)
     return false;
   for (int kind = 0; kind < OUTPUT_KINDS; kind++)
-    if (outputs.paths[kind][0] && outputs.descriptors[kind].st_dev == file.st_dev &&
-        outputs.descriptors[kind].st_ino == file.st_ino)
+    if (outputs.paths[kind][0] && is_same_file(&outputs.descriptors[kind], &file))
       return true;
   return false;
 }
