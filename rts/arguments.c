@@ -44,24 +44,28 @@ bool arguments_read_words(struct options *options, const char *words, char *erro
   return read_words(options, words, false, error);
 }
 
+bool arguments_pass_marker(const char *word, enum rts_place *place) {
+  if (*place == PAST_ALL_RTS)
+    return false;
+  if (strcmp(word, "--") == 0 || strcmp(word, "--RTS") == 0)
+    *place = PAST_ALL_RTS;
+  else if (strcmp(word, "+RTS") == 0 || strcmp(word, "-RTS") == 0)
+    *place = word[0] == '+' ? INSIDE_RTS : OUTSIDE_RTS;
+  else
+    return false;
+  return strcmp(word, "--") != 0;
+}
+
 static bool read_argv(struct options *options, const papirts_config *config, int argc,
                       char *const *argv, char **kept, char *error) {
   bool shared = config->options & PAPIRTS_SHARE_FLAGS;
-  bool searching = !(config->options & PAPIRTS_IGNORE_ARGUMENTS), inside = false;
+  enum rts_place place = config->options & PAPIRTS_IGNORE_ARGUMENTS ? PAST_ALL_RTS : OUTSIDE_RTS;
   for (int i = 0; i < argc; i++) {
     const char *word = argv[i];
     bool keep = true;
-    if (i == 0 || !searching) {
-      /* the program's */
-    } else if (strcmp(word, "--") == 0) {
-      searching = false;
-    } else if (strcmp(word, "--RTS") == 0) {
-      searching = false;
+    if (i > 0 && arguments_pass_marker(word, &place)) {
       keep = shared;
-    } else if (strcmp(word, "+RTS") == 0 || strcmp(word, "-RTS") == 0) {
-      inside = word[0] == '+';
-      keep = shared;
-    } else if (inside) {
+    } else if (place == INSIDE_RTS) {
       if (!(shared ? apply_shared : flag_apply)(options, word, error))
         return false;
       keep = shared && !flag_is_ours_alone(word);

@@ -14,4 +14,9 @@ bool arguments_read(struct options *options, const papirts_config *config, int a
  * or a backslash makes that character part of the flag. */
 bool arguments_read_words(struct options *options, const char *words, char *error);
 
+/* Follows GHC's rules for +RTS, -RTS, --RTS and --, one argument at a time. Returns whether the
+ * word does nothing but change the place; -- is the program's too. */
+enum rts_place { OUTSIDE_RTS, INSIDE_RTS, PAST_ALL_RTS };
+bool arguments_pass_marker(const char *word, enum rts_place *place);
+
 #endif

@@ -1,6 +1,7 @@
-/* Tells the program's arguments from the runtime's, by GHC's rules for +RTS, -RTS, --RTS and --. */
+/* Tells the arguments that decide a program's work from those that only direct its reports. */
 #include "results/command_line.h"
 
+#include "arguments.h"
 #include "command.h"
 #include "flags.h"
 
@@ -8,21 +9,6 @@
 #include <fnmatch.h>
 #include <stdio.h>
 #include <string.h>
-
-enum place { OUTSIDE, INSIDE, PAST_ALL_FLAGS };
-
-/* Returns whether the word does nothing but change the place. */
-static bool pass(const char *word, enum place *place) {
-  if (*place == PAST_ALL_FLAGS)
-    return false;
-  if (strcmp(word, "--") == 0 || strcmp(word, "--RTS") == 0)
-    *place = PAST_ALL_FLAGS;
-  else if (strcmp(word, "+RTS") == 0 || strcmp(word, "-RTS") == 0)
-    *place = word[0] == '+' ? INSIDE : OUTSIDE;
-  else
-    return false;
-  return strcmp(word, "--") != 0;
-}
 
 static bool only_reports(const char *flag) {
   static const char *const prefixes[] = {"-s", "-S", "-t", "-ol", "-po", "--machine-readable"};
@@ -51,11 +37,11 @@ char *command_line_of_work(const char *const *argv, const char *const *ignored) 
   size_t length = 0, words = 0;
   FILE *stream = need(open_memstream(&text, &length));
   bool wrote_flag = false;
-  for (enum place place = OUTSIDE; *argv; argv++) {
-    if (pass(*argv, &place) || (place == INSIDE && only_reports(*argv)) ||
+  for (enum rts_place place = OUTSIDE_RTS; *argv; argv++) {
+    if (arguments_pass_marker(*argv, &place) || (place == INSIDE_RTS && only_reports(*argv)) ||
         matches_any(*argv, ignored))
       continue;
-    bool is_flag = place == INSIDE;
+    bool is_flag = place == INSIDE_RTS;
     (void)fprintf(stream, "%s%s", words++ ? " " : "",
                   is_flag == wrote_flag ? ""
                   : is_flag             ? "+RTS "
@@ -70,8 +56,8 @@ char *command_line_of_work(const char *const *argv, const char *const *ignored) 
 const char *command_line_setting(const char *const *argv, const char *flag) {
   const char *found = NULL;
   size_t length = strlen(flag);
-  for (enum place place = OUTSIDE; *argv; argv++)
-    if (!pass(*argv, &place) && place == INSIDE && starts_with(*argv, flag) &&
+  for (enum rts_place place = OUTSIDE_RTS; *argv; argv++)
+    if (!arguments_pass_marker(*argv, &place) && place == INSIDE_RTS && starts_with(*argv, flag) &&
         (flag[length - 1] == '=' || !isalpha((unsigned char)(*argv)[length]))) /* -AL is not -A */
       found = *argv;
   return found;
