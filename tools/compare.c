@@ -52,29 +52,26 @@ static struct rule parse_rule(char *text) {
   return (struct rule){.metric = text, .threshold = percent / 100};
 }
 
-/* Adds the metrics that match to the comparison. Returns the nearest one if none does. */
-static struct suggestion choose_metrics(struct comparison *comparison, json_t *known,
-                                        const char *pattern) {
-  struct suggestion nearest = {.typed = pattern};
+/* Adds the metrics that match to the comparison. Returns whether any does. */
+static bool choose_metrics(struct comparison *comparison, json_t *known, const char *pattern) {
   bool found = false;
   FOR_EACH_KEY(metric, known) {
-    suggestion_consider(&nearest, metric);
     if (fnmatch(pattern, metric, FNM_NOESCAPE) == 0) {
       json_object_set(comparison->metrics, metric, json_true());
       found = true;
     }
   }
-  return found ? (struct suggestion){0} : nearest;
+  return found;
 }
 
-static void add_hint(struct rule *rule, json_t *known) {
-  if (json_object_get(known, rule->metric))
-    return;
-  struct suggestion nearest = {.typed = rule->metric};
+/* Fills in and returns `hint`, of REASON_SIZE. */
+static const char *suggest_metric(json_t *known, const char *typed, char *hint) {
+  struct suggestion nearest = {.typed = typed};
   FOR_EACH_KEY(metric, known) {
     suggestion_consider(&nearest, metric);
   }
-  TEXT_SET(rule->hint, "%s", suggestion_hint(&nearest));
+  text_set(hint, REASON_SIZE, "%s", suggestion_hint(&nearest));
+  return hint;
 }
 
 /* Returns every metric that any program has. */
@@ -137,15 +134,16 @@ static int run(int argc, char **argv) {
                                    need(json_object()), need(json_object())};
   json_t *known = load(&comparison, argv + optind, ignored);
   for (size_t i = 0; i < pattern_count; i++) {
-    struct suggestion nearest = choose_metrics(&comparison, known, patterns[i]);
-    if (nearest.typed)
+    char hint[REASON_SIZE];
+    if (!choose_metrics(&comparison, known, patterns[i]))
       fatal("--metric=%s: these results have no such metric%s", patterns[i],
-            suggestion_hint(&nearest));
+            suggest_metric(known, patterns[i], hint));
   }
   for (size_t i = 0; pattern_count == 0 && i < COUNT_OF(usual); i++)
     choose_metrics(&comparison, known, usual[i]);
   for (size_t i = 0; i < rule_count; i++)
-    add_hint(&rules[i], known);
+    if (!json_object_get(known, rules[i].metric))
+      suggest_metric(known, rules[i].metric, rules[i].hint);
   json_decref(known);
 
   refuse_unlike_counts(&comparison);
