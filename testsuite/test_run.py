@@ -269,7 +269,7 @@ def test_a_program_that_is_stopped_and_continued_alone_leaves_the_launcher_runni
     def ignore_ctrl_z():
         os.setpgrp()
         signal.signal(signal.SIGTSTP, signal.SIG_IGN)
-    launcher, pid = start_waiting(tmp_path, preexec_fn=ignore_ctrl_z)
+    launcher, pid = start_waiting(tmp_path, preexec_fn=ignore_ctrl_z if after_ignoring_ctrl_z else os.setpgrp)
     if after_ignoring_ctrl_z:
         os.killpg(launcher.pid, signal.SIGTSTP)
     os.kill(pid, signal.SIGSTOP)
