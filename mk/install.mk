@@ -76,7 +76,7 @@ DESTINATION = '$(subst ','\'',$(DESTDIR))$(PREFIX)'
 .PHONY: install install-staged uninstall have-prefix
 have-prefix:
 	$(if $(filter /%,$(firstword $(PREFIX))),,$(error PREFIX is "$(PREFIX)"; give an absolute path))
-	$(if $(PREFIX_FAULTS),$(error PREFIX cannot hold $(PREFIX_FAULTS) (letters, digits and spaces are safe)))
+	$(if $(PREFIX_FAULTS),$(error PREFIX cannot hold $(PREFIX_FAULTS) (letters and digits are safe)))
 
 # The stage is temporary, so that `sudo make install` leaves nothing of root's in the build folder.
 install: have-prefix all
