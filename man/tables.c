@@ -3,8 +3,8 @@
  * to, its name, what follows the name, and its help. */
 #include "command.h"
 
-#include "flags.h"
-#include "papi/catalogue.h"
+#include "events/catalogue.h"
+#include "flags/flags.h"
 
 #include <stdlib.h>
 

@@ -2,7 +2,7 @@
 # Those that know where they are get made again for $(PREFIX), in the folder $(STAGE).
 
 STAGE := $(BUILD)/stage
-STAGED_OBJECTS := $(patsubst $(BUILD)/obj/rts/paths.o,$(STAGE)/paths.o,$(LIBRARY_OBJECTS))
+STAGED_OBJECTS := $(patsubst $(BUILD)/obj/rts/base/paths.o,$(STAGE)/paths.o,$(LIBRARY_OBJECTS))
 
 # $(call relink,FILE,RECIPE,OTHER OBJECTS): FILE holds the library's objects, and RECIPE links it.
 define relink
@@ -83,7 +83,7 @@ install: have-prefix all
 	@stage=$$(mktemp -d $(BUILD)/stage.XXXXXX) && trap 'rm -rf "$$stage"' EXIT && \
 	  $(MAKE) --no-print-directory STAGE="$$stage" install-staged
 
-$(STAGE)/paths.o: rts/paths.c
+$(STAGE)/paths.o: rts/base/paths.c
 	$(COMPILE) -DPAPIRTS_LIBEXEC='"$(PREFIX)/libexec/papirts"' -c $< -o $@
 
 install-staged: $(PKG_CONFIG_FILES:%=$(STAGE)/%)

@@ -10,7 +10,7 @@ SOURCE_FLAGS := -std=gnu11 -D_GNU_SOURCE -Iinclude -Irts -Itools -DPAPIRTS_VERSI
   $(shell $(PKG_CONFIG) --silence-errors --cflags jansson)
 LIBRARY_LIBS := -ljansson -lpthread -ldl
 
-LIBRARY_SOURCES := $(wildcard rts/*.c rts/papi/*.c rts/report/*.c rts/sample/*.c)
+LIBRARY_SOURCES := $(wildcard $(patsubst %,rts/%/*.c,base events flags papi count ledger report tally session))
 
 ifeq ($(GhcRtsWithPapi),YES)
   LIBRARY_SOURCES := $(filter-out rts/papi/papi_absent.c,$(LIBRARY_SOURCES))
@@ -47,7 +47,7 @@ $(BUILD)/obj/%.o: %.c $(SETTINGS)
 	$(COMPILE) -c $< -o $@
 
 # The one object that knows where it is installed.
-$(BUILD)/obj/rts/paths.o: rts/paths.c $(SETTINGS)
+$(BUILD)/obj/rts/base/paths.o: rts/base/paths.c $(SETTINGS)
 	@mkdir -p $(@D)
 	$(COMPILE) -DPAPIRTS_LIBEXEC='"$(abspath $(LIBEXEC))"' -c $< -o $@
 

@@ -1,7 +1,7 @@
 # papirts-monitor: the process that samples a program, and writes its profile and its trace.
 
 MONITOR := $(LIBEXEC)/papirts-monitor
-MONITOR_OBJECTS := $(patsubst %.c,$(BUILD)/obj/%.o,$(wildcard rts/sample/monitor/*.c))
+MONITOR_OBJECTS := $(patsubst %.c,$(BUILD)/obj/%.o,$(wildcard monitor/*.c))
 # libstdc++ is named by its soname, so that the build needs no C++ compiler or headers.
 MONITOR_LIBS := -ldw -lelf -l:libstdc++.so.6 $(if $(filter YES,$(GhcRtsWithPapi)),-lpfm)
 

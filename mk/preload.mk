@@ -3,7 +3,7 @@
 # mk/hosts.mk adds to PRELOAD_LEFT_OUT, PRELOAD_EXTRA_SOURCES and HOST_FLAGS.
 
 PRELOAD := $(LIBEXEC)/libpapirts-preload.so
-PRELOAD_SOURCES := $(filter-out $(PRELOAD_LEFT_OUT),$(wildcard rts/preload/*.c rts/hosts/preloaded/*.c)) \
+PRELOAD_SOURCES := $(filter-out $(PRELOAD_LEFT_OUT),$(wildcard rts/preload/*.c rts/hosts/*/preloaded.c)) \
   $(PRELOAD_EXTRA_SOURCES)
 PRELOAD_OBJECTS := $(PRELOAD_SOURCES:%.c=$(BUILD)/obj/preloaded/%.o)
 
@@ -11,8 +11,8 @@ $(PRELOAD_OBJECTS): $(BUILD)/obj/preloaded/%.o: %.c $(SETTINGS)
 	@mkdir -p $(@D)
 	$(COMPILE) $(HOST_FLAGS) -c $< -o $@
 
-NOT_PRELOADED := $(addprefix $(BUILD)/obj/rts/,lifecycle.o identity.o tally.o verdict.o arguments.o papi/listing.o \
-  report/output.o report/json_%.o report/summary.o report/profile_summary.o report/notes.o report/file.o report/table.o)
+NOT_PRELOADED := $(addprefix $(BUILD)/obj/rts/,session/linked.o tally/%.o flags/arguments.o papi/listing.o \
+  report/output.o report/json_%.o report/summary.o report/profile_summary.o report/notes.o base/file.o base/table.o)
 
 define link_preload
 	@mkdir -p $(@D)

@@ -5,7 +5,7 @@
 
 #include "pub_tool_basics.h"
 
-#include "papi/sim_protocol.h"
+#include "protocol/simulator.h"
 
 void counts_init(void);
 

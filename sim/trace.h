@@ -7,7 +7,7 @@
 
 #include "pub_tool_basics.h"
 
-#include "papi/sim_protocol.h"
+#include "protocol/simulator.h"
 
 enum trace { TRACE_ACCESSES, TRACE_CONDITIONAL, TRACE_INDIRECT, TRACES };
 

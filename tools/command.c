@@ -1,8 +1,8 @@
 /* Options and help for any subcommand, from its table. */
 #include "command.h"
 
-#include "report/paragraph.h"
-#include "suggestion.h"
+#include "base/paragraph.h"
+#include "base/suggestion.h"
 
 #include <getopt.h>
 #include <stdarg.h>

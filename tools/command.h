@@ -2,7 +2,7 @@
 #ifndef PAPIRTS_COMMAND_H
 #define PAPIRTS_COMMAND_H
 
-#include "message.h"
+#include "base/message.h"
 
 #include <stdnoreturn.h>
 

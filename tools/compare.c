@@ -1,10 +1,10 @@
 /* papirts compare: what changed between sets of results, and whether that is allowed. */
 #include "command.h"
 
+#include "base/suggestion.h"
 #include "compare/comparison.h"
 #include "gnuplot.h"
 #include "results/loading.h"
-#include "suggestion.h"
 
 #include <fnmatch.h>
 #include <getopt.h>

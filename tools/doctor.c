@@ -2,11 +2,11 @@
  * fails. */
 #include "command.h"
 
+#include "base/paragraph.h"
 #include "doctor/trials.h"
 #include "papi/diagnosis.h"
 #include "papi/papi_support.h"
 #include "papi/source.h"
-#include "report/paragraph.h"
 
 #include <getopt.h>
 #include <string.h>

@@ -1,8 +1,8 @@
 /* Feeds gnuplot a script, and takes the picture from its output, so that it never sees a path. */
 #include "gnuplot.h"
 
+#include "base/file.h"
 #include "command.h"
-#include "report/file.h"
 
 #include <errno.h>
 #include <fnmatch.h>

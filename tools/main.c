@@ -1,8 +1,8 @@
 /* The papirts command: finds the subcommand and runs it. */
 #include "command.h"
 
-#include "report/paragraph.h"
-#include "suggestion.h"
+#include "base/paragraph.h"
+#include "base/suggestion.h"
 
 #include <errno.h>
 #include <string.h>

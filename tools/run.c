@@ -1,17 +1,17 @@
 /* papirts run: counts an unmodified program, by preloading the host for its runtime. */
 #include "command.h"
 
-#include "arguments.h"
-#include "flags.h"
+#include "base/paths.h"
+#include "base/suggestion.h"
+#include "flags/arguments.h"
+#include "flags/flags.h"
 #include "papi/listing.h"
 #include "papi/planner.h"
-#include "paths.h"
 #include "run/child.h"
 #include "run/inherited.h"
 #include "run/reports.h"
 #include "run/totals.h"
-#include "sample/monitoring.h"
-#include "suggestion.h"
+#include "session/monitoring.h"
 
 #include <errno.h>
 #include <fcntl.h>

@@ -3,7 +3,7 @@
  *   switch RIVAL +RTS FLAGS
  *
  * prints a line for each round: nanoseconds for one switch, and for one call of RIVAL. */
-#include "papi/sim_protocol.h"
+#include "protocol/simulator.h"
 
 #include <linux/perf_event.h>
 #include <papirts.h>

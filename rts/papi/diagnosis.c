@@ -1,7 +1,7 @@
 /* Tells apart the reasons for which perf_event_open fails. */
 #include "papi/diagnosis.h"
 
-#include "message.h"
+#include "base/message.h"
 #include "papi/descriptors.h"
 
 #include <errno.h>

@@ -1,12 +1,12 @@
 /* Prints the catalogue with the source of each event here, then PAPI's own events. */
 #include "papi/listing.h"
 
+#include "base/paragraph.h"
 #include "papi/diagnosis.h"
 #include "papi/papi_support.h"
 #include "papi/planner.h"
 #include "papi/simulator.h"
 #include "papi/source.h"
-#include "report/paragraph.h"
 
 #include <string.h>
 

@@ -3,8 +3,8 @@
 #ifndef PAPIRTS_PAPI_SUPPORT_H
 #define PAPIRTS_PAPI_SUPPORT_H
 
+#include "base/suggestion.h"
 #include "papi/plan.h"
-#include "suggestion.h"
 
 /* Loads and starts libpapi on the first call. NULL if that worked, or else why not. */
 const char *papi_problem(void);

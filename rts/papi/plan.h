@@ -3,10 +3,10 @@
 #ifndef PAPIRTS_PLAN_H
 #define PAPIRTS_PLAN_H
 
-#include "message.h"
-#include "options.h"
-#include "papi/catalogue.h"
-#include "papi/cpu.h"
+#include "base/message.h"
+#include "events/catalogue.h"
+#include "events/cpu.h"
+#include "flags/options.h"
 
 enum source_id { SOURCE_NONE = -1, SOURCE_OS, SOURCE_PAPI, SOURCE_PERF, SOURCE_SIM, SOURCE_COUNT };
 

@@ -2,12 +2,12 @@
  * no counters. A plan is either all simulated or all measured. */
 #include "papi/planner.h"
 
-#include "flags.h"
+#include "flags/flags.h"
 #include "papi/diagnosis.h"
 #include "papi/papi_support.h"
+#include "papi/sample_planning.h"
 #include "papi/simulator.h"
 #include "papi/source.h"
-#include "sample/planning.h"
 
 #include <errno.h>
 #include <string.h>

@@ -1,6 +1,6 @@
 /* The sim source: asks the simulator for its counts by client request. */
-#include "papi/sim_request.h"
 #include "papi/source.h"
+#include "protocol/sim_request.h"
 
 static bool sim_offer(const struct plan *plan, struct planned_event *event) {
   const struct catalogue_event *known = catalogue_find(event->name);

@@ -2,10 +2,10 @@
  * directly, not through the valgrind command, whose wrapper scripts change the environment. */
 #include "papi/simulator.h"
 
-#include "geometry.h"
-#include "message.h"
-#include "papi/sim_request.h"
-#include "paths.h"
+#include "base/message.h"
+#include "base/paths.h"
+#include "flags/geometry.h"
+#include "protocol/sim_request.h"
 
 #include <errno.h>
 #include <fcntl.h>

@@ -2,7 +2,7 @@
 #ifndef PAPIRTS_SIMULATOR_H
 #define PAPIRTS_SIMULATOR_H
 
-#include "papi/sim_protocol.h"
+#include "protocol/simulator.h"
 
 #include <stdbool.h>
 

@@ -1,12 +1,12 @@
 /* Counts this process into its slot of the launcher's shared memory. */
 #include "preload/attach.h"
 
-#include "footprint.h"
+#include "ledger/footprint.h"
+#include "ledger/journaling.h"
+#include "ledger/threads.h"
 #include "papi/planner.h"
-#include "preload/launch.h"
-#include "sample/journaling.h"
-#include "sample/monitoring.h"
-#include "threads.h"
+#include "session/launch.h"
+#include "session/monitoring.h"
 
 #include <errno.h>
 #include <fcntl.h>

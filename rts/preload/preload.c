@@ -1,9 +1,9 @@
 /* The start of the library that `papirts run` preloads: it finds the runtime and starts its host,
  * and sees the threads begin and the process end. */
-#include "hosts/preloaded/host.h"
+#include "hosts/preloaded.h"
 #include "preload/attach.h"
 #include "preload/exec_mark.h"
-#include "preload/handover.h"
+#include "protocol/handover.h"
 
 #include <dlfcn.h>
 #include <errno.h>

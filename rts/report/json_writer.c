@@ -1,5 +1,5 @@
 /* The JSON report. docs/json.md describes it. */
-#include "geometry.h"
+#include "flags/geometry.h"
 #include "report/json_text.h"
 #include "report/writers.h"
 

@@ -1,5 +1,5 @@
 /* The paragraphs under the summary: what was really counted, and what is missing and why. */
-#include "report/paragraph.h"
+#include "base/paragraph.h"
 #include "report/writers.h"
 
 #include <string.h>

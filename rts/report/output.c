@@ -1,8 +1,8 @@
 /* Expands file names, and sends each format to its place in one write. */
 #include "report/output.h"
 
-#include "quiet_write.h"
-#include "report/file.h"
+#include "base/file.h"
+#include "base/quiet_write.h"
 #include "report/writers.h"
 
 #include <errno.h>

@@ -1,6 +1,6 @@
 /* The summary's profile: the functions with the most samples in each phase. */
-#include "report/paragraph.h"
-#include "report/table.h"
+#include "base/paragraph.h"
+#include "base/table.h"
 #include "report/writers.h"
 
 #include <string.h>

@@ -3,9 +3,9 @@
 #ifndef PAPIRTS_REPORT_H
 #define PAPIRTS_REPORT_H
 
-#include "message.h"
-#include "options.h"
-#include "report/profile.h"
+#include "base/message.h"
+#include "flags/options.h"
+#include "protocol/profile.h"
 
 #include <stdint.h>
 

@@ -1,5 +1,5 @@
 /* The summary's tables: the mutator beside the collector, with derived figures, then the rest. */
-#include "report/table.h"
+#include "base/table.h"
 #include "report/writers.h"
 
 #include <string.h>

@@ -1,8 +1,8 @@
 /* A libFuzzer target for the flag parser: the input is a string of flags, and also a command line.
  */
-#include "flags.h"
-#include "arguments.h"
-#include "message.h"
+#include "flags/flags.h"
+#include "base/message.h"
+#include "flags/arguments.h"
 
 #include <stdint.h>
 #include <stdlib.h>

@@ -1,7 +1,7 @@
 /* A libFuzzer target for the reader of nofib logs. */
 #include "results/nofib_log.h"
 
-#include "message.h"
+#include "base/message.h"
 
 #include <math.h>
 #include <stdint.h>

@@ -3,7 +3,7 @@
 #include <stdlib.h>
 #include <valgrind/valgrind.h>
 
-#include "papi/sim_protocol.h"
+#include "protocol/simulator.h"
 
 struct reading {
   unsigned long long counts[SIM_COUNTERS];

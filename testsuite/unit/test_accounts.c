@@ -2,12 +2,12 @@
  * against a model, and scaling against worked examples. */
 #include "unit.h"
 
-#include "arguments.h"
-#include "flags.h"
+#include "count/scaling.h"
+#include "flags/arguments.h"
+#include "flags/flags.h"
+#include "ledger/threads.h"
 #include "papi/planner.h"
-#include "scaling.h"
-#include "tally.h"
-#include "threads.h"
+#include "tally/tally.h"
 
 #include <pthread.h>
 #include <string.h>

@@ -1,10 +1,10 @@
 /* The flag parser, by example and by seeded properties. */
 #include "unit.h"
 
-#include "arguments.h"
-#include "flags.h"
-#include "geometry.h"
-#include "message.h"
+#include "base/message.h"
+#include "flags/arguments.h"
+#include "flags/flags.h"
+#include "flags/geometry.h"
 
 #include <string.h>
 

@@ -1,8 +1,8 @@
 /* The small parts of sampling: the flag's form, GHC's symbols, and the histogram of pauses. */
-#include "histogram.h"
-#include "message.h"
-#include "sample/monitor/haskell_names.c" /* NOLINT(bugprone-suspicious-include): not in the library */
-#include "sample/request.h"
+#include "../../monitor/haskell_names.c" /* NOLINT(bugprone-suspicious-include): not in the library */
+#include "base/histogram.h"
+#include "base/message.h"
+#include "protocol/sample_request.h"
 #include "unit.h"
 
 static void the_name_ends_at_the_first_number(void **state) {

@@ -1,9 +1,9 @@
 /* The result folder: its layout, and the note that keeps one job from resuming another. */
 #include "bench/job.h"
 
+#include "base/file.h"
 #include "bench/executable.h"
 #include "command.h"
-#include "report/file.h"
 #include "results/input.h"
 
 #include <ctype.h>

@@ -1,10 +1,10 @@
 /* Makes a job from a suite or from commands, with its variants and the parts of its events. */
 #include "bench/job.h"
 
-#include "arguments.h"
 #include "command.h"
-#include "flags.h"
-#include "geometry.h"
+#include "flags/arguments.h"
+#include "flags/flags.h"
+#include "flags/geometry.h"
 #include "papi/planner.h"
 #include "results/input.h"
 

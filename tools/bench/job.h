@@ -3,7 +3,7 @@
 #ifndef PAPIRTS_JOB_H
 #define PAPIRTS_JOB_H
 
-#include "options.h"
+#include "flags/options.h"
 
 /* In a command, in --programs and in --rts, this stands for the variant's value. */
 #define PLACEHOLDER "%v"

@@ -2,8 +2,8 @@
  * repeat, so that a drift in the machine's speed reaches them all. */
 #include "bench/trial.h"
 
+#include "base/file.h"
 #include "command.h"
-#include "report/file.h"
 #include "report/json_text.h"
 #include "results/reader.h"
 

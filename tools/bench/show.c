@@ -1,11 +1,11 @@
 /* What a job found: a table of all programs or, for variants, one for each program. */
 #include "bench/show.h"
 
+#include "base/paragraph.h"
+#include "base/table.h"
 #include "command.h"
 #include "report/json_text.h"
-#include "report/paragraph.h"
 #include "report/report.h"
-#include "report/table.h"
 #include "results/command_line.h"
 #include "results/loading.h"
 #include "results/warnings.h"

@@ -2,7 +2,7 @@
 #ifndef PAPIRTS_COMPARISON_H
 #define PAPIRTS_COMPARISON_H
 
-#include "message.h"
+#include "base/message.h"
 #include "results/results.h"
 
 struct comparison {

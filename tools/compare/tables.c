@@ -1,10 +1,10 @@
 /* The comparison for people, as text or Markdown: a summary, then a table for each metric. */
 #include "compare/comparison.h"
 
+#include "base/paragraph.h"
+#include "base/table.h"
 #include "command.h"
 #include "compare/moves.h"
-#include "report/paragraph.h"
-#include "report/table.h"
 #include "results/warnings.h"
 
 #include <math.h>

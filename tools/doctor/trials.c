@@ -1,12 +1,12 @@
 /* Each trial runs in a child, whose output and report go to nameless files. */
 #include "doctor/trials.h"
 
+#include "base/paths.h"
 #include "command.h"
 #include "doctor/workload.h"
 #include "papi/simulator.h"
 #include "papirts.h"
-#include "paths.h"
-#include "preload/handover.h"
+#include "protocol/handover.h"
 #include "report/json_text.h"
 #include "report/report.h"
 

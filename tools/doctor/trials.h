@@ -2,7 +2,7 @@
 #ifndef PAPIRTS_TRIALS_H
 #define PAPIRTS_TRIALS_H
 
-#include "message.h"
+#include "base/message.h"
 
 enum { FINDING_SIZE = 2048 };
 enum verdict { WORKS, LIMITED, FAILS };

@@ -1,9 +1,9 @@
 /* Tells the arguments that decide a program's work from those that only direct its reports. */
 #include "results/command_line.h"
 
-#include "arguments.h"
 #include "command.h"
-#include "flags.h"
+#include "flags/arguments.h"
+#include "flags/flags.h"
 
 #include <ctype.h>
 #include <fnmatch.h>

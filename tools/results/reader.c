@@ -2,8 +2,8 @@
 #include "results/reader.h"
 
 #include "command.h"
-#include "geometry.h"
-#include "papi/catalogue.h"
+#include "events/catalogue.h"
+#include "flags/geometry.h"
 #include "report/json_text.h"
 #include "results/input.h"
 

@@ -1,13 +1,13 @@
 /* Turns a process's ledger into the same reports that a linked program writes. */
 #include "run/reports.h"
 
+#include "base/file.h"
 #include "command.h"
-#include "identity.h"
-#include "report/file.h"
 #include "report/output.h"
 #include "run/totals.h"
-#include "sample/monitoring.h"
-#include "tally.h"
+#include "session/monitoring.h"
+#include "tally/identity.h"
+#include "tally/tally.h"
 
 #include <errno.h>
 #include <signal.h>

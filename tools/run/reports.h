@@ -2,8 +2,8 @@
 #ifndef PAPIRTS_RUN_REPORTS_H
 #define PAPIRTS_RUN_REPORTS_H
 
-#include "preload/launch.h"
 #include "run/child.h"
+#include "session/launch.h"
 
 /* Refuses, before anything runs, a file that cannot be written. */
 void reports_check(const struct options *options, char **argv);

@@ -2,7 +2,7 @@
 #ifndef PAPIRTS_TOTALS_H
 #define PAPIRTS_TOTALS_H
 
-#include "ledger.h"
+#include "ledger/ledger.h"
 #include "report/report.h"
 
 #include <sys/resource.h>

@@ -1,0 +1,28 @@
+/* What all parts of the monitor share. */
+#ifndef PAPIRTS_MONITOR_H
+#define PAPIRTS_MONITOR_H
+
+#include "protocol/journal.h"
+#include "report/report.h"
+
+extern struct journal *journal;
+
+/* A descriptor of /proc/PID/maps. It is tied to the address space, and so reads as empty after a
+ * death or an exec. */
+extern int program_maps;
+
+/* The report has the leaves only, which cost the program less. */
+static inline bool wants_call_paths(void) {
+  return journal->profile_file[0];
+}
+
+/* Puts a warning in the program's report. */
+PRINTF_LIKE(1) void warn(const char *format, ...);
+
+/* Ends the monitor if an allocation failed. The program then reports that it has no profile. */
+void *allocated(void *memory);
+
+/* Makes room for one more element in an array, whose capacity follows from its count. */
+void *grown(void *array, size_t count, size_t size);
+
+#endif

@@ -1,0 +1,59 @@
+/* Takes the simulator's samples from its ring in the journal. */
+#include "sampler.h"
+
+#include <unistd.h>
+
+static unsigned long long marked;
+
+/* NOLINTNEXTLINE(readability-non-const-parameter): the interface fixes the type. */
+static bool start(char *reason) {
+  (void)reason;
+  struct sim_ring *ring = &journal->simulated_samples;
+  ring->wants_stacks = wants_call_paths();
+  ring->period = journal->sample.period;
+  ring->added = journal->sample.added;
+  ring->subtracted = journal->sample.subtracted;
+  objects_read_maps();
+  return true;
+}
+
+/* The simulator has no way to wake us, and waits if the ring is full. */
+static void await(int milliseconds) {
+  struct sim_ring *ring = &journal->simulated_samples;
+  for (int naps = 0; (marked = __atomic_load_n(&ring->written, __ATOMIC_ACQUIRE)) - ring->consumed <
+                         SIM_RING_RECORDS / 4 &&
+                     naps < milliseconds;
+       naps++)
+    usleep(1000);
+}
+
+static void drain(void) {
+  static struct change from_birth = {.phase = PHASE_INIT};
+  static const struct thread in_init = {.change_count = 1, .changes = &from_birth};
+  struct sim_ring *ring = &journal->simulated_samples;
+  for (unsigned long long number = ring->consumed; number < marked; number++) {
+    const struct sim_record *record = &ring->records[number % SIM_RING_RECORDS];
+    struct thread *thread = thread_for((int)record->tid);
+    TEXT_SET(thread->name, "%.15s", record->thread_name);
+    thread_note_end(thread); /* no end is told here, but every record brings the name */
+    if (record->type == SIM_RECORD_MAPPING)
+      objects_map(record->start, record->length, record->file_offset, record->bytes);
+    else if (record->type == SIM_RECORD_EARLIER)
+      paths_add(&in_init, 1, NULL, "[before sampling began]", record->samples);
+    else
+      paths_add(thread, record->time,
+                &(struct snapshot){.instruction = record->instruction,
+                                   .stack_pointer = record->stack_pointer,
+                                   .frame_pointer = record->frame_pointer,
+                                   .stack = record->bytes,
+                                   .stack_size = record->size},
+                NULL, record->samples);
+    __atomic_store_n(&ring->consumed, number + 1, __ATOMIC_RELEASE);
+  }
+}
+
+static void finish(void) {
+  journal->profile.lost = journal->simulated_samples.lost;
+}
+
+const struct sampler simulated_sampler = {start, await, drain, finish};

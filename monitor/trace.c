@@ -1,0 +1,184 @@
+/* Trace Event JSON: a complete event for each stretch outside the mutator, and for each region. A
+ * slice's counts are the difference of the entries at its two ends. */
+#include "trace.h"
+
+#include "count/scaling.h"
+#include "files.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum { REGIONS = COUNT_OF(journal->region_names), KINDS = COUNT_OF(journal->kind_names) };
+
+/* Above any thread's id. A region of the whole process has a track of its own. */
+enum { FIRST_REGION_TRACK = 1 << 23 };
+
+struct opening {
+  uint64_t era, time; /* an opening of an earlier era is void */
+  enum report_phase phase;
+  uint64_t slots[];
+};
+
+struct track {
+  struct opening *phase, *regions[REGIONS];
+  bool has_slices;
+};
+
+static struct output output;
+static uint64_t origin, era = 1;
+static struct planned_event events[MAX_EVENTS];
+static char *event_names[MAX_EVENTS], *kind_names[KINDS], *region_names[REGIONS];
+
+static void print_name(const char *what, int tid, const char *name) {
+  char *text = quoted(name);
+  (void)fprintf(output.stream,
+                "{\"ph\":\"M\",\"name\":\"%s\",\"pid\":%d,\"tid\":%d,\"args\":{\"name\":%s}}", what,
+                journal->pid, tid, text);
+  free(text);
+}
+
+static void name_track(int tid, const char *name) {
+  (void)fputs(",\n", output.stream);
+  print_name("thread_name", tid, name);
+}
+
+void trace_begin(uint64_t time) {
+  if (!journal->trace_file[0] || !output_open(&output, journal->trace_file))
+    return;
+  origin = time;
+  for (uint32_t i = 0; i < journal->event_count; i++) {
+    const struct journal_event *given = &journal->events[i];
+    struct planned_event *event = &events[i];
+    event_names[i] = quoted(given->name);
+    event->term_count = given->term_count;
+    event->clock_count = given->clock_count;
+    for (size_t term = 0; term < event->term_count; term++)
+      event->terms[term] = (struct term){given->terms[term], given->negative[term]};
+    for (size_t clock = 0; clock < event->clock_count; clock++)
+      event->clocks[clock] = given->clocks[clock];
+  }
+  char name[512];
+  for (int kind = 0; kind < KINDS; kind++) {
+    TEXT_SET(name, "GC %s", journal->kind_names[kind]);
+    kind_names[kind] = quoted(name);
+  }
+  TEXT_SET(name, "%s%s", journal->program,
+           journal->simulated ? " (simulated; 1 ns is 1 instruction)" : "");
+  (void)fputs("{\"displayTimeUnit\":\"ns\",\"traceEvents\":[\n", output.stream);
+  print_name("process_name", journal->pid, name);
+}
+
+/* A count that was not on a counter for the whole slice is left out. */
+static void print_slice(int tid, const char *category, const char *name,
+                        const struct opening *start, const struct journal_entry *end) {
+  uint64_t slots[MAX_SLOTS], from = start->time - origin, length = end->time - start->time;
+  (void)fprintf(output.stream,
+                ",\n{\"ph\":\"X\",\"cat\":\"%s\",\"name\":%s,\"pid\":%d,\"tid\":%d,\"ts\":%" PRIu64
+                ".%03" PRIu64 ",\"dur\":%" PRIu64 ".%03" PRIu64 ",\"args\":{",
+                category, name, journal->pid, tid, from / 1000, from % 1000, length / 1000,
+                length % 1000);
+  bool is_readable = true;
+  for (uint32_t slot = 0; slot < journal->slot_count; slot++) {
+    slots[slot] = end->slots[slot] - start->slots[slot];
+    is_readable = is_readable && (int64_t)slots[slot] >= 0;
+  }
+  const char *separator = "";
+  for (uint32_t i = 0; i < journal->event_count && is_readable && end->has_counts; i++) {
+    struct count count = scaled_count(&events[i], slots);
+    if (!count.known || count.coverage < 1)
+      continue;
+    (void)fprintf(output.stream, "%s%s:%" PRIu64, separator, event_names[i], count.value);
+    separator = ",";
+  }
+  (void)fputs("}}", output.stream);
+}
+
+static void open_at(struct opening **opening, const struct journal_entry *entry) {
+  size_t size = journal->slot_count * sizeof *entry->slots;
+  if (!*opening)
+    *opening = allocated(malloc(sizeof **opening + size));
+  **opening = (struct opening){.era = era, .time = entry->time, .phase = entry->phase};
+  memcpy((*opening)->slots, entry->slots, size);
+}
+
+static bool is_open(const struct opening *opening) {
+  return opening && opening->era == era;
+}
+
+static void note_slices(struct thread *thread) {
+  if (!thread->track->has_slices)
+    thread_read_name(thread);
+  thread->track->has_slices = true;
+}
+
+static void take_switch(struct thread *thread, const struct journal_entry *entry) {
+  static const char *const names[PHASE_COUNT] = {[PHASE_SYNC] = "\"sync\"",
+                                                 [PHASE_GC] = "\"GC work\"",
+                                                 [PHASE_CONCURRENT_GC] = "\"concurrent GC\""};
+  const struct opening *start = thread->track->phase;
+  if (is_open(start) && names[start->phase]) {
+    print_slice(entry->tid, phase_names[start->phase],
+                entry->type == ENTRY_COLLECTION ? kind_names[entry->number] : names[start->phase],
+                start, entry);
+    note_slices(thread);
+  }
+  open_at(&thread->track->phase, entry);
+  if (entry->type == ENTRY_THREAD_END)
+    thread->track->phase->era = 0;
+}
+
+static void end_region(struct thread *thread, const struct journal_entry *entry) {
+  struct opening *start = thread->track->regions[entry->number];
+  int tid = entry->tid ? entry->tid : FIRST_REGION_TRACK + entry->number;
+  if (!is_open(start))
+    return;
+  if (!region_names[entry->number]) {
+    region_names[entry->number] = quoted(journal->region_names[entry->number]);
+    if (entry->tid == 0)
+      name_track(tid, "all threads");
+  }
+  print_slice(tid, "region", region_names[entry->number], start, entry);
+  start->era = 0;
+  note_slices(thread);
+}
+
+void trace_take(const struct journal_entry *entry) {
+  if (!output.stream)
+    return;
+  struct thread *thread = thread_for(entry->tid);
+  if (!thread->track)
+    thread->track = allocated(calloc(1, sizeof *thread->track));
+  if (entry->type == ENTRY_SWITCH || entry->type == ENTRY_COLLECTION ||
+      entry->type == ENTRY_THREAD_END)
+    take_switch(thread, entry);
+  else if (entry->type == ENTRY_REGION_BEGIN)
+    open_at(&thread->track->regions[entry->number], entry);
+  else if (entry->type == ENTRY_REGION_END)
+    end_region(thread, entry);
+}
+
+void trace_lose_track(void) {
+  era++;
+}
+
+void trace_forget(struct thread *thread) {
+  struct track *track = thread->track;
+  if (!track)
+    return;
+  if (thread->tid != 0) {
+    thread_read_name(thread);
+    name_track(thread->tid, thread->name[0] ? thread->name : journal->program);
+  }
+  for (size_t i = 0; i < REGIONS; i++)
+    free(track->regions[i]);
+  free(track->phase);
+  free(track);
+}
+
+void trace_end(bool keep) {
+  if (!output.stream)
+    return;
+  (void)fputs("\n]}\n", output.stream);
+  output_close(&output, keep);
+}

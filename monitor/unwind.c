@@ -1,0 +1,118 @@
+/* libdwfl walks the frames, by .eh_frame, so no frame pointer is needed. We are its thread and its
+ * memory. */
+#include "unwind.h"
+
+#include <string.h>
+#include <unistd.h>
+
+static Dwfl *session;
+static struct walk {
+  const struct snapshot *snapshot;
+  struct place **path;
+  size_t depth;
+  bool is_cut_short;
+  bool was_interrupted; /* the next frame, by a signal, so it is at no call */
+} walk;
+
+static pid_t no_threads(Dwfl *dwfl, void *argument, void **thread) {
+  (void)dwfl, (void)argument, (void)thread;
+  return 0;
+}
+
+static bool any_thread(Dwfl *dwfl, pid_t tid, void *argument, void **thread) {
+  (void)dwfl, (void)tid, (void)argument, (void)thread;
+  return true;
+}
+
+static bool read_stack(Dwfl *dwfl, Dwarf_Addr address, Dwarf_Word *result, void *argument) {
+  (void)dwfl, (void)argument;
+  const struct snapshot *snapshot = walk.snapshot;
+  if (address < snapshot->stack_pointer) {
+    /* A register that an epilogue has popped already. Only the frame pointer matters. */
+    *result = snapshot->frame_pointer;
+    return walk.depth == 1;
+  }
+  uint64_t offset = address - snapshot->stack_pointer;
+  if (offset >= snapshot->stack_size || snapshot->stack_size - offset < sizeof *result) {
+    walk.is_cut_short = true;
+    return false;
+  }
+  memcpy(result, snapshot->stack + offset, sizeof *result);
+  return true;
+}
+
+static bool set_registers(Dwfl_Thread *thread, void *argument) {
+  (void)argument;
+  const struct snapshot *snapshot = walk.snapshot;
+  dwfl_thread_state_register_pc(thread, snapshot->instruction);
+#if defined(__x86_64__) /* by their numbers in DWARF */
+  return dwfl_thread_state_registers(
+      thread, 6, 2, (Dwarf_Word[]){snapshot->frame_pointer, snapshot->stack_pointer});
+#elif defined(__aarch64__)
+  return dwfl_thread_state_registers(
+      thread, 29, 3,
+      (Dwarf_Word[]){snapshot->frame_pointer, snapshot->link_register, snapshot->stack_pointer});
+#else
+  return false;
+#endif
+}
+
+static int no_debug_file(Dwfl_Module *module, void **data, const char *name, Dwarf_Addr base,
+                         const char *file, const char *link, GElf_Word checksum, char **found) {
+  (void)module, (void)data, (void)name, (void)base, (void)file, (void)link, (void)checksum,
+      (void)found;
+  return -1;
+}
+
+static void report_object(const struct object *object, uint64_t bias) {
+  int descriptor = dup(object->descriptor); /* libdwfl keeps it */
+  if (!dwfl_report_elf(session, object->name, object->path, descriptor, bias, true))
+    close(descriptor);
+}
+
+static void follow_mappings(void) {
+  static const Dwfl_Callbacks files = {.find_debuginfo = no_debug_file};
+  static const Dwfl_Thread_Callbacks thread = {.next_thread = no_threads,
+                                               .get_thread = any_thread,
+                                               .memory_read = read_stack,
+                                               .set_initial_registers = set_registers};
+  static uint64_t seen;
+  if (session && seen == objects_visit(NULL))
+    return;
+  dwfl_end(session);
+  session = allocated(dwfl_begin(&files));
+  seen = objects_visit(report_object);
+  dwfl_report_end(session, NULL, NULL);
+  dwfl_attach_state(session, NULL, journal->pid, &thread, NULL);
+}
+
+static int take_frame(Dwfl_Frame *frame, void *is_leaf) {
+  Dwarf_Addr address = 0;
+  if (*(bool *)is_leaf) {
+    *(bool *)is_leaf = false;
+    return DWARF_CB_OK;
+  }
+  walk.is_cut_short = walk.depth == MAX_PATH_DEPTH - 1;
+  if (walk.is_cut_short || !dwfl_frame_pc(frame, &address, NULL))
+    return DWARF_CB_ABORT;
+  /* Inside the call, not after it. */
+  struct place *caller = objects_place(walk.was_interrupted ? address : address - 1);
+  walk.was_interrupted = caller->is_signal_return;
+  /* Told apart by their calls, the paths of a recursion would be new for ever. */
+  walk.path[walk.depth++] =
+      caller->is_signal_return ? objects_named_place("[signal]") : objects_entry(caller);
+  return caller->has_frame_rule ? DWARF_CB_OK : DWARF_CB_ABORT;
+}
+
+size_t unwind(const struct snapshot *snapshot, struct place *path[MAX_PATH_DEPTH]) {
+  walk = (struct walk){.snapshot = snapshot, .path = path, .depth = 1};
+  path[0] = objects_place(snapshot->instruction);
+  if (!path[0]->has_frame_rule || !wants_call_paths())
+    return 1;
+  walk.was_interrupted = path[0]->is_signal_return;
+  follow_mappings();
+  if (dwfl_getthread_frames(session, journal->pid, take_frame, &(bool){true}) < 0 ||
+      walk.is_cut_short)
+    path[walk.depth++] = objects_named_place("[deeper]");
+  return walk.depth;
+}

@@ -1,0 +1,19 @@
+/* From a sample's registers and the top of its stack to a call path. */
+#ifndef PAPIRTS_MONITOR_UNWIND_H
+#define PAPIRTS_MONITOR_UNWIND_H
+
+#include "objects.h"
+
+enum { MAX_PATH_DEPTH = 256 };
+
+struct snapshot {
+  uint64_t instruction, stack_pointer, frame_pointer, link_register;
+  const char *stack; /* from the stack pointer up */
+  size_t stack_size;
+};
+
+/* Fills `path` from the leaf up, and returns its depth, at least 1. It ends at code with no frame
+ * rules, rather than guess. If it is cut short, its last place is "[deeper]". */
+size_t unwind(const struct snapshot *snapshot, struct place *path[MAX_PATH_DEPTH]);
+
+#endif

@@ -1,0 +1,68 @@
+/* What the flags asked for. */
+#ifndef PAPIRTS_OPTIONS_H
+#define PAPIRTS_OPTIONS_H
+
+#include "protocol/sample_request.h"
+#include "protocol/simulator.h"
+
+#include <limits.h>
+#include <stdbool.h>
+#include <stddef.h>
+
+enum { MAX_EVENTS = 32, EVENT_NAME_SIZE = 128, MAX_KINDS = 8 /* of collection */ };
+
+enum source_choice {
+  CHOICE_AUTO,
+  CHOICE_HARDWARE,
+  CHOICE_PAPI,
+  CHOICE_PERF,
+  CHOICE_OS,
+  CHOICE_SIM,
+  CHOICE_COUNT
+};
+
+/* Why an event is counted; a stronger demand replaces a weaker one. */
+enum demand {
+  DEMAND_IF_MEASURED,  /* dropped from the report unless hardware counts it */
+  DEMAND_IF_COUNTABLE, /* dropped unless some source counts it */
+  DEMAND_ASKED
+};
+
+struct requested_event {
+  char name[EVENT_NAME_SIZE]; /* a code from -a#HEX keeps its '#' */
+  enum demand demand;
+};
+
+/* The last two are written by the monitor. */
+enum output_kind { OUTPUT_SUMMARY, OUTPUT_JSON, OUTPUT_PROFILE, OUTPUT_TRACE, OUTPUT_KINDS };
+
+/* Who makes the plan. */
+enum planning {
+  PLAN_OWN,          /* a linked program */
+  PLAN_FROM_OUTSIDE, /* the launcher, for its program: it announces a simulation, and starts none */
+  PLAN_LAUNCHED,     /* that program, which need not announce it again */
+  PLAN_LAUNCHED_FAMILY /* the same, where forked children are counted too */
+};
+
+struct options {
+  enum planning planning;
+  struct requested_event events[MAX_EVENTS];
+  size_t event_count;
+  enum source_choice source;
+  bool count_kernel;
+  bool has_settings; /* a flag that says how to count, and not what */
+  struct sim_cache caches[SIM_CACHE_LEVELS];
+  struct sample_request sample;
+
+  bool summary;
+  bool quiet; /* events alone do not imply it */
+  bool summary_on_host_stream;
+  char host_file[PATH_MAX];           /* which the runtime itself opens for -s, -S or -t */
+  char files[OUTPUT_KINDS][PATH_MAX]; /* as typed; empty for none, or for a summary on stderr */
+
+  bool help;
+  bool list;
+  char list_filter[EVENT_NAME_SIZE];
+};
+
+#endif

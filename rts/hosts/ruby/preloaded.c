@@ -1,0 +1,153 @@
+/* The host for CRuby with a shared libruby, on its internal GC events. Every step of the collector
+ * lies between ENTER and EXIT, lazy ones too; a step that has START in it is a collection. */
+#include "hosts/preloaded.h"
+
+#include <dlfcn.h>
+#include <stdlib.h>
+#include <sys/uio.h>
+#include <unistd.h>
+
+typedef uintptr_t value;
+typedef void event_hook(uint32_t event, value data, value self, value method, value class);
+
+enum { GC_START = 0x400000, GC_ENTER = 0x2000000, GC_EXIT = 0x4000000 };
+enum { OUR_EVENTS = GC_START | GC_ENTER | GC_EXIT };
+
+static void (*add_event_hook)(event_hook *, uint32_t, value);
+static int (*remove_event_hook)(event_hook *);
+static size_t (*gc_count)(void);
+static value (*latest_gc_info)(value key);
+static value major_by, nothing; /* a symbol, and nil, whose bits differ between versions */
+static bool collecting;
+static size_t collections_seen;
+
+static void on_event(uint32_t event, value data, value self, value method, value class) {
+  (void)data, (void)self, (void)method, (void)class;
+  collections_seen += event == GC_START;
+  if (event == GC_ENTER) {
+    papirts_worker_begin();
+  } else if (event == GC_START && !collecting) {
+    collecting = true;
+    papirts_gc_begin();
+    papirts_worker_end();
+  } else if (event == GC_EXIT && collecting) {
+    collecting = false;
+    papirts_gc_end(&(papirts_gc_info){.size = sizeof(papirts_gc_info),
+                                      .kind = latest_gc_info(major_by) != nothing});
+  } else if (event == GC_EXIT) {
+    papirts_worker_end();
+  }
+}
+
+/* How the collector's private state begins, in Ruby 3.0 to 3.2. */
+struct object_space {
+  size_t malloc_limit, malloc_increase;
+  uint32_t flags, hooked_events;
+};
+
+/* Fails, where a plain read would crash. */
+static bool peek(void *to, void *from, size_t size) {
+  return process_vm_readv(getpid(), &(struct iovec){to, size}, 1, &(struct iovec){from, size}, 1,
+                          0) == (ssize_t)size;
+}
+
+/* Before 3.3, a hook on any GC event sets a flag that only hooks on allocation need. It sends every
+ * allocation down the slow path, and so would add a tenth to the mutator. No call clears it, so we
+ * do, but only in a structure that is seen to follow our hook: just that bit and just our events
+ * must go when the hook does. Ruby sets it again if the program adds a hook of its own. */
+static void keep_allocation_fast(void) {
+  enum { WORDS_SEARCHED = 256 };
+  const int *version = dlsym(RTLD_DEFAULT, "ruby_api_version");
+  void ***vm = dlsym(RTLD_DEFAULT, "ruby_current_vm_ptr");
+  void *fields[WORDS_SEARCHED];
+  if (!version || version[0] != 3 || version[1] > 2 || !vm || !peek(fields, *vm, sizeof fields))
+    return;
+  for (size_t i = 0; i < WORDS_SEARCHED; i++) {
+    struct object_space hooked, *space = fields[i];
+    if (!space || !peek(&hooked, space, sizeof hooked) || hooked.hooked_events != OUR_EVENTS)
+      continue;
+    remove_event_hook(on_event);
+    struct object_space plain = *space;
+    add_event_hook(on_event, OUR_EVENTS, nothing);
+    if (plain.hooked_events == 0 && __builtin_popcount(hooked.flags ^ plain.flags) == 1 &&
+        space->flags == hooked.flags) {
+      space->flags = plain.flags;
+      return;
+    }
+  }
+}
+
+/* An at_exit procedure, which runs after the program's own. Hooks are those of one Ractor. */
+static void warn_of_missed_collections(value unused) {
+  (void)unused;
+  if (papirts_counting() && gc_count() > collections_seen)
+    fprintf(stderr,
+            "papirts: %zu of %zu collections were counted as mutator: Ruby does not announce those "
+            "in other Ractors than the main one.\n",
+            gc_count() - collections_seen, gc_count());
+}
+
+#define FIND(variable, name) (*(void **)&(variable) = dlsym(RTLD_DEFAULT, name))
+
+static void attach(void) {
+  void (*call_at_end)(void (*)(value), value) = NULL;
+  value (*intern)(const char *) = NULL;
+  value (*to_symbol)(value) = NULL;
+  value (*new_array)(void) = NULL;
+  value (*pop)(value) = NULL;
+  if (!FIND(add_event_hook, "rb_add_event_hook") ||
+      !FIND(remove_event_hook, "rb_remove_event_hook") ||
+      !FIND(latest_gc_info, "rb_gc_latest_gc_info") || !FIND(gc_count, "rb_gc_count") ||
+      !FIND(call_at_end, "rb_set_end_proc") || !FIND(intern, "rb_intern") ||
+      !FIND(to_symbol, "rb_id2sym") || !FIND(new_array, "rb_ary_new") || !FIND(pop, "rb_ary_pop"))
+    return;
+  nothing = pop(new_array());
+  major_by = to_symbol(intern("major_by"));
+  latest_gc_info(major_by); /* its first call allocates, which it must not do in a collection */
+  call_at_end(warn_of_missed_collections, nothing);
+  add_event_hook(on_event, OUR_EVENTS, nothing);
+  collections_seen = gc_count();
+  keep_allocation_fast();
+}
+
+static bool is_wanted;
+
+/* The ruby command calls this once the VM is ready, and before any of the program is loaded. */
+INTERPOSED void *ruby_options(int argc, char **argv);
+void *ruby_options(int argc, char **argv) {
+  void *(*real)(int, char **) = NULL;
+  *(void **)&real = dlsym(RTLD_NEXT, "ruby_options");
+  if (is_wanted)
+    attach();
+  is_wanted = false;
+  return real(argc, argv);
+}
+
+static void warn_if_never_attached(void) {
+  if (is_wanted && papirts_counting())
+    fputs("papirts: the program has libruby but never called ruby_options, so any collections were "
+          "counted as mutator.\n",
+          stderr);
+}
+
+/* In a ruby that holds its own runtime, the call above could not be seen. */
+static bool is_present(void) {
+  return dlsym(RTLD_NEXT, "ruby_options") && dlsym(RTLD_NEXT, "rb_add_event_hook");
+}
+
+static void start(unsigned options) {
+  papirts_config config = {
+      .size = sizeof config,
+      .options = options,
+      .host_name = "cruby",
+      .host_version = dlsym(RTLD_DEFAULT, "ruby_version"),
+      .kind_names = (const char *const[]){"minor", "major", NULL},
+      .host_note = "Steps of lazy sweeping and incremental marking are charged to the collection "
+                   "that began them. Write barriers, finalizers, and collections in Ractors other "
+                   "than the main one are counted as mutator."};
+  papirts_init(NULL, NULL, &config);
+  is_wanted = papirts_counting();
+  (void)atexit(warn_if_never_attached);
+}
+
+const struct preloaded_host ruby_host = {is_present, start};

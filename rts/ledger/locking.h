@@ -1,0 +1,43 @@
+/* Who may touch what: the lock on the table of threads, and the holding of one record. */
+#ifndef PAPIRTS_LOCKING_H
+#define PAPIRTS_LOCKING_H
+
+#include "ledger/ledger.h"
+
+#include <signal.h>
+
+/* The ledger while counting is on, otherwise NULL. */
+extern struct ledger *_Atomic active_ledger;
+
+/* initial-exec, because the general model may allocate on first use. */
+extern _Thread_local struct thread_record *own_record __attribute__((tls_model("initial-exec")));
+
+/* Collectors stop threads with signals, so none is taken while the lock is held. */
+struct table_lock {
+  sigset_t signal_mask;
+  int cancel_state, program_errno;
+};
+
+/* Returns the ledger, or NULL if counting is off. Unlock in both cases. */
+struct ledger *lock_table(struct table_lock *lock);
+void unlock_table(const struct table_lock *lock);
+
+/* Under the table's lock, takes a record as a reader or for good. It fails after a second: the
+ * owner was stopped in mid-switch, or is the thread that this very call interrupted. */
+bool borrow_record(struct thread_record *record, enum record_holder holder);
+
+/* The owner's slow path, once it has found its record held. */
+bool wait_for_reader(struct thread_record *record);
+
+static inline void release_record(struct thread_record *record) {
+  atomic_store_explicit(&record->holder, HELD_BY_NOBODY, memory_order_release);
+}
+
+/* How the calling thread reads a record that it holds. */
+static inline enum freshness freshness_for(const struct thread_record *record) {
+  if (record->use == RECORD_FREE)
+    return AS_CHARGED;
+  return record == own_record ? READ_OWN : READ_OTHER;
+}
+
+#endif

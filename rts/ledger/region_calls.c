@@ -1,0 +1,112 @@
+/* The public calls for regions: each finds its region by name, and holds what it has to read. */
+#include "ledger/readings.h"
+#include "ledger/regions.h"
+#include "ledger/threads.h"
+#include "protocol/journal.h"
+
+#include <string.h>
+
+static struct region *find(struct ledger *ledger, const char *name) {
+  for (unsigned i = 0, count = ledger->region_count; name && i < count; i++)
+    if (strcmp(ledger->regions[i].name, name) == 0)
+      return &ledger->regions[i];
+  return NULL;
+}
+
+static struct region *find_or_add(struct ledger *ledger, const char *name, bool whole_process) {
+  if (!name || !name[0] || strnlen(name, REGION_NAME_SIZE) == REGION_NAME_SIZE) {
+    region_fault(ledger, name, "was ignored: a name has 1 to 63 bytes");
+    return NULL;
+  }
+  struct region *region = find(ledger, name);
+  if (!region) {
+    struct table_lock lock;
+    lock_table(&lock);
+    region = find(ledger, name);
+    if (!region && ledger->region_count < MAX_REGIONS) {
+      region = &ledger->regions[ledger->region_count];
+      TEXT_SET(region->name, "%s", name);
+      if (ledger->journal)
+        TEXT_SET(ledger->journal->region_names[ledger->region_count], "%s", name);
+      region->whole_process = whole_process;
+      for (size_t cell = 0; cell < (size_t)THREAD_PHASES * ledger->plan.slot_count; cell++)
+        region->cells[cell] = 0; /* so that no page fault of ours falls inside the region */
+      ledger->region_count++;
+    }
+    unlock_table(&lock);
+  }
+  if (!region)
+    region_fault(ledger, name, "was ignored: a run has at most 256 names");
+  else if (region->whole_process != whole_process)
+    region_fault(ledger, name,
+                 "was ignored: that name is in use both for a thread and for the process");
+  return region && region->whole_process == whole_process ? region : NULL;
+}
+
+/* Not inlined, so that a call with counting off is only the test of a pointer. */
+static __attribute__((noinline)) void begin_on_thread(struct ledger *ledger, const char *name) {
+  struct region *region = find_or_add(ledger, name, false);
+  struct thread_record *record = region ? hold_record(ledger) : NULL;
+  if (!record)
+    return;
+  region_enter(ledger, record, region);
+  release_record(record);
+}
+
+static __attribute__((noinline)) void end_on_thread(struct ledger *ledger, const char *name) {
+  struct region *region = find(ledger, name);
+  struct thread_record *record = hold_record(ledger);
+  if (!record)
+    return;
+  region_leave(ledger, record, region, name);
+  release_record(record);
+}
+
+void papirts_region_begin(const char *name) {
+  struct ledger *ledger = active_ledger;
+  if (ledger)
+    begin_on_thread(ledger, name);
+}
+
+void papirts_region_end(const char *name) {
+  struct ledger *ledger = active_ledger;
+  if (ledger)
+    end_on_thread(ledger, name);
+}
+
+static void read_boundary(struct ledger *ledger, struct region *region, int sign) {
+  uint64_t rows[THREAD_PHASES * MAX_SLOTS];
+  region->unread |= add_running_process(ledger, cleared_rows(ledger, rows));
+  region_add(ledger, region, NULL, rows, sign);
+}
+
+/* `step` is 1 to begin, and -1 to end. */
+static __attribute__((noinline)) void step_on_process(struct ledger *ledger, const char *name,
+                                                      int step) {
+  struct region *region = step > 0 ? find_or_add(ledger, name, true) : find(ledger, name);
+  papirts_thread_begin();
+  struct table_lock lock;
+  bool counting = lock_table(&lock);
+  if (counting && step < 0 && (!region || region->open == 0)) {
+    region_fault(ledger, name, "was ended though it had not begun");
+  } else if (counting && region) {
+    /* A thread that this reading finds gone is missed by the region at its end only. */
+    if (region->open == (step < 0) && !ledger->paused)
+      read_boundary(ledger, region, -step);
+    region->open += (unsigned)step;
+    region->entries += step < 0 && !ledger->paused;
+  }
+  unlock_table(&lock);
+}
+
+void papirts_process_region_begin(const char *name) {
+  struct ledger *ledger = active_ledger;
+  if (ledger)
+    step_on_process(ledger, name, 1);
+}
+
+void papirts_process_region_end(const char *name) {
+  struct ledger *ledger = active_ledger;
+  if (ledger)
+    step_on_process(ledger, name, -1);
+}

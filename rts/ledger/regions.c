@@ -1,0 +1,120 @@
+/* A region's account: the running counts are subtracted at its beginning, and added at its end. */
+#include "ledger/regions.h"
+
+#include "ledger/journaling.h"
+
+#include <string.h>
+
+void region_fault(struct ledger *ledger, const char *name, const char *what) {
+  if (ledger->region_faults++ == 0)
+    TEXT_SET(ledger->first_region_fault, "region \"%.80s\" %s", name ? name : "", what);
+}
+
+uint64_t *cleared_rows(const struct ledger *ledger, uint64_t *rows) {
+  return memset(rows, 0, (size_t)THREAD_PHASES * ledger->plan.slot_count * sizeof *rows);
+}
+
+void region_add(const struct ledger *ledger, struct region *region,
+                const struct thread_record *record, const uint64_t *rows, int sign) {
+  for (size_t cell = 0; cell < (size_t)THREAD_PHASES * ledger->plan.slot_count; cell++)
+    if (rows[cell] != 0)
+      region->cells[cell] += (uint64_t)sign * rows[cell];
+  if (ledger->journal)
+    journal_region(ledger, region, record, sign < 0 ? ENTRY_REGION_BEGIN : ENTRY_REGION_END, rows);
+}
+
+static void add_thread(struct ledger *ledger, struct thread_record *record, enum freshness now,
+                       struct region *region, int sign) {
+  uint64_t rows[THREAD_PHASES * MAX_SLOTS];
+  ledger_add_running(ledger, record, now, cleared_rows(ledger, rows));
+  region_add(ledger, region, record, rows, sign);
+}
+
+/* The innermost place of a region among the first `depth` that are open, or -1. A region inside
+ * itself is counted once. */
+static int place_of(const struct thread_record *record, ptrdiff_t number, unsigned depth) {
+  int place = (int)depth - 1;
+  while (place >= 0 && record->open_regions[place] != number)
+    place--;
+  return place;
+}
+
+void region_enter(struct ledger *ledger, struct thread_record *record, struct region *region) {
+  ptrdiff_t number = region - ledger->regions;
+  if (record->region_depth == MAX_REGION_DEPTH) {
+    record->regions_too_deep++;
+    region_fault(ledger, region->name, "was ignored: a thread can be 64 regions deep");
+  } else {
+    if (!record->paused && place_of(record, number, record->region_depth) < 0)
+      add_thread(ledger, record, READ_OWN, region, -1);
+    record->open_regions[record->region_depth++] = (uint16_t)number;
+  }
+}
+
+static void leave(struct ledger *ledger, struct thread_record *record, unsigned place,
+                  enum freshness now) {
+  uint16_t *open = record->open_regions, number = open[place];
+  memmove(&open[place], &open[place + 1], (--record->region_depth - place) * sizeof *open);
+  if (record->paused)
+    return;
+  if (place_of(record, number, record->region_depth) < 0)
+    add_thread(ledger, record, now, &ledger->regions[number], 1);
+  ledger->regions[number].entries++;
+}
+
+void region_leave(struct ledger *ledger, struct thread_record *record, const struct region *region,
+                  const char *name) {
+  int place = region ? place_of(record, region - ledger->regions, record->region_depth) : -1;
+  if (record->regions_too_deep > 0) {
+    record->regions_too_deep--;
+  } else if (place < 0) {
+    region_fault(ledger, name, "was ended on a thread that was not in it");
+  } else {
+    if ((unsigned)place != record->region_depth - 1)
+      region_fault(ledger, name, "was ended before a region inside it");
+    leave(ledger, record, (unsigned)place, READ_OWN);
+  }
+}
+
+void regions_suspend_thread(struct ledger *ledger, struct thread_record *record, int sign) {
+  for (unsigned place = 0; place < record->region_depth; place++)
+    if (place_of(record, record->open_regions[place], place) < 0)
+      add_thread(ledger, record, AS_CHARGED, &ledger->regions[record->open_regions[place]], sign);
+}
+
+void regions_suspend_process(struct ledger *ledger, int sign) {
+  for (struct region *region = ledger->regions; region < ledger->regions + ledger->region_count;
+       region++) {
+    if (region->open == 0)
+      continue;
+    uint64_t rows[THREAD_PHASES * MAX_SLOTS];
+    cleared_rows(ledger, rows);
+    for (size_t i = 0; i < ledger->record_count; i++)
+      ledger_add_running(ledger, &ledger->records[i], AS_CHARGED, rows);
+    region_add(ledger, region, NULL, rows, sign);
+  }
+}
+
+void regions_leave_all(struct ledger *ledger, struct thread_record *record) {
+  record->regions_too_deep = 0;
+  while (record->region_depth > 0) {
+    unsigned place = record->region_depth - 1;
+    region_fault(ledger, ledger->regions[record->open_regions[place]].name,
+                 "was never ended, so it lasts to the end of its thread");
+    leave(ledger, record, place, AS_CHARGED);
+  }
+}
+
+void regions_leave_everywhere(struct ledger *ledger) {
+  for (size_t i = 0; i < ledger->record_count; i++)
+    regions_leave_all(ledger, &ledger->records[i]);
+  if (!ledger->paused)
+    regions_suspend_process(ledger, 1);
+  for (struct region *region = ledger->regions; region < ledger->regions + ledger->region_count;
+       region++) {
+    if (region->open > 0)
+      region_fault(ledger, region->name, "was never ended, so it lasts to the end of the run");
+    region->entries += region->open;
+    region->open = 0;
+  }
+}

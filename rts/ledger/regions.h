@@ -1,0 +1,34 @@
+/* The accounts of named regions, of one thread and of the whole process. */
+#ifndef PAPIRTS_REGIONS_H
+#define PAPIRTS_REGIONS_H
+
+#include "ledger/ledger.h"
+
+/* Notes a call that is wrong; the report tells of the first. */
+void region_fault(struct ledger *ledger, const char *name, const char *what);
+
+/* Zeroes and returns `rows`, a row of slots for each phase. */
+uint64_t *cleared_rows(const struct ledger *ledger, uint64_t *rows);
+
+/* Takes the running counts at a beginning (`sign` -1) or an end (1): a record's, or with NULL those
+ * of the whole process. */
+void region_add(const struct ledger *ledger, struct region *region,
+                const struct thread_record *record, const uint64_t *rows, int sign);
+
+/* For the calling thread's held record. At an end, `region` is NULL if no region has that name. */
+void region_enter(struct ledger *ledger, struct thread_record *record, struct region *region);
+void region_leave(struct ledger *ledger, struct thread_record *record, const struct region *region,
+                  const char *name);
+
+/* The rest use the counts as they were last charged. */
+
+/* Stops (`sign` 1) or restarts (-1) the counting in a held record's regions, or under the table's
+ * lock in the regions of the whole process. */
+void regions_suspend_thread(struct ledger *ledger, struct thread_record *record, int sign);
+void regions_suspend_process(struct ledger *ledger, int sign);
+
+/* Ends the regions that a thread, or at the very end anyone, has left open. */
+void regions_leave_all(struct ledger *ledger, struct thread_record *record);
+void regions_leave_everywhere(struct ledger *ledger);
+
+#endif

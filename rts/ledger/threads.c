@@ -1,0 +1,281 @@
+/* The table of threads, through their births and deaths, fork, and the end of counting. */
+#include "ledger/threads.h"
+
+#include "ledger/journaling.h"
+#include "ledger/name_rules.h"
+#include "ledger/regions.h"
+
+#include <dirent.h>
+#include <errno.h>
+#include <pthread.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+static _Thread_local bool refused __attribute__((tls_model("initial-exec")));
+static pthread_key_t exit_key;
+static pid_t counted_process;
+
+/* Touches the pages that switches will write, so that their faults are not the program's. */
+static void touch(volatile uint64_t *cells, size_t count) {
+  for (size_t i = 0; i < count; i += 64)
+    cells[i] = cells[i];
+  cells[count] = cells[count];
+}
+
+static void open_sources(struct ledger *ledger, struct thread_record *record, bool whole_life) {
+  record->working = 0;
+  for (int id = 0; id < SOURCE_COUNT; id++) {
+    const struct source *source = sources[id];
+    struct slot_range range = ledger->plan.ranges[id];
+    if (range.count == 0)
+      continue;
+    uint64_t *last = record->last + range.first;
+    memset(last, 0, range.count * sizeof *last);
+    errno = 0;
+    bool opened = !source->open || source->open(&record->counters);
+    if (opened && ((whole_life && source->counts_from_birth) ||
+                   (record->use == RECORD_OWNED ? source->read
+                                                : source->read_other)(&record->counters, last))) {
+      record->working |= 1U << id;
+    } else if (!source->read_process || errno == EAGAIN) { /* otherwise it has ended already */
+      ledger->losses[id].unopened++;
+      ledger->losses[id].open_error = errno;
+    }
+  }
+}
+
+/* This and the next ones need the table's lock. With `whole_life`, what the thread did before now
+ * is charged too, where a source can tell. */
+static struct thread_record *open_record(struct ledger *ledger, int tid, enum record_use use,
+                                         papirts_phase phase, bool whole_life) {
+  struct thread_record *record = ledger->records;
+  while (record < ledger->records + ledger->record_count && record->use != RECORD_FREE)
+    record++;
+  if (record == ledger->records + MAX_THREADS) {
+    ledger->threads_refused++;
+    return NULL;
+  }
+  ledger->record_count += record == ledger->records + ledger->record_count;
+  touch(record->accounts.cells,
+        (size_t)ACCOUNTS * ledger->plan.slot_count - (ledger->plan.slot_count > 0));
+  record->use = use;
+  record->phase = phase;
+  record->depth = 0;
+  record->has_switched = false;
+  record->paused = ledger->paused;
+  record->accounts.entries[phase] += phase != PAPIRTS_PHASE_GC;
+  record->counters.tid = tid;
+  record->counters.first = ledger->threads_counted++ == 0;
+  record->cpu_time_at_start = thread_cpu_time(tid);
+  open_sources(ledger, record, whole_life);
+  if (ledger->journal)
+    journal_thread(ledger, record, ENTRY_THREAD, 0, whole_life ? 0 : journal_time(ledger));
+  return record;
+}
+
+static void close_record(struct ledger *ledger, struct thread_record *record) {
+  for (int id = 0; id < SOURCE_COUNT; id++)
+    if (ledger->plan.ranges[id].count > 0 && sources[id]->close)
+      sources[id]->close(&record->counters);
+  record->use = RECORD_FREE;
+}
+
+static void read_for_the_last_time(struct ledger *ledger, struct thread_record *record,
+                                   bool own_thread) {
+  name_rules_apply(ledger, record);
+  unsigned unread = ledger_settle(ledger, record, own_thread);
+  record->working &= ~unread;
+  ledger_note_loss(ledger, record, unread);
+}
+
+static void retire(struct ledger *ledger, struct thread_record *record) {
+  read_for_the_last_time(ledger, record, record->use == RECORD_OWNED);
+  regions_leave_all(ledger, record);
+  if (record->depth > 0 && record->leads)
+    ledger->collections_open--;
+  if (ledger->journal)
+    journal_thread(ledger, record, ENTRY_THREAD_END, 0, journal_time(ledger));
+  close_record(ledger, record);
+  ledger->counted_cpu_time += ledger_cpu_time(ledger, record);
+}
+
+static struct thread_record *find_record(struct ledger *ledger, int tid) {
+  for (size_t i = 0; i < ledger->record_count; i++)
+    if (ledger->records[i].use != RECORD_FREE && ledger->records[i].counters.tid == tid)
+      return &ledger->records[i];
+  return NULL;
+}
+
+static struct thread_record *attach(struct ledger *ledger, papirts_phase phase, bool whole_life) {
+  struct thread_record *adopted = find_record(ledger, gettid());
+  if (adopted) {
+    adopted->use = RECORD_OWNED; /* so that it is read as this thread's own */
+    retire(ledger, adopted);
+    ledger->threads_counted--;
+  }
+  own_record = open_record(ledger, gettid(), RECORD_OWNED, phase, whole_life);
+  refused = !own_record;
+  pthread_setspecific(exit_key, own_record);
+  return own_record;
+}
+
+struct thread_record *threads_attach(void) {
+  if (refused || !active_ledger)
+    return NULL;
+  struct table_lock lock;
+  struct ledger *ledger = lock_table(&lock);
+  if (ledger && !own_record)
+    attach(ledger, PAPIRTS_PHASE_MUTATOR, false);
+  unlock_table(&lock);
+  return own_record;
+}
+
+/* While counting is being stopped, the lock keeps the thread alive until it has been read. In a
+ * forked child, the lock's holder may not exist. */
+static void on_thread_exit(void *record) {
+  if (!active_ledger && getpid() != counted_process)
+    return;
+  struct table_lock lock;
+  struct ledger *ledger = lock_table(&lock);
+  if (ledger)
+    retire(ledger, record);
+  own_record = NULL;
+  unlock_table(&lock);
+}
+
+void papirts_thread_begin(void) {
+  if (!own_record)
+    threads_attach();
+}
+
+/* Counts the live threads whose names start with `prefix`. Returns how many there are. */
+static int adopt(struct ledger *ledger, const char *prefix, papirts_phase phase, bool whole_life) {
+  for (size_t i = 0; i < ledger->record_count; i++) {
+    struct thread_record *record = &ledger->records[i];
+    if (record->use == RECORD_ADOPTED && thread_cpu_time(record->counters.tid) == 0)
+      retire(ledger, record);
+  }
+  int found = 0;
+  DIR *folder = opendir("/proc/self/task");
+  for (struct dirent *entry; folder && (entry = readdir(folder));) {
+    char name[THREAD_NAME_SIZE] = "";
+    int tid = (int)strtol(entry->d_name, NULL, 10);
+    if (tid != 0 && prefix[0])
+      read_thread_name(tid, name);
+    if (tid == 0 || !starts_with(name, prefix))
+      continue;
+    found++;
+    struct thread_record *record = find_record(ledger, tid);
+    if (!record) {
+      open_record(ledger, tid, RECORD_ADOPTED, phase, whole_life);
+    } else if (record != own_record && borrow_record(record, HELD_BY_READER)) {
+      record_assign_phase(record, phase);
+      release_record(record);
+    }
+  }
+  if (folder)
+    closedir(folder);
+  return found;
+}
+
+int papirts_threads_adopt(const char *prefix, papirts_phase phase) {
+  if (!active_ledger || !prefix || (unsigned)phase > PAPIRTS_PHASE_EXIT)
+    return 0;
+  int found = 0;
+  struct table_lock lock;
+  struct ledger *ledger = lock_table(&lock);
+  if (ledger) {
+    name_rules_add(ledger, prefix, phase);
+    found = adopt(ledger, prefix, phase, true);
+  }
+  unlock_table(&lock);
+  return found;
+}
+
+/* A child must not be made while PAPI holds descriptors that we have not found yet. */
+static _Thread_local struct table_lock fork_lock __attribute__((tls_model("initial-exec")));
+static _Thread_local bool locked_for_fork __attribute__((tls_model("initial-exec")));
+
+static void before_fork(void) {
+  locked_for_fork = active_ledger != NULL;
+  if (locked_for_fork)
+    lock_table(&fork_lock);
+}
+
+static void after_fork(void) {
+  fork_lock.program_errno = errno;
+  if (locked_for_fork)
+    unlock_table(&fork_lock);
+}
+
+/* The child's descriptors are copies of the parent's. Stopping them, as PAPI would, stops the
+ * parent's counters, so they are only closed. */
+static void on_fork_in_child(void) {
+  int program_errno = errno;
+  struct ledger *ledger = atomic_exchange(&active_ledger, NULL);
+  for (size_t i = 0; ledger && i < ledger->record_count; i++) {
+    descriptors_close(&ledger->records[i].counters.papi_descriptors);
+    descriptors_close(&ledger->records[i].counters.perf_descriptors);
+  }
+  errno = program_errno;
+  after_fork();
+}
+
+void threads_start(struct ledger *ledger) {
+  static bool has_handlers;
+  if (!has_handlers) {
+    pthread_atfork(before_fork, after_fork, on_fork_in_child);
+    pthread_key_create(&exit_key, on_thread_exit);
+  }
+  has_handlers = true;
+  struct table_lock lock;
+  lock_table(&lock);
+  counted_process = getpid();
+
+  ledger->process_cpu_time = process_cpu_time();
+  attach(ledger, PAPIRTS_PHASE_INIT, true);
+  adopt(ledger, "", PAPIRTS_PHASE_MUTATOR, false);
+  active_ledger = ledger;
+  unlock_table(&lock);
+}
+
+static void settle_all(struct ledger *ledger, bool closing) {
+  for (size_t i = 0; i < ledger->record_count; i++) {
+    struct thread_record *record = &ledger->records[i];
+    if (record->use == RECORD_FREE)
+      continue;
+    if (!borrow_record(record, HELD_FOR_GOOD)) {
+      /* The other sources show the gap as CPU time that they did not see. */
+      ledger_note_loss(ledger, record, record->working & (1U << SOURCE_OS | 1U << SOURCE_SIM));
+      continue;
+    }
+    read_for_the_last_time(ledger, record, record == own_record);
+    if (ledger->journal)
+      journal_thread(ledger, record, ENTRY_THREAD_END, 0, journal_time(ledger));
+    if (closing)
+      close_record(ledger, record);
+    ledger->counted_cpu_time += ledger_cpu_time(ledger, record);
+  }
+  ledger->process_cpu_time = process_cpu_time() - ledger->process_cpu_time;
+  ledger->process_sources = ledger_read_process(ledger, ledger->process);
+  journal_end(ledger);
+  ledger->finished = true;
+}
+
+struct ledger *threads_stop(bool closing) {
+  /* A child made by vfork or a raw clone has not been through the fork handler. */
+  if (!active_ledger || getpid() != counted_process)
+    return NULL;
+  struct table_lock lock;
+  struct ledger *ledger = lock_table(&lock);
+  active_ledger = NULL;
+  if (ledger)
+    settle_all(ledger, closing);
+  unlock_table(&lock);
+  return ledger;
+}
+
+int papirts_counting(void) {
+  return active_ledger != NULL;
+}

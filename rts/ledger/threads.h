@@ -1,0 +1,28 @@
+/* Which threads are counted: giving each a record and open counters, and taking them back. */
+#ifndef PAPIRTS_THREADS_H
+#define PAPIRTS_THREADS_H
+
+#include "ledger/locking.h"
+
+/* Starts counting: the calling thread in init, and any others that exist as mutators. */
+void threads_start(struct ledger *ledger);
+
+/* Ends counting and settles every account. Returns the ledger to the first caller only. Without
+ * `closing` the counters are left open, and it is safe in a signal handler. */
+struct ledger *threads_stop(bool closing);
+
+/* Gives the calling thread a record. NULL past MAX_THREADS, or if counting is off. */
+struct thread_record *threads_attach(void);
+
+/* The calling thread's record, held until release_record; NULL if there is nothing to do. */
+static inline struct thread_record *hold_record(const struct ledger *ledger) {
+  struct thread_record *record = own_record;
+  if (!ledger || (!record && !(record = threads_attach())))
+    return NULL;
+  bool held = atomic_compare_exchange_strong_explicit(&record->holder, &(int){HELD_BY_NOBODY},
+                                                      HELD_BY_OWNER, memory_order_acquire,
+                                                      memory_order_relaxed);
+  return held || wait_for_reader(record) ? record : NULL;
+}
+
+#endif

@@ -1,0 +1,97 @@
+/* The journal: memory that a counted process shares with its monitor. That is a separate process,
+ * which samples it, names addresses, and writes the profile and the trace; so none of that work,
+ * and none of its descriptors or libraries, is in the program.
+ *
+ * A statically linked program may be older than the installed monitor. With any change to this
+ * layout, change the version, and have the monitor go on reading the earlier ones. */
+#ifndef PAPIRTS_JOURNAL_H
+#define PAPIRTS_JOURNAL_H
+
+#include "protocol/profile.h"
+#include "protocol/sample_request.h"
+#include "protocol/simulator.h"
+
+#include <pthread.h>
+#include <stdatomic.h>
+
+enum { JOURNAL_VERSION = 1, JOURNAL_RING_WORDS = 1 << 19 };
+
+enum journal_state {
+  JOURNAL_UNUSED,
+  JOURNAL_WATCHED,  /* set by the monitor */
+  JOURNAL_ENDED,    /* set by the program; the monitor also notices an exec or a death */
+  JOURNAL_DISCARDED /* set by the program: write nothing */
+};
+
+enum entry_type {
+  ENTRY_NOTHING,
+  ENTRY_THREAD, /* it is in `phase`, unless its name says otherwise */
+  ENTRY_THREAD_END,
+  ENTRY_SWITCH,     /* to `phase` */
+  ENTRY_COLLECTION, /* the same, at the end of a collection of kind `number` that the thread led */
+  ENTRY_REGION_BEGIN, /* of region `number`; with a tid of 0, on all threads */
+  ENTRY_REGION_END,
+  ENTRY_PAUSE,
+  ENTRY_RESUME,
+  ENTRY_RESET
+};
+
+/* Times are nanoseconds of CLOCK_MONOTONIC, or under simulation the process's instructions. */
+struct journal_entry {
+  _Atomic uint64_t serial; /* written last: the entry's number, plus 1 */
+  uint64_t time;
+  int32_t tid;
+  uint32_t dropped_before; /* entries, by any thread */
+  uint8_t type, phase, number;
+  bool has_counts;  /* every source of the thread could be read */
+  uint64_t slots[]; /* slot_count running counts */
+};
+
+/* How a count follows from slots, as in struct planned_event. */
+struct journal_event {
+  char name[128];
+  uint8_t term_count, terms[12], negative[12], clock_count, clocks[4];
+};
+
+struct journal {
+  uint32_t version;
+  atomic_int state;
+  pthread_mutex_t busy; /* robust; the monitor holds it until all is written */
+  int32_t pid;
+  bool simulated, is_split;
+  char program[256];
+  char folder[4096], profile_file[4096], trace_file[4096]; /* as typed, or empty */
+  struct sample_request sample;
+
+  uint32_t slot_count, event_count; /* 0 without a trace */
+  struct journal_event events[32];
+  char kind_names[8][64], region_names[256][64];
+
+  atomic_uint rule_count; /* as in papirts_threads_adopt */
+  struct {
+    char prefix[16];
+    uint8_t phase;
+  } rules[16];
+
+  _Atomic uint64_t end_time; /* 0 until the counting has ended */
+
+  /* A writer that finds the ring full drops its entry. */
+  _Atomic uint64_t claimed, consumed, dropped;
+  uint32_t stride, capacity; /* words in an entry, and entries: a power of two */
+  uint64_t ring[JOURNAL_RING_WORDS];
+
+  struct sim_ring simulated_samples;
+
+  /* From the monitor, for the report. */
+  bool is_complete;
+  uint32_t warning_count;
+  char warnings[4][PROFILE_TEXT_SIZE];
+  struct profile profile;
+};
+
+static inline struct journal_entry *journal_entry_at(struct journal *journal, uint64_t number) {
+  return (struct journal_entry *)&journal
+      ->ring[(number & (journal->capacity - 1)) * journal->stride];
+}
+
+#endif

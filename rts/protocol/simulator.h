@@ -1,0 +1,88 @@
+/* What the library and the simulator (sim/) agree on: counters, models and client requests. The
+ * simulator has no libc, so this file includes nothing.
+ *
+ * The tool is started with --models=MASK (decimal, of enum sim_model) and, for each cache,
+ * --l1=, --l2= and --llc=BYTES,WAYS,LINE_BYTES. All three have one line size; the line size and the
+ * number of sets are powers of two. */
+#ifndef PAPIRTS_PROTOCOL_SIMULATOR_H
+#define PAPIRTS_PROTOCOL_SIMULATOR_H
+
+enum { SIM_PROTOCOL_VERSION = 1 };
+
+/* Instructions are always counted. A cache level needs the levels above it. */
+enum sim_model {
+  SIM_MODEL_L1 = 1 << 0,
+  SIM_MODEL_L2 = 1 << 1,
+  SIM_MODEL_LLC = 1 << 2,
+  SIM_MODEL_TLB = 1 << 3,
+  SIM_MODEL_BRANCHES = 1 << 4
+};
+
+enum sim_counter {
+  SIM_INSTRUCTIONS,
+  SIM_L1_ACCESSES,
+  SIM_L1_MISSES, /* also the accesses to L2 */
+  SIM_L2_MISSES, /* also the accesses to the last level */
+  SIM_LLC_MISSES,
+  SIM_TLB_MISSES,
+  SIM_CONDITIONAL_BRANCHES,
+  SIM_CONDITIONAL_MISSES,
+  SIM_INDIRECT_BRANCHES, /* jumps and calls through a register or memory */
+  SIM_INDIRECT_MISSES,
+  SIM_OTHER_BRANCHES, /* direct jumps, direct calls and returns: taken to be predicted */
+  SIM_COUNTERS
+};
+
+enum { SIM_THIS_THREAD = 0, SIM_WHOLE_PROCESS = -1 };
+
+enum sim_request {
+  /* (struct sim_setup *): fills it in and returns SIM_PROTOCOL_VERSION. Elsewhere it returns 0. */
+  SIM_REQUEST_SETUP = ('P' << 24) | ('R' << 16),
+  /* (long who, unsigned long long counts[SIM_COUNTERS]): the counts since `who` began, which is a
+   * kernel thread id or one of the two above. Returns 1, or 0 if no such thread is alive. */
+  SIM_REQUEST_READ,
+  /* (unsigned long long last[SIM_COUNTERS], unsigned long long account[SIM_COUNTERS]): adds what
+   * this thread has counted since `last` to `account`, and updates `last`. Done by the program
+   * itself, this would be simulated too: slower, and in the counts. */
+  SIM_REQUEST_CHARGE,
+  /* Returns the instructions of the whole process up to this thread's last READ or CHARGE. */
+  SIM_REQUEST_CLOCK,
+  /* (struct sim_ring *): samples into shared memory from now on; with NULL, no longer. */
+  SIM_REQUEST_SAMPLE
+};
+
+enum { SIM_CACHE_LEVELS = 3 };
+
+struct sim_cache {
+  unsigned long long bytes, ways, line_bytes;
+};
+
+struct sim_setup {
+  unsigned long long models;
+  struct sim_cache caches[SIM_CACHE_LEVELS];
+};
+
+enum { SIM_RING_RECORDS = 1024, SIM_STACK_BYTES = 8192 };
+
+enum sim_record_type {
+  SIM_RECORD_SAMPLE,
+  SIM_RECORD_EARLIER, /* the samples that were due before sampling began */
+  SIM_RECORD_MAPPING  /* of code */
+};
+
+/* A thread's every `period`th event is a sample. The simulator waits for room in the ring. */
+struct sim_ring {
+  unsigned long long period, added, subtracted; /* the last two have a bit for each counter */
+  unsigned long long wants_stacks;
+  unsigned long long written, consumed, lost;
+  struct sim_record {
+    unsigned long long type, time, tid, samples;
+    unsigned long long instruction, stack_pointer, frame_pointer;
+    unsigned long long start, length, file_offset;
+    char thread_name[16];
+    unsigned long long size;
+    char bytes[SIM_STACK_BYTES]; /* the top of the stack, or the mapped file's path */
+  } records[SIM_RING_RECORDS];
+};
+
+#endif

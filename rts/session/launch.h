@@ -1,0 +1,55 @@
+/* The memory that `papirts run` shares with the processes that it counts: a header, then a slot for
+ * each process. The counts live there, so they outlast a process however it ends. It is a sparse
+ * file of the launcher's, opened through /proc, so the program inherits no descriptor. */
+#ifndef PAPIRTS_LAUNCH_H
+#define PAPIRTS_LAUNCH_H
+
+#include "ledger/ledger.h"
+#include "protocol/handover.h"
+#include "protocol/journal.h"
+
+#include <sys/types.h>
+
+enum { MAX_PROCESSES = 4096, SLOT_ALIGNMENT = 1 << 16 };
+
+struct launch {
+  size_t slot_size; /* first, to tell a library from another build */
+  pid_t launcher;
+  bool follows_children;
+  struct options options;
+  char program[256], folder[PATH_MAX]; /* for the names of files */
+  char childrens_files[OUTPUT_KINDS][PATH_MAX];
+  char linked_flags[2][3 * PATH_MAX]; /* for a linked program: the first process, and children */
+
+  /* The launcher counts a program without a known runtime from outside, if it can. Its counters
+   * would compete with those inside, so it closes them when woken with `wants_counters` set. */
+  atomic_bool counts_inside, holds_counters, wants_counters;
+
+  /* Of the children that start the first process's monitors. They are not the program's. */
+  uint64_t starters_cpu_time;
+
+  atomic_uint process_count; /* may pass MAX_PROCESSES; the first is the program */
+  _Atomic pid_t pids[MAX_PROCESSES];
+};
+
+enum slot_state { SLOT_EMPTY, SLOT_COUNTING, SLOT_HANDED_OVER };
+
+struct slot {
+  struct journal journal; /* first, since the monitor maps it alone */
+  enum slot_state state;
+  struct process_identity {
+    bool has_runtime;
+    char host_name[32], host_version[64], host_note[REASON_SIZE], kind_label[32];
+    char kind_names[MAX_KINDS][32];
+    char arguments[8192]; /* each ends with a NUL; as many as fit */
+    size_t argument_count;
+  } identity;
+  struct ledger ledger;
+};
+
+static inline off_t slot_offset(size_t index) {
+  size_t header = (sizeof(struct launch) / SLOT_ALIGNMENT + 1) * SLOT_ALIGNMENT;
+  return (off_t)(header + index * (sizeof(struct slot) / SLOT_ALIGNMENT + 1) * SLOT_ALIGNMENT);
+}
+
+#endif

@@ -1,0 +1,236 @@
+/* papirts_init and papirts_finish: from the flags to open counters, and from those to reports. */
+#include "flags/arguments.h"
+#include "flags/flags.h"
+#include "ledger/footprint.h"
+#include "ledger/journaling.h"
+#include "ledger/regions.h"
+#include "ledger/threads.h"
+#include "papi/listing.h"
+#include "papi/planner.h"
+#include "protocol/handover.h"
+#include "report/output.h"
+#include "session/monitoring.h"
+#include "tally/identity.h"
+#include "tally/tally.h"
+
+#include <dlfcn.h>
+#include <errno.h>
+#include <link.h>
+#include <signal.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/auxv.h>
+#include <sys/param.h>
+
+enum { BAD_USAGE_STATUS = 2, EXIT_STATUS_MASK = 0xFF };
+
+static const struct linked_note linked_note
+    __attribute__((section(".note.papirts"), aligned(4), used)) = LINKED_NOTE;
+
+/* Allocated, like all that is large: a conservative collector scans static data, and collects less
+ * often the more of it there is. */
+static struct run {
+  struct options options;
+  struct report report;
+  struct outputs outputs;
+  struct journal *journal;
+} * run;
+
+/* A caller built against an older header has a shorter struct. */
+static papirts_config complete_config(const papirts_config *given) {
+  papirts_config config = {0};
+  if (given)
+    memcpy(&config, given, MIN(given->size, sizeof config));
+  return config;
+}
+
+static bool check_file_policy(const papirts_config *config, char *error) {
+  for (int kind = 0; kind < OUTPUT_KINDS; kind++) {
+    const char *file = run->options.files[kind];
+    if (file[0] && getauxval(AT_SECURE))
+      return FAIL(error, "%s: a setuid program writes no file; use -s", file);
+    if (file[0] && config->options & PAPIRTS_NO_FILES)
+      return FAIL(error, "%s: this program does not let flags write files%s", file,
+                  config->options & PAPIRTS_SHARE_FLAGS ? "; link it with -rtsopts" : "");
+  }
+  return true;
+}
+
+/* Everything that can be found wrong before a restart. */
+static bool prepare_report(const papirts_config *config, char *const *argv, char *error) {
+  identify_program(&run->report, argv);
+  identify_host(&run->report, config);
+  identify_machine(&run->report);
+  run->outputs.host_stream = config->summary_stream;
+  return check_file_policy(config, error) &&
+         outputs_prepare(&run->outputs, &run->options, &run->report, error);
+}
+
+static void start_monitor(struct ledger *ledger, const papirts_config *config) {
+  struct monitor_task task = {.program = run->report.program.name,
+                              .folder = ".",
+                              .profile_file = run->options.files[OUTPUT_PROFILE],
+                              .trace_file = run->options.files[OUTPUT_TRACE],
+                              .is_split = true,
+                              .kind_label = config->kind_label};
+  for (size_t kind = 0; config->kind_names && kind < MAX_KINDS && config->kind_names[kind]; kind++)
+    task.kind_names[kind] = config->kind_names[kind];
+  run->journal = monitor_start(ledger, &task);
+}
+
+static void finish_at_exit(int status, void *unused) {
+  (void)unused;
+  papirts_exiting(status & EXIT_STATUS_MASK);
+  papirts_finish();
+}
+
+/* A plugin may hold the static library, and exit and thread-exit handlers will point into it. */
+static void stay_loaded(void) {
+  Dl_info symbol;
+  struct link_map *object = NULL;
+  if (dladdr1(&run, &symbol, (void **)&object, RTLD_DL_LINKMAP) && object->l_name[0])
+    (void)dlopen(object->l_name, RTLD_LAZY | RTLD_NOLOAD | RTLD_NODELETE);
+}
+
+static bool start_counting(const papirts_config *config, char *const *argv, char *error) {
+  if (!prepare_report(config, argv, error))
+    return false;
+  struct ledger *ledger = ledger_create();
+  if (!ledger)
+    return FAIL(error, "there is no memory for the counts (%s)", strerror(errno));
+  if (!planner_make(&ledger->plan, &run->options, config->options & PAPIRTS_MAY_RESTART, error))
+    return false;
+  stay_loaded();
+  (void)on_exit(finish_at_exit, NULL);
+  if (monitor_is_wanted(&run->options))
+    start_monitor(ledger, config);
+  threads_start(ledger);
+  footprint_measure(ledger);
+  journal_begin(ledger);
+  if (!(config->options & PAPIRTS_STAY_IN_INIT))
+    papirts_phase_set(PAPIRTS_PHASE_MUTATOR);
+  return true;
+}
+
+/* Gives the program its arguments without our flags. The array that it had is left as it was, for
+ * the restart. */
+static void replace_arguments(int *argc, char ***argv, char **kept) {
+  int count = 0;
+  while (kept[count])
+    count++;
+  if (count < *argc) {
+    *argc = count;
+    *argv = kept;
+  }
+}
+
+static const char *flags_from_launcher(const papirts_config *config) {
+  handover_function *hand_over = NULL;
+  if (!(config->options & PAPIRTS_IGNORE_ENVIRONMENT) && secure_getenv(LAUNCH_VARIABLE))
+    *(void **)&hand_over = dlsym(RTLD_DEFAULT, HANDOVER_FUNCTION);
+  return hand_over ? hand_over() : NULL;
+}
+
+static int initialize(int *argc, char ***argv, const papirts_config *config, char *error) {
+  static char **kept;
+  int count = argc && argv && *argv ? MAX(*argc, 0) : 0;
+  kept = calloc((size_t)count + 1, sizeof *kept);
+  run = calloc(1, sizeof *run);
+  if (!kept || !run) {
+    text_set(error, REASON_SIZE, "there is no memory for the arguments");
+    return PAPIRTS_ERROR;
+  }
+  options_init(&run->options);
+  run->options.quiet = config->options & PAPIRTS_QUIET;
+  const char *launched = flags_from_launcher(config);
+  if ((launched && !arguments_read_words(&run->options, launched, error)) ||
+      !arguments_read(&run->options, config, count, count ? *argv : NULL, kept, error))
+    return PAPIRTS_ERROR;
+  if (count)
+    replace_arguments(argc, argv, kept);
+
+  if (run->options.help && config->options & PAPIRTS_SHARE_FLAGS)
+    return PAPIRTS_HELP_WANTED;
+  if (run->options.help || run->options.list) {
+    if (run->options.help)
+      papirts_help(stdout);
+    else
+      listing_print(stdout, run->options.list_filter);
+    return PAPIRTS_ANSWERED;
+  }
+  if (options_complete(&run->options))
+    return start_counting(config, kept, error) ? PAPIRTS_OK : PAPIRTS_ERROR;
+  if (run->options.has_settings)
+    message("nothing is counted, because no flag asks for a report; add -s or an -a flag");
+  return PAPIRTS_OK;
+}
+
+int papirts_init(int *argc, char ***argv, const papirts_config *given) {
+  static atomic_flag called = ATOMIC_FLAG_INIT;
+  if (atomic_flag_test_and_set(&called))
+    return PAPIRTS_OK;
+  int program_errno = errno;
+  papirts_config config = complete_config(given);
+  char error[REASON_SIZE];
+  int result = initialize(argc, argv, &config, error);
+  if (result == PAPIRTS_ERROR)
+    message("%s", error);
+  if (config.options & PAPIRTS_MAY_EXIT && (result == PAPIRTS_ERROR || result == PAPIRTS_ANSWERED))
+    exit(result == PAPIRTS_ERROR ? BAD_USAGE_STATUS : 0);
+  errno = program_errno;
+  return result;
+}
+
+/* Errors and help are left for papirts_init, which the program may never call. */
+void papirts_prepare(int argc, char **argv, const papirts_config *given) {
+  struct options early;
+  papirts_config config = complete_config(given);
+  char error[REASON_SIZE];
+  int program_errno = errno;
+  options_init(&early);
+  if (arguments_read(&early, &config, argv ? argc : 0, argv, NULL, error) && !early.help &&
+      !early.list && options_complete(&early))
+    planner_restart_if_needed(&early);
+  errno = program_errno;
+}
+
+void papirts_exiting(int status) {
+  if (!papirts_counting())
+    return;
+  run->report.program.has_exited = status >= 0;
+  run->report.program.exit_status = status & EXIT_STATUS_MASK;
+  run->report.program.signal = status < 0 && status > -NSIG ? -status : 0;
+}
+
+void papirts_finish(void) {
+  int program_errno = errno;
+  struct ledger *ledger = threads_stop(true);
+  if (ledger) {
+    regions_leave_everywhere(ledger); /* while the trace can still have their slices */
+    monitor_stop(run->journal, ledger->program_started ? JOURNAL_ENDED : JOURNAL_DISCARDED);
+  }
+  /* A runtime that exits before the program starts, over a bad flag say, must not put a report of
+   * nothing in place of an earlier one. */
+  if (ledger && ledger->program_started) {
+    locale_t program_locale = use_plain_numbers();
+    tally(ledger, &run->report);
+    monitor_report(run->journal, &run->report);
+    outputs_write(&run->outputs, &run->report);
+    restore_locale(program_locale);
+  }
+  errno = program_errno;
+}
+
+int papirts_owns_flag(const char *flag) {
+  return flag && flag_is_ours_alone(flag);
+}
+
+void papirts_help(FILE *stream) {
+  if (!stream)
+    return;
+  (void)fputs(
+      "papirts counts CPU events for the mutator and the garbage collector apart. Give its\n"
+      "flags between +RTS and -RTS, or in the PAPIRTS variable. The -a flags combine.\n\n",
+      stream);
+  flags_print_help(stream);
+}

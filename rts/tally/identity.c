@@ -1,0 +1,67 @@
+/* Fills in the parts of a report that are known before anything is counted. */
+#include "tally/identity.h"
+
+#include "events/cpu.h"
+#include "flags/geometry.h"
+
+#include <errno.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/utsname.h>
+#include <unistd.h>
+
+static const char *copy(const char *text) {
+  return text ? strdup(text) : NULL;
+}
+
+void identify_program(struct report *report, char *const *argv) {
+  size_t count = 0;
+  while (argv[count])
+    count++;
+  const char **copies = calloc(count + 1, sizeof *copies);
+  for (size_t i = 0; copies && i < count; i++)
+    copies[i] = copy(argv[i]);
+  report->program.argv = copies;
+  report->program.name = copy(basename(count > 0 ? argv[0] : program_invocation_name));
+  report->program.pid = getpid();
+}
+
+void identify_host(struct report *report, const papirts_config *config) {
+  static const char *const numbers[MAX_KINDS] = {"0", "1", "2", "3", "4", "5", "6", "7+"};
+  report->host.name = copy(config->host_name ? config->host_name : "embedded");
+  report->host.version = copy(config->host_version);
+  report->host.note = copy(config->host_note);
+  report->host.kind_label = copy(config->kind_label);
+  const char *const *name = config->kind_names;
+  for (size_t kind = 0; kind < MAX_KINDS; kind++)
+    report->kind_names[kind] = name && *name ? copy(*name++) : numbers[kind];
+}
+
+static bool read_cache_file(int index, const char *file, char *text, size_t size) {
+  char path[PATH_MAX];
+  TEXT_SET(path, "/sys/devices/system/cpu/cpu0/cache/index%d/%s", index, file);
+  return read_small_file(path, text, size);
+}
+
+static void identify_caches(struct report *report) {
+  char text[32];
+  for (int index = 0; read_cache_file(index, "level", text, sizeof text); index++) {
+    long level = strtol(text, NULL, 10);
+    read_cache_file(index, "type", text, sizeof text);
+    if (level < 1 || level > SIM_CACHE_LEVELS || strcmp(text, "Instruction") == 0)
+      continue;
+    read_cache_file(index, "size", text, sizeof text);
+    report->machine.cache_bytes[level - 1] = size_parse(&(const char *){text});
+  }
+}
+
+void identify_machine(struct report *report) {
+  static struct utsname system;
+  uname(&system);
+  report->machine.hostname = system.nodename;
+  report->machine.kernel = system.release;
+  report->machine.architecture = system.machine;
+  report->machine.cpu = cpu_identify()->name;
+  report->machine.cpus = sysconf(_SC_NPROCESSORS_ONLN);
+  identify_caches(report);
+}
