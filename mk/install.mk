@@ -54,7 +54,7 @@ $(BUILD)/share/doc/papirts/COPYING.simulator: sim/COPYING
 $(LICENCES):
 	install -D -m 644 $< $@
 
-DOCUMENTS := README.md $(wildcard docs/*.* $(addprefix examples/*/*.,c hs md))
+DOCUMENTS := README.md $(wildcard CHANGELOG.md docs/*.* docs/internals/*.* $(addprefix examples/*/*.,c hs md))
 HASKELL_PACKAGE := $(wildcard haskell/LICENSE haskell/*.cabal $(addprefix haskell/*/*.,c hs))
 SHARED_FILES := $(DOCUMENTS:%=$(BUILD)/share/doc/papirts/%) $(HASKELL_PACKAGE:%=$(BUILD)/share/papirts/%)
 

@@ -1,4 +1,4 @@
-"""The includes run one way, as docs/architecture.md says. A module is a C file with its header."""
+"""The includes run one way, as docs/internals/architecture.md says. A module is a C file with its header."""
 
 import graphlib
 import re
