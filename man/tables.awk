@@ -9,20 +9,11 @@ function definition(part_name) {
   add(part_name, ".TP\n\\fB" roff($3) "\\fI" roff($4) "\\fR\n" prose($5))
 }
 
-# What a value is completed with: file, folder, event, or the words of a help text that has
-# "a (the default), b or c".
-function values(    choices) {
-  if (match($5, /[a-z+]+ \(the default\)(, [a-z+]+)* or [a-z+]+/)) {
-    choices = substr($5, RSTART, RLENGTH)
-    gsub(/ \(the default\)|,/, "", choices)
-    sub(/ or /, " ", choices)
-    return "words " choices
-  }
-  if ($4 ~ /^\[?FILE\]?$/) return "file"
-  if ($4 == "DIR") return "folder"
-  if ($4 == "FLAGS" && $5 ~ /PAPIRTS/) return "flag"
-  if ($4 == "NAME" && $5 ~ /event/) return "event"
-  return $4 == "" || $4 ~ /^\[=/ ? "none" : "text"
+# What a value is completed with, as completion.bash.in names it. A row gives a <kind> or choices.
+function values() {
+  if ($6 ~ /^<.*>$/) return substr($6, 2, length($6) - 2)
+  if ($6 != "") return "words " $6
+  return $4 == "" ? "none" : "text"
 }
 
 function completion(owner) {

@@ -3,6 +3,7 @@
 #define PAPIRTS_COMMAND_H
 
 #include "base/message.h"
+#include "flags/values.h"
 
 #include <stdnoreturn.h>
 
@@ -12,6 +13,7 @@ struct command_option {
   const char *name;     /* without its two dashes; NULL ends a table */
   const char *argument; /* how help shows its value; NULL if it takes none */
   const char *help;
+  const char *values; /* of the argument; see flags/values.h */
 };
 
 struct command {

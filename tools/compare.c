@@ -14,19 +14,23 @@
 enum { FORMAT, METRIC, PLOT, FAIL_ABOVE, IGNORE_ARGUMENT };
 
 static const struct command_option options[] = {
-    [FORMAT] = {"format", "FORMAT", "text (the default), markdown, csv or json."},
+    [FORMAT] = {"format", "FORMAT", "text (the default), markdown, csv or json.",
+                "text markdown csv json"},
     [METRIC] = {"metric", "PHASE:EVENT",
                 "Show this metric; * matches anything. It can be repeated. The default is every "
-                "event of mutator, gc and total."},
-    [PLOT] = {"plot", "FILE", "Also draw the changes, as .png or .svg."},
+                "event of mutator, gc and total.",
+                NULL},
+    [PLOT] = {"plot", "FILE", "Also draw the changes, as .png or .svg.", ANY_FILE},
     [FAIL_ABOVE] =
         {"fail-above", "RULE",
          "Exit with 1 if any program grew by more, beyond noise, as in mutator:instructions=2%; "
-         "with 2 if that cannot be judged. It can be repeated."},
+         "with 2 if that cannot be judged. It can be repeated.",
+         NULL},
     [IGNORE_ARGUMENT] = {"ignore-argument", "PATTERN",
                          "Take runs for repeats though they differ in arguments that match, as in "
-                         "'/tmp/*'. It can be repeated."},
-    {NULL, NULL, NULL}};
+                         "'/tmp/*'. It can be repeated.",
+                         NULL},
+    {NULL, NULL, NULL, NULL}};
 
 static const struct format {
   const char *name;

@@ -68,8 +68,8 @@ static int run(int argc, char **argv) {
   return EXIT_FINE;
 }
 
-static const struct command_option options[] = {{"format", "FORMAT", "text (the default) or json."},
-                                                {NULL, NULL, NULL}};
+static const struct command_option options[] = {
+    {"format", "FORMAT", "text (the default) or json.", "text json"}, {NULL, NULL, NULL, NULL}};
 
 const struct command report_command = {
     .name = "report",

@@ -233,8 +233,9 @@ static int run(int argc, char **argv) {
 static const struct command_option options[] = {
     {CHILDREN, NULL,
      "Also report each child process that has a known runtime. Its files get -PID in their names, "
-     "unless they have %p."},
-    {NULL, NULL, NULL}};
+     "unless they have %p.",
+     NULL},
+    {NULL, NULL, NULL, NULL}};
 
 const struct command run_command = {
     .name = "run",

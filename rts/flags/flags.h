@@ -3,6 +3,7 @@
 #define PAPIRTS_FLAGS_H
 
 #include "flags/options.h"
+#include "flags/values.h"
 
 #include <stdio.h>
 
@@ -12,6 +13,7 @@ struct flag {
   const char *help;
   bool (*apply)(struct options *options, const struct flag *flag, const char *value, char *error);
   const char *events; /* of a preset, separated by spaces */
+  const char *values; /* of the argument; see values.h */
 };
 
 /* Ends with a row whose name is NULL. */
