@@ -1,11 +1,15 @@
 # Settings are in mk/build.mk, rules in the other mk/*.mk. Every output goes under $(BUILD).
 .DEFAULT_GOAL := all
 .DELETE_ON_ERROR:
+.SUFFIXES:
 
-include mk/build.mk
-include mk/library.mk
-include $(filter-out mk/build.mk mk/library.mk,$(sort $(wildcard mk/*.mk)))
+# Each of these uses what the ones before it define. The rest may come in any order.
+IN_ORDER := $(addprefix mk/,build.mk steps.mk parts.mk compile.mk library.mk install.mk tools.mk monitor.mk)
+include $(IN_ORDER) $(filter-out $(IN_ORDER),$(sort $(wildcard mk/*.mk)))
 
 .PHONY: all clean
+all:
+	@$(foreach part,$(LEFT_OUT),echo "papirts: built without $(NAME_$(part)): $(WHY_NOT_$(part))";) :
+
 clean:
-	rm -rf $(BUILD)
+	$(call step,remove,$(BUILD))rm -rf $(BUILD)

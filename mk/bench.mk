@@ -2,4 +2,4 @@
 
 .PHONY: bench
 bench: all
-	PAPIRTS_BUILD=$(BUILD) PAPI_SONAME=$(PAPI_SONAME) python3 -B benchmarks/overhead/bench.py $(SECTIONS)
+	$(QUIETLY)PAPIRTS_BUILD=$(BUILD) PAPI_SONAME=$(PAPI_SONAME) python3 -B benchmarks/overhead/bench.py $(SECTIONS)

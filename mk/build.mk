@@ -12,3 +12,6 @@ OBJCOPY ?= objcopy
 
 # YES: compiler warnings are errors, as in CI.
 Werror = NO
+
+# 1: print each command in full, instead of a short line for each step.
+V = 0

@@ -4,18 +4,21 @@
 GHC_HOST := $(patsubst rts/hosts/%,$(LIBEXEC)/%,$(wildcard rts/hosts/ghc/*))
 
 $(LIBEXEC)/ghc/%: rts/hosts/ghc/%
-	install -D -m $(if $(filter %.sh,$@),755,644) $< $@
+	$(QUIETLY)install -D -m $(if $(filter %.sh,$@),755,644) $< $@
 
 $(BUILD)/bin/papirts-ghc: tools/papirts-ghc
-	install -D -m 755 $< $@
+	$(QUIETLY)install -D -m 755 $< $@
 
 .PHONY: ghc-host demo
 ghc-host: library $(BUILD)/bin/papirts-ghc $(GHC_HOST)
 all: ghc-host
 
+DEMO_COMMAND := ./program +RTS -sstderr -a1 -RTS
+
 # A second make, because what can be built is settled when make starts, before the packages are there.
 demo: packages-demo
-	$(MAKE) all
+	@$(MAKE) all
 	@mkdir -p $(BUILD)/demo
-	$(BUILD)/bin/papirts-ghc -O2 -outputdir $(BUILD)/demo examples/haskell/Main.hs -o $(BUILD)/demo/program
-	cd $(BUILD)/demo && ./program +RTS -sstderr -a1 -RTS
+	$(call step,ghc,examples/haskell/Main.hs)$(BUILD)/bin/papirts-ghc $(if $(QUIETLY),-v0) -O2 \
+	  -outputdir $(BUILD)/demo examples/haskell/Main.hs -o $(BUILD)/demo/program
+	$(call step,run,$(DEMO_COMMAND))cd $(BUILD)/demo && $(DEMO_COMMAND)

@@ -7,10 +7,10 @@ C_FILES = $(call find_sources,-name '*.[ch]')
 PYTHON_FILES = $(call find_sources,-name '*.py')
 SHELL_FILES = $(shell awk 'FNR == 1 { if (/^$(HASH)!.*[ \/](ba)?sh$$/) print FILENAME; nextfile }' \
   $(call find_sources,-true))
-HASH := \#
 
 GHC_INCLUDES = $(addprefix -isystem ,$(shell ghc-pkg field rts include-dirs --simple-output))
-TIDY_FLAGS = $(SOURCE_FLAGS) $(WARNINGS) -DPAPIRTS_LIBEXEC='"$(LIBEXEC)"' $(GHC_INCLUDES) $(HOST_FLAGS)
+TIDY_FLAGS = $(SOURCE_FLAGS) $(WARNINGS) -DPAPIRTS_LIBEXEC='"$(LIBEXEC)"' $(GHC_INCLUDES) $(UNIT_FLAGS) \
+  $(foreach host,$(HOSTS),$(HOST_FLAGS_$(host)))
 tidy/sim/%: TIDY_FLAGS = $(SIM_FLAGS)
 
 .PHONY: lint lint-format lint-shell lint-python format
@@ -29,7 +29,7 @@ lint-python:
 	@flake8 $(PYTHON_FILES)
 
 # Without carets, clang does not count aloud the warnings that it hid in system headers.
-tidy/%: FORCE
+tidy/%: FORCE $(BUILT_HEADER)
 	@clang-tidy --quiet $* -- $(TIDY_FLAGS) -fno-caret-diagnostics
 
 format:

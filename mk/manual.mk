@@ -14,20 +14,16 @@ API_PAGES := $(API_FUNCTIONS:%=share/man/man3/%.3)
 COMPLETION := share/bash-completion/completions/papirts
 MANUAL := share/man/man1/papirts.1 share/man/man1/papirts-ghc.1 share/man/man3/papirts.3 $(API_PAGES) $(COMPLETION)
 
-$(BUILD)/man/tables: $(BUILD)/obj/man/tables.o $(LIBRARY_OBJECTS)
+$(BUILD)/man/tables: $(call objects_of,$(wildcard man/*.c)) $(TOOL_ARCHIVES) $(call recorded,LINK)
 	$(link_tool)
-
-# mk/tools.mk is read after this file.
-.SECONDEXPANSION:
-$(BUILD)/man/tables: $$(filter-out $(BUILD)/obj/tools/main.o,$$(TOOL_OBJECTS))
+$(eval $(call own_flags,$(wildcard man/*.c),TOOL_FLAGS))
 
 $(BUILD)/man/tables.tsv: $(BUILD)/man/tables
-	$< >$@
+	$(QUIETLY)$< >$@
 
 # The prerequisites are the template, then the awk programs and their input in order.
 define fill_template
-	@mkdir -p $(@D)
-	awk -v version=$(VERSION) -v date="$$(date -u -d @$(SOURCE_DATE_EPOCH) +%F)" \
+	$(call step,write)awk -v version=$(VERSION) -v date="$$(date -u -d @$(SOURCE_DATE_EPOCH) +%F)" \
 	  $(addprefix -f ,$(filter %.awk,$^)) $(filter %.tsv %.h,$^) $< >$@
 endef
 
@@ -39,7 +35,7 @@ $(BUILD)/share/man/man1/%.1: man/%.1.in $(FROM_TABLES)
 $(BUILD)/$(COMPLETION): man/completion.bash.in $(FROM_TABLES)
 	$(fill_template)
 
-$(BUILD)/share/man/man3/papirts.3: man/papirts.3.in man/fill.awk man/header.awk $(HEADERS) $(SETTINGS)
+$(BUILD)/share/man/man3/papirts.3: man/papirts.3.in man/fill.awk man/header.awk $(HEADERS) $(call recorded,VERSION)
 	$(fill_template)
 
 $(API_PAGES:%=$(BUILD)/%): | $(BUILD)/share/man/man3/papirts.3
@@ -50,5 +46,3 @@ manual: $(MANUAL:%=$(BUILD)/%)
 all: $(if $(filter YES,$(WithManual)),manual)
 COPIED += $(MANUAL)
 SHELL_FILES += man/completion.bash.in
-
--include $(BUILD)/obj/man/tables.d

@@ -1,19 +1,18 @@
 # papirts-monitor: the process that samples a program, and writes its profile and its trace.
 
 MONITOR := $(LIBEXEC)/papirts-monitor
-MONITOR_OBJECTS := $(patsubst %.c,$(BUILD)/obj/%.o,$(wildcard monitor/*.c))
+MONITOR_MAIN := $(call objects_of,monitor/main.c)
+MONITOR_OBJECTS := $(filter-out $(MONITOR_MAIN),$(call objects_of,$(sort $(wildcard monitor/*.c))))
 # libstdc++ is named by its soname, so that the build needs no C++ compiler or headers.
-MONITOR_LIBS := -ldw -lelf -l:libstdc++.so.6 $(if $(filter YES,$(GhcRtsWithPapi)),-lpfm)
+MONITOR_LIBS := -ldw -lelf -l:libstdc++.so.6 $(if $(filter papi,$(LEFT_OUT)),,-lpfm)
 
-define link_monitor
-	@mkdir -p $(@D)
-	$(CC) $(CFLAGS) $(LDFLAGS) $^ $(MONITOR_LIBS) $(LIBRARY_LIBS) -o $@
-endef
+MONITOR_ARCHIVES := $(BUILD)/obj/monitor.a $(LIBRARY_ARCHIVE)
+$(eval $(call internal_archive,monitor,MONITOR_OBJECTS))
 
-$(MONITOR): $(MONITOR_OBJECTS) $(LIBRARY_OBJECTS)
+link_monitor = $(call step,link)$(LINK) $(INPUTS) $(MONITOR_LIBS) $(LIBRARY_LIBS) -o $@
+
+$(MONITOR): $(MONITOR_MAIN) $(MONITOR_ARCHIVES) $(call recorded,LINK)
 	$(link_monitor)
 
 all: $(MONITOR)
-$(eval $(call relink,libexec/papirts/papirts-monitor,link_monitor,$(MONITOR_OBJECTS)))
-
--include $(MONITOR_OBJECTS:.o=.d)
+$(eval $(call relink,libexec/papirts/papirts-monitor,link_monitor,$(MONITOR_MAIN) $(MONITOR_ARCHIVES)))

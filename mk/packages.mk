@@ -20,7 +20,5 @@ PACKAGE_TARGETS := packages-build packages-demo packages-test packages-deb packa
 $(PACKAGE_TARGETS): packages-%:
 	@$(PACKAGES) install $(PACKAGE_GROUPS_$*)
 
-# Every object waits for the settings, so a missing package is named before the compiler trips on it.
-$(SETTINGS): | have-packages
 have-packages:
 	@$(PACKAGES) check $(PACKAGE_GROUPS_build)

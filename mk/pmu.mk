@@ -9,30 +9,26 @@ GUEST_SEARCH := -Wl,-rpath-link,$(GUEST_LIBRARIES):$(GUEST_ROOT)/lib/aarch64-lin
 
 # Each C file in testsuite/pmu is a program. These rules are for the sub-make that cross-builds.
 GUEST_PROGRAMS := $(patsubst testsuite/pmu/%.c,$(BUILD)/programs/%,$(wildcard testsuite/pmu/*.c))
-GUEST_OBJECTS := $(GUEST_PROGRAMS:$(BUILD)/programs/%=$(BUILD)/obj/testsuite/pmu/%.o)
 $(GUEST_PROGRAMS): $(BUILD)/programs/%: $(BUILD)/obj/testsuite/pmu/%.o $(BUILD)/lib/libpapirts.a
-	@mkdir -p $(@D)
-	$(CC) $(CFLAGS) $(LDFLAGS) -Wl,-z,now $^ $(LIBRARY_LIBS) -o $@
+	$(call step,link)$(LINK) -Wl,-z,now $^ $(LIBRARY_LIBS) -o $@
 
 $(GUEST)/debian/kernel: testsuite/pmu/fetch.sh
-	sh $< $(@D)
+	$(call step,fetch,Debian's kernel and libraries for arm64)sh $< $(@D)
 
 .PHONY: test-pmu check-pmu guest guest-programs
 guest-programs: $(GUEST_PROGRAMS) $(MONITOR)
 
 # This machine's pkg-config knows nothing of the guest, so the folders are given instead.
 guest: $(GUEST)/debian/kernel
-	@$(MAKE) --no-print-directory BUILD=$(GUEST)/build CC=$(CROSS)gcc AR=$(CROSS)ar OBJCOPY=$(CROSS)objcopy \
+	@$(MAKE) BUILD=$(GUEST)/build CC=$(CROSS)gcc AR=$(CROSS)ar OBJCOPY=$(CROSS)objcopy \
 	  PKG_CONFIG=true CheckPackages=NO GhcRtsWithPapi=YES WithSimulator=NO CFLAGS='-O2 -g' \
 	  CPPFLAGS='-isystem $(GUEST_ROOT)/usr/include' LDFLAGS='-L$(GUEST_LIBRARIES) $(GUEST_SEARCH)' \
 	  PAPI_SONAME="$$($(CROSS)objdump -p $(GUEST_LIBRARIES)/libpapi.so | sed -n 's/ *SONAME *//p')" guest-programs
 
 # The checks are not named test_*.py, so that make test does not find them.
 check-pmu: guest
-	PAPIRTS_BUILD=$(BUILD) PYTHONPATH=testsuite PYTHONDONTWRITEBYTECODE=1 \
+	$(QUIETLY)PAPIRTS_BUILD=$(BUILD) PYTHONPATH=testsuite PYTHONDONTWRITEBYTECODE=1 \
 	  $(PYTEST) $(wildcard testsuite/pmu/check_*.py) $(PYTEST_FLAGS)
 
 test-pmu: packages-pmu
-	@$(MAKE) --no-print-directory check-pmu
-
--include $(GUEST_OBJECTS:.o=.d)
+	@$(MAKE) check-pmu

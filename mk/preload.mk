@@ -1,29 +1,22 @@
-# The library that papirts run preloads: the counting half of the core, and the hosts for unmodified
-# programs. It has no writer, and so brings no library of its own into the program.
-# mk/hosts.mk adds to PRELOAD_LEFT_OUT, PRELOAD_EXTRA_SOURCES and HOST_FLAGS.
+# The library that papirts run preloads: rts/preload, each host's preloaded.c, and what they call of the core.
 
 PRELOAD := $(LIBEXEC)/libpapirts-preload.so
-PRELOAD_SOURCES := $(filter-out $(PRELOAD_LEFT_OUT),$(wildcard rts/preload/*.c rts/hosts/*/preloaded.c)) \
-  $(PRELOAD_EXTRA_SOURCES)
-PRELOAD_OBJECTS := $(PRELOAD_SOURCES:%.c=$(BUILD)/obj/preloaded/%.o)
+PRELOAD_SOURCES := $(sort $(wildcard rts/preload/*.c $(HOSTS_BUILT:%=rts/hosts/%/preloaded.c))) \
+  $(if $(filter boehm,$(HOSTS_BUILT)),rts/hosts/boehm/hooks.c)
+PRELOAD_OBJECTS := $(call objects_of,$(PRELOAD_SOURCES))
 
-$(PRELOAD_OBJECTS): $(BUILD)/obj/preloaded/%.o: %.c $(SETTINGS)
-	@mkdir -p $(@D)
-	$(COMPILE) $(HOST_FLAGS) -c $< -o $@
+$(foreach host,$(HOSTS_BUILT),$(if $(HOST_FLAGS_$(host)), \
+  $(eval $(call own_flags,$(wildcard rts/hosts/$(host)/*.c),HOST_FLAGS_$(host)))))
 
-NOT_PRELOADED := $(addprefix $(BUILD)/obj/rts/,session/linked.o tally/%.o flags/arguments.o papi/listing.o \
-  report/output.o report/json_%.o report/summary.o report/profile_summary.o report/notes.o base/file.o base/table.o)
-
+# It must bring no library into the program. With -z defs and without Jansson, a call that reaches a
+# writer of reports fails to link.
 define link_preload
-	@mkdir -p $(@D)
-	$(CC) -shared -Wl,-z,nodelete,-z,now,-z,defs,--version-script=mk/preload.map $(CFLAGS) $(LDFLAGS) \
-	  $(filter-out $(NOT_PRELOADED),$(filter %.o,$^)) -lpthread -ldl -o $@
+	$(call step,link)$(LINK) -shared -Wl,-z,nodelete,-z,now,-z,defs,--version-script=mk/preload.map \
+	  $(INPUTS) -lpthread -ldl -o $@
 endef
 
-$(PRELOAD): $(PRELOAD_OBJECTS) $(LIBRARY_OBJECTS) mk/preload.map
+$(PRELOAD): $(PRELOAD_OBJECTS) $(LIBRARY_ARCHIVE) mk/preload.map $(call recorded,PRELOAD_OBJECTS LINK)
 	$(link_preload)
 
 all: $(PRELOAD)
-$(eval $(call relink,libexec/papirts/libpapirts-preload.so,link_preload,$(PRELOAD_OBJECTS)))
-
--include $(PRELOAD_OBJECTS:.o=.d)
+$(eval $(call relink,libexec/papirts/libpapirts-preload.so,link_preload,$(PRELOAD_OBJECTS) $(LIBRARY_ARCHIVE)))

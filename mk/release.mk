@@ -5,18 +5,18 @@ TARBALL := $(BUILD)/papirts-$(VERSION).tar.gz
 .PHONY: dist deb deb-file test-debian13
 dist:
 	@mkdir -p $(BUILD)
-	SOURCE_DATE_EPOCH=$(SOURCE_DATE_EPOCH) sh packaging/dist.sh $(TARBALL)
+	$(QUIETLY)SOURCE_DATE_EPOCH=$(SOURCE_DATE_EPOCH) sh packaging/dist.sh $(TARBALL)
 
 deb: packages-deb
-	@$(MAKE) --no-print-directory deb-file
+	@$(MAKE) deb-file
 
 deb-file: all
-	rm -rf $(BUILD)/deb
-	@$(MAKE) --no-print-directory install PREFIX=/usr DESTDIR='$(abspath $(BUILD))/deb/debian/papirts'
-	SOURCE_DATE_EPOCH=$(SOURCE_DATE_EPOCH) CC='$(CC)' VERSION=$(VERSION) LINKED='$(LIBRARY_LIBS)' \
+	$(QUIETLY)rm -rf $(BUILD)/deb
+	@$(MAKE) install PREFIX=/usr DESTDIR='$(abspath $(BUILD))/deb/debian/papirts'
+	$(QUIETLY)SOURCE_DATE_EPOCH=$(SOURCE_DATE_EPOCH) CC='$(CC)' VERSION=$(VERSION) LINKED='$(LIBRARY_LIBS)' \
 	  LOADED='$(PAPI_SONAME)' sh packaging/deb.sh $(BUILD)/deb $(BUILD)
-	rm -rf $(BUILD)/deb
+	$(QUIETLY)rm -rf $(BUILD)/deb
 
 test-debian13: packages-debian13
-	@$(MAKE) --no-print-directory dist
+	@$(MAKE) dist
 	$(if $(filter 0,$(shell id -u)),,sudo) sh packaging/debian13.sh test $(BUILD)/debian13 $(TARBALL) $(MIRROR)

@@ -7,11 +7,11 @@ ifeq ($(WithSimulator),YES)
 
 valgrind_variable = $(shell $(PKG_CONFIG) --variable=$(1) valgrind)
 
-SIM_FLAGS := -std=gnu11 -Irts -isystem $(call valgrind_variable,includedir) \
+SIM_FLAGS := -std=gnu11 -Irts -I$(dir $(BUILT_HEADER)) -isystem $(call valgrind_variable,includedir) \
   -DPAPIRTS_VERSION='"$(VERSION)"' \
   -DVGA_amd64=1 -DVGO_linux=1 -DVGP_amd64_linux=1 -DVGPV_amd64_linux_vanilla=1 \
   -fno-builtin -fno-stack-protector -fno-strict-aliasing -fno-pie
-SIM_OBJECTS := $(patsubst %.c,$(BUILD)/obj/%.o,$(wildcard sim/*.c))
+SIM_OBJECTS := $(call objects_of,$(sort $(wildcard sim/*.c)))
 
 # Skylake-family CPUs run a jump slowly if it crosses a 32-byte boundary. clang is its own assembler.
 TO_ASSEMBLER := -Wa,
@@ -29,34 +29,29 @@ VALGRIND_PRELOAD ?= $(firstword $(wildcard $(addsuffix /valgrind/vgpreload_core-
 SIM_LIBS := $(shell $(PKG_CONFIG) --libs valgrind) \
   $(wildcard $(call valgrind_variable,libdir)/valgrind/libgcc-sup-amd64-linux.a)
 
-# Functions of the core's that sim/main.c replaces. When changing the IR that the tool writes, leave
-# out the second to have that IR checked.
-SIM_SKIPPED ?= vgPlain_di_notify_mmap sanityCheckIRSB
+SIM_COMPILE := $(CC) $(SIM_FLAGS) $(WARNINGS) $(SIM_CFLAGS)
+$(SIM_OBJECTS): $(BUILD)/obj/%.o: %.c $(call recorded,SIM_COMPILE) $(BEFORE_COMPILING)
+	$(call compile,$(SIM_COMPILE))
 
-$(BUILD)/obj/sim/%.o: sim/%.c $(SETTINGS)
-	@mkdir -p $(@D)
-	$(CC) $(SIM_FLAGS) $(WARNINGS) $(SIM_CFLAGS) -MMD -MP -c $< -o $@
+# $(call link_simulator,FUNCTIONS): these functions of the core's are replaced by those in sim/main.c.
+define link_simulator
+	$(call step,link)$(CC) -static -nodefaultlibs -nostartfiles -u _start -Wl,--build-id=none \
+	  -Wl,-Ttext-segment=$(call valgrind_variable,valt_load_address) $(1:%=-Wl,--wrap=%) $(INPUTS) $(SIM_LIBS) -o $@
+endef
 
-$(LIBEXEC)/papirts-amd64-linux: $(SIM_OBJECTS)
-	@mkdir -p $(@D)
-	$(CC) -static -nodefaultlibs -nostartfiles -u _start -Wl,--build-id=none \
-	  -Wl,-Ttext-segment=$(call valgrind_variable,valt_load_address) \
-	  $(SIM_SKIPPED:%=-Wl,--wrap=%) $^ $(SIM_LIBS) -o $@
+$(LIBEXEC)/papirts-amd64-linux: $(SIM_OBJECTS) $(call recorded,SIM_OBJECTS)
+	$(call link_simulator,vgPlain_di_notify_mmap sanityCheckIRSB)
+
+# For tests: the same simulator, with Valgrind's check of the code that it generates.
+CHECKING_SIMULATOR := $(BUILD)/checking/papirts-amd64-linux
+$(CHECKING_SIMULATOR): $(SIM_OBJECTS) $(call recorded,SIM_OBJECTS)
+	$(call link_simulator,vgPlain_di_notify_mmap)
 
 $(LIBEXEC)/vgpreload_core-amd64-linux.so:
 	$(if $(VALGRIND_PRELOAD),,$(error Valgrind's $(@F) was not found; \
 	  give its path as VALGRIND_PRELOAD=..., or build with WithSimulator=NO))
-	@mkdir -p $(@D)
-	ln -sf $(VALGRIND_PRELOAD) $@
+	$(QUIETLY)mkdir -p $(@D) && ln -sf $(VALGRIND_PRELOAD) $@
 
 simulator: $(LIBEXEC)/papirts-amd64-linux $(LIBEXEC)/vgpreload_core-amd64-linux.so
-
--include $(SIM_OBJECTS:.o=.d)
-
-else
-
-simulator:
-	@echo 'papirts: the simulator is left out; $(if $(filter file,$(origin WithSimulator)),it needs \
-	Valgrind for x86-64 and its valgrind.pc (Debian: valgrind),WithSimulator is $(WithSimulator))'
 
 endif

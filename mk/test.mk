@@ -2,8 +2,12 @@
 
 PYTEST ?= pytest-3
 
-UNIT_PROGRAMS := $(patsubst testsuite/unit/%.c,$(BUILD)/unit/%,$(wildcard testsuite/unit/test_*.c))
-UNIT_OBJECTS := $(UNIT_PROGRAMS:$(BUILD)/unit/%=$(BUILD)/obj/testsuite/unit/%.o)
+UNIT_SOURCES := $(sort $(wildcard testsuite/unit/test_*.c))
+UNIT_PROGRAMS := $(UNIT_SOURCES:testsuite/unit/%.c=$(BUILD)/unit/%)
+
+# A unit test may include and call any part of the library, the tools and the monitor.
+UNIT_FLAGS := -I. $(TOOL_FLAGS)
+$(eval $(call own_flags,$(UNIT_SOURCES),UNIT_FLAGS))
 
 # Each variant is a build of the library and the unit tests in $(BUILD)/VARIANT.
 VARIANTS := asan tsan
@@ -14,16 +18,16 @@ VARIANT_CFLAGS_tsan := -fsanitize=thread
 # Containers may forbid the remedy.
 FIXED_ADDRESSES = $(shell setarch -R true 2>/dev/null && echo setarch -R)
 
-$(UNIT_PROGRAMS): $(BUILD)/unit/%: $(BUILD)/obj/testsuite/unit/%.o $(LIBRARY_OBJECTS)
-	@mkdir -p $(@D)
-	$(CC) $(CFLAGS) $(LDFLAGS) $^ $(shell $(PKG_CONFIG) --libs cmocka) $(LIBRARY_LIBS) -lm -o $@
+$(UNIT_PROGRAMS): $(BUILD)/unit/%: $(BUILD)/obj/testsuite/unit/%.o $(BUILD)/obj/monitor.a $(TOOL_ARCHIVES) \
+  $(call recorded,LINK)
+	$(call step,link)$(LINK) $(INPUTS) $(shell $(PKG_CONFIG) --libs cmocka) $(MONITOR_LIBS) $(TOOL_LIBS) -o $@
 
 .PHONY: test check check-unit check-end-to-end test-programs variants $(VARIANTS)
 test-programs: $(BUILD)/lib/libpapirts.a $(UNIT_PROGRAMS)
 
 variants: $(VARIANTS)
 $(VARIANTS):
-	@$(MAKE) --no-print-directory BUILD=$(BUILD)/$@ \
+	@$(MAKE) BUILD=$(BUILD)/$@ \
 	  CFLAGS='-O1 -g -fno-omit-frame-pointer $(VARIANT_CFLAGS_$@)' test-programs
 
 check-unit: all test-programs variants
@@ -39,9 +43,7 @@ check-end-to-end: all variants
 
 # One after the other even under -j, so that the output can be read.
 check: check-unit
-	@$(MAKE) --no-print-directory check-end-to-end
+	@$(MAKE) check-end-to-end
 
 test: packages-test
-	@$(MAKE) --no-print-directory check
-
--include $(UNIT_OBJECTS:.o=.d)
+	@$(MAKE) check

@@ -1,16 +1,20 @@
-# The papirts command. It holds the library's objects, for the flag table, the sources and the writers.
+# The papirts command. Only it, and the helpers and tests that link its objects, may use GLib.
 
-TOOL_OBJECTS := $(patsubst %.c,$(BUILD)/obj/%.o,$(wildcard tools/*.c tools/*/*.c))
+TOOL_FLAGS := -Itools $(call system_headers,glib-2.0)
+TOOL_LIBS := $(shell $(PKG_CONFIG) --silence-errors --libs glib-2.0) $(LIBRARY_LIBS) -lm
 
-define link_tool
-	@mkdir -p $(@D)
-	$(CC) $(CFLAGS) $(LDFLAGS) $^ $(LIBRARY_LIBS) -lm -o $@
-endef
+TOOL_SOURCES := $(sort $(shell find tools -name '*.c'))
+TOOL_MAIN := $(call objects_of,tools/main.c)
+TOOL_OBJECTS := $(filter-out $(TOOL_MAIN),$(call objects_of,$(TOOL_SOURCES)))
+$(eval $(call own_flags,$(TOOL_SOURCES),TOOL_FLAGS))
 
-$(BUILD)/bin/papirts: $(TOOL_OBJECTS) $(LIBRARY_OBJECTS)
+TOOL_ARCHIVES := $(BUILD)/obj/tools.a $(LIBRARY_ARCHIVE)
+$(eval $(call internal_archive,tools,TOOL_OBJECTS))
+
+link_tool = $(call step,link)$(LINK) $(INPUTS) $(TOOL_LIBS) -o $@
+
+$(BUILD)/bin/papirts: $(TOOL_MAIN) $(TOOL_ARCHIVES) $(call recorded,LINK)
 	$(link_tool)
 
 all: $(BUILD)/bin/papirts
-$(eval $(call relink,bin/papirts,link_tool,$(TOOL_OBJECTS)))
-
--include $(TOOL_OBJECTS:.o=.d)
+$(eval $(call relink,bin/papirts,link_tool,$(TOOL_MAIN) $(TOOL_ARCHIVES)))

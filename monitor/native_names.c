@@ -3,7 +3,9 @@
 
 #include "base/message.h"
 
-#ifdef PAPIRTS_PAPI_SONAME
+#include "built.h"
+
+#if PAPIRTS_WITH_PAPI
 #include <perfmon/pfmlib_perf_event.h>
 
 bool native_encode(const char *name, struct perf_event_attr *attributes, char *reason) {

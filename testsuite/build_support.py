@@ -9,7 +9,7 @@ from support import BUILD, ROOT, run
 
 # The settings of the make that runs these tests must not reach the makes that they run.
 CLEAN = {"CFLAGS": "-O0", "CPPFLAGS": "", "LDFLAGS": "", "DESTDIR": "", "MAKELEVEL": "0", "CheckPackages": "YES"}
-WITH_PAPI = "GhcRtsWithPapi=" + ("YES" if "PAPI_SONAME" in (BUILD / "settings").read_text() else "NO")
+WITH_PAPI = "GhcRtsWithPapi=" + ("YES" if "PAPI_SONAME" in (BUILD / "generated/built.h").read_text() else "NO")
 LINES_WALKED = 4096  # by installed_user.c
 
 needs_boehm = pytest.mark.skipif(not (BUILD / "lib/libpapirts-boehm.a").exists(), reason="bdw-gc is not installed")

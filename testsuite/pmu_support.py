@@ -33,7 +33,7 @@ def need_perf():
 
 
 def need_papi():
-    if "PAPIRTS_PAPI_SONAME" not in (BUILD / "settings").read_text():
+    if "PAPIRTS_PAPI_SONAME" not in (BUILD / "generated/built.h").read_text():
         pytest.skip("built with GhcRtsWithPapi = NO")
 
 

@@ -52,7 +52,7 @@ def compile_c(source, *options, library=True, build=BUILD):
     output = build / "testsuite" / Path(source).stem
     output.parent.mkdir(parents=True, exist_ok=True)
     linked = [build / "lib" / "libpapirts.a", "-ljansson", "-ldl"] if library else []
-    run("cc", "-std=gnu11", "-D_GNU_SOURCE", "-O2", "-g", f"-I{ROOT}/include", f"-I{ROOT}/rts",
+    run("cc", "-std=gnu11", "-D_GNU_SOURCE", "-O2", "-g", f"-I{ROOT}/include", f"-I{ROOT}/rts", f"-I{build}/generated",
         PROGRAMS / source, "-o", output, *options, *linked, "-pthread")
     return output
 

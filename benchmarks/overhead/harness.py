@@ -110,7 +110,8 @@ def haskell(source: Path, stock: bool = False) -> Path:
 @functools.cache
 def c_program(source: Path, *options: str) -> Path:
     program = SCRATCH / source.stem
-    output_of(["cc", "-O2", "-D_GNU_SOURCE", f"-I{ROOT}/include", f"-I{ROOT}/rts", source, *options,
+    output_of(["cc", "-O2", "-D_GNU_SOURCE", f"-I{ROOT}/include", f"-I{ROOT}/rts", f"-I{BUILD}/generated",
+               source, *options,
                BUILD / "lib/libpapirts.a", "-ljansson", "-ldl", "-pthread", "-o", program])
     return program
 

@@ -3,6 +3,8 @@
  * uses PAPI itself. */
 #include "papi/papi_library.h"
 
+#include "built.h"
+
 #include "papi/diagnosis.h"
 #include "papi/papi_support.h"
 

@@ -94,7 +94,7 @@ const char *simulator_problem(void) {
   static char problem[REASON_SIZE];
 #ifndef __x86_64__
   return "the simulator runs on x86-64 only";
-#elif !defined(PAPIRTS_WITH_SIMULATOR)
+#elif !PAPIRTS_HAS_SIMULATOR
   return "papirts was built without its simulator; install valgrind and build papirts again";
 #endif
   if (getauxval(AT_SECURE))

@@ -4,7 +4,9 @@
 
 #include "protocol/simulator.h"
 
-#ifdef PAPIRTS_WITH_SIMULATOR
+#include "built.h"
+
+#if PAPIRTS_HAS_SIMULATOR
 #include <valgrind.h>
 #define SIM_REQUEST(request, first, second)                                                        \
   VALGRIND_DO_CLIENT_REQUEST_EXPR(0, request, first, second, 0, 0, 0)
