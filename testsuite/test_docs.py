@@ -12,7 +12,10 @@ from ghc_support import needs_ghc
 from run_support import PAPIRTS
 from support import BUILD, ROOT, needs_simulator, run
 
-PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md")), ROOT / "benchmarks/README.md"]
+INDEX = ROOT / "docs/README.md"
+MANUAL = sorted((ROOT / "docs").rglob("*.md"))
+PAGES = [ROOT / "README.md", ROOT / "CHANGELOG.md", *MANUAL, ROOT / "benchmarks/README.md"]
+USER_PAGES = [page for page in PAGES if page.parent.name != "internals"]
 COMMAND = re.compile(r"(papirts(-ghc)? |cc |cp |sed |mkdir |export |parallel |tool=|VALGRIND_LIB=|\.?\w*/[\w/]+ )")
 
 # Synopses. Other tests run make, cabal and the installing, in surroundings of their own.
@@ -20,6 +23,10 @@ NOT_RUN = re.compile(r"[A-Z]{3,}[] ]|^\.\./")
 
 HASKELL = "main = print (length (show (product [1 .. 3000 :: Integer])))\n"
 C = "#include <papirts.h>\nint main(int argc, char **argv) { return papirts_init(&argc, &argv, 0); }\n"
+
+
+def name_of(page):
+    return str(page.relative_to(ROOT))
 
 
 def commands(page):
@@ -51,7 +58,7 @@ def files(tmp_path_factory):
 
 @needs_ghc
 @needs_simulator
-@pytest.mark.parametrize("page", filter(commands, PAGES), ids=lambda page: page.name)
+@pytest.mark.parametrize("page", filter(commands, USER_PAGES), ids=name_of)
 def test_commands(page, files, tmp_path):
     folder = shutil.copytree(files, tmp_path / "work", symlinks=True)
     script = "\n".join(commands(page))
@@ -67,7 +74,7 @@ def test_commands(page, files, tmp_path):
         assert float(change) < -70
     else:
         made = set(os.listdir(folder)) - set(os.listdir(files))
-        assert made or re.search("CPU counters|Summary|papirts-total", result.stdout + result.stderr)
+        assert made or re.search("CPU counters|Summary|papirts-total|Events, for", result.stdout + result.stderr)
 
 
 def test_the_embedding_example_compiles_and_collects(tmp_path):
@@ -78,26 +85,58 @@ def test_the_embedding_example_compiles_and_collects(tmp_path):
     assert re.search(r"collections +1\n", run(tmp_path / "program", "+RTS", "-ao").stderr)
 
 
+def without_examples(page):
+    return re.sub(r"```.*?```", "", page.read_text(), flags=re.DOTALL)
+
+
 def anchors(page):
-    headings = re.findall(r"^#+ (.*)", page.read_text(), re.MULTILINE)
+    headings = re.findall(r"^#+ (.*)", without_examples(page), re.MULTILINE)
     return {re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings}
 
 
-@pytest.mark.parametrize("page", PAGES, ids=lambda page: str(page.relative_to(ROOT)))
-def test_links(page):
-    for path, anchor in re.findall(r"\]\((?!https:)([^)#]*)#?([^)]*)\)", page.read_text()):
-        target = page.parent / path if path else page
-        assert target.exists() and (not anchor or anchor in anchors(target)), (path, anchor)
+def links(page):
+    """The file and the anchor, if any, of each link and picture that does not lead to the web."""
+    found = re.findall(r"\]\((?!https?:)([^)#]*)#?([^)]*)\)", without_examples(page))
+    return [((page.parent / path if path else page).resolve(), anchor) for path, anchor in found]
+
+
+def dead_links(page):
+    return [f"{target}#{anchor}" for target, anchor in links(page)
+            if not target.exists() or (anchor and anchor not in anchors(target))]
+
+
+@pytest.mark.parametrize("page", PAGES, ids=name_of)
+def test_links_resolve(page):
+    assert dead_links(page) == []
+
+
+def test_a_missing_page_and_a_missing_heading_are_both_dead_links(tmp_path):
+    page = tmp_path.resolve() / "page.md"
+    page.write_text("# A `title`\n[fine](#a-title) [web](https://example.org/) [file](gone.md) [place](page.md#gone)\n")
+    assert dead_links(page) == [f"{page.parent}/gone.md#", f"{page}#gone"]
 
 
 def test_the_installed_manual_has_no_dead_link():
     pages = list((BUILD / "share/doc/papirts").rglob("*.md"))
-    links = [page.parent / path for page in pages for path in re.findall(r"\]\((?!https:)([^)#]+)", page.read_text())]
-    assert len(links) > 50 and [link for link in links if not link.exists()] == []
+    assert len(pages) > len(MANUAL) and [link for page in pages for link in dead_links(page)] == []
 
 
-def test_the_readme_lists_every_page_and_the_manual_every_flag():
-    assert all(f"(docs/{page.name})" in PAGES[0].read_text() for page in PAGES[1:-1])
+def test_the_index_lists_every_page_and_the_readme_leads_to_it():
+    listed = {target for target, _ in links(INDEX)}
+    assert [name_of(page) for page in MANUAL if page != INDEX and page.resolve() not in listed] == []
+    assert (INDEX.resolve(), "") in links(ROOT / "README.md")
+
+
+@pytest.mark.parametrize("page", [ROOT / "README.md", *MANUAL], ids=name_of)
+def test_the_source_files_that_a_page_names_exist(page):
+    """A word in capitals, such as NAME, stands for any."""
+    folders = "rts|tools|monitor|sim|include|testsuite|mk|man|packaging|benchmarks|examples|haskell"
+    paths = re.findall(rf"`((?:{folders})/[-\w./*]*)`", without_examples(page))
+    patterns = [re.sub(r"\b[A-Z]{4,}\b", "*", path).rstrip("/") for path in paths]
+    assert [pattern for pattern in patterns if not any(ROOT.glob(pattern))] == []
+
+
+def test_the_manual_lists_every_flag():
     flags = re.findall(r"^  (-[-\w+#?]+)", run(PAPIRTS, "run", "--help").stdout, re.MULTILINE)
     text = (ROOT / "docs/flags.md").read_text() + (ROOT / "docs/run.md").read_text()
     assert len(flags) > 15 and [flag for flag in flags if f"`{flag}" not in text] == []
