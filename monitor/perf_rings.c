@@ -13,7 +13,8 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
-/* The largest size that may be locked is taken. The least holds a few samples. */
+/* A ring's size in bytes is halved until the kernel lets it be locked. Call paths start from the
+ * largest size, and samples without them from LEAF_RING. The smallest holds a few call paths. */
 enum {
   LARGEST_RING = 8 << 20,
   LEAF_RING = 512 << 10,
@@ -21,7 +22,10 @@ enum {
   SMALLEST_RING = 64 << 10
 };
 
-static int *event_cpus;
+/* How often the events are opened anew for threads that started meanwhile. */
+enum { MOST_ATTEMPTS = 20 };
+
+static int *event_cpus; /* for each of rings->events */
 
 static struct perf_event_attr attributes_for(const struct sample_request *request) {
   return (struct perf_event_attr){.size = sizeof(struct perf_event_attr),
@@ -80,26 +84,72 @@ static bool open_for_thread(struct rings *rings, struct perf_event_attr *attribu
   return rings->event_count > before;
 }
 
-/* The threads are listed first: one that starts afterwards inherits its events. */
-static bool open_events(struct rings *rings, struct perf_event_attr *attributes, long cpus) {
+struct thread_list {
+  size_t count;
+  int *tids;
+};
+
+static struct thread_list list_threads(void) {
   char path[64];
-  struct dirent **names = NULL;
+  struct thread_list list = {0};
   TEXT_SET(path, "/proc/%d/task", journal->pid);
-  int count = scandir(path, &names, NULL, NULL);
-  bool opened = count > 0;
+  DIR *folder = opendir(path);
+  if (!folder)
+    return list;
+  for (const struct dirent *entry = readdir(folder); entry; entry = readdir(folder)) {
+    if (entry->d_name[0] == '.')
+      continue;
+    list.tids = grown(list.tids, list.count, sizeof *list.tids);
+    list.tids[list.count++] = (int)strtol(entry->d_name, NULL, 10);
+  }
+  closedir(folder);
+  return list;
+}
+
+static bool has_new_threads(const struct thread_list *before) {
+  struct thread_list now = list_threads();
+  size_t known = 0;
+  for (size_t i = 0; i < now.count; i++)
+    for (size_t j = 0; j < before->count; j++)
+      known += now.tids[i] == before->tids[j];
+  free(now.tids);
+  return known < now.count;
+}
+
+static bool open_for_threads(struct rings *rings, struct perf_event_attr *attributes,
+                             const struct thread_list *list, long cpus) {
   const struct sample_request *request = &journal->sample;
-  for (int i = 0; i < count; i++) {
-    int tid = (int)strtol(names[i]->d_name, NULL, 10);
-    for (uint32_t code = 0; tid != 0 && opened && code < request->code_count; code++) {
+  for (size_t i = 0; i < list->count; i++) {
+    for (uint32_t code = 0; code < request->code_count; code++) {
       attributes->type = request->codes[code].type;
       attributes->config = request->codes[code].config;
-      opened = open_for_thread(rings, attributes, tid, cpus);
-      thread_read_name(thread_for(tid));
+      if (!open_for_thread(rings, attributes, list->tids[i], cpus))
+        return false;
     }
-    free(names[i]);
+    thread_read_name(thread_for(list->tids[i]));
   }
-  free(names);
-  return opened;
+  return list->count > 0;
+}
+
+static void close_events(struct rings *rings) {
+  while (rings->event_count > 0)
+    close(rings->events[--rings->event_count]);
+}
+
+/* A new thread inherits the events that its parent has. So one that starts while they are being
+ * opened may have all, some or none, and nothing tells which: the only cure is to begin again. */
+static bool open_events(struct rings *rings, struct perf_event_attr *attributes, long cpus) {
+  for (int attempt = 0; attempt < MOST_ATTEMPTS; attempt++) {
+    close_events(rings);
+    struct thread_list list = list_threads();
+    bool opened = open_for_threads(rings, attributes, &list, cpus);
+    bool is_settled = !opened || !has_new_threads(&list);
+    free(list.tids);
+    if (is_settled)
+      return opened;
+  }
+  warn("the program kept starting threads while sampling began, so some may have no samples");
+  return true;
 }
 
 static bool map_rings(struct rings *rings, size_t size) {
@@ -117,6 +167,7 @@ static bool map_rings(struct rings *rings, size_t size) {
   return mapped == rings->count;
 }
 
+/* The first event of each CPU owns that CPU's ring, and the others write into it. */
 static bool connect_rings(struct rings *rings, long cpus, char *reason) {
   int *owners = allocated(calloc((size_t)cpus, sizeof *owners));
   rings->all = allocated(calloc((size_t)cpus, sizeof *rings->all));
@@ -154,8 +205,8 @@ bool rings_open(struct rings *rings, char *reason) {
                     ? connect_rings(rings, cpus, reason)
                     : FAIL(reason, "the kernel refuses to sample it (%s)%s", strerror(errno),
                            errno == EOPNOTSUPP ? "; this PMU counts, but raises no interrupt" : "");
-  for (size_t i = 0; !opened && i < rings->event_count; i++)
-    close(rings->events[i]);
+  if (!opened)
+    close_events(rings);
   rings->counts_losses = attributes.read_format != 0;
   return opened;
 }

@@ -28,6 +28,8 @@ struct rings {
     int descriptor;
     struct perf_event_mmap_page *page;
     uint64_t mark; /* the head, as it was at the start of the round */
+    /* Places where the ring was full: the next that the tail comes to, and the latest. Or 0. */
+    uint64_t next_gap, last_gap;
   } * all;
   size_t event_count;
   int *events;        /* every descriptor */

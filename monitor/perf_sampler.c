@@ -1,6 +1,5 @@
-/* Reads the kernel's ring buffers. Their records are merged by time, so that a library's mapping
- * comes before its samples on any CPU. */
-#include "perf_rings.h"
+/* Takes samples from the kernel, with its news of the program's mappings and threads. */
+#include "perf_records.h"
 #include "sampler.h"
 
 #include <poll.h>
@@ -11,20 +10,11 @@
 
 static struct rings rings;
 static struct pollfd *waits;
-static bool has_execed, has_refreshed;
+static bool has_execed;
+static bool was_full;         /* a ring, at any time */
 static uint64_t clock_offset; /* from the time of a record to that of the journal */
 
-struct sample_record {
-  struct perf_event_header header;
-  uint64_t address;
-  int32_t pid, tid;
-  uint64_t time;
-  /* Only for call paths. After the stack's bytes comes the number of them that are valid. */
-  uint64_t abi, registers[REGISTER_COUNT], stack_room;
-  char stack[];
-};
-
-/* The others end with their time. */
+/* A mapping, a thread's new name, or a loss. */
 struct other_record {
   struct perf_event_header header;
   int32_t pid, tid;
@@ -58,41 +48,12 @@ static bool start(char *reason) {
   return true;
 }
 
-static bool was_crowded; /* a ring was half full */
-
 static void await(int milliseconds) {
   poll(waits, rings.count, milliseconds);
-  for (size_t i = 0; i < rings.count; i++) {
-    if (waits[i].revents & POLLHUP) /* it would never sleep again */
+  for (size_t i = 0; i < rings.count; i++)
+    if (waits[i].revents & POLLHUP) /* poll would return at once from now on */
       waits[i].fd = -1;
-    rings.all[i].mark = __atomic_load_n(&rings.all[i].page->data_head, __ATOMIC_ACQUIRE);
-    was_crowded |=
-        rings.all[i].mark - rings.all[i].page->data_tail >= rings.all[i].page->data_size / 2;
-  }
-}
-
-/* Records and the ring are whole words long, so no word wraps round. */
-static const void *at(const struct ring *ring, uint64_t offset) {
-  const struct perf_event_mmap_page *page = ring->page;
-  return (const char *)page + page->data_offset + (page->data_tail + offset) % page->data_size;
-}
-
-static uint64_t next_time(const struct ring *ring) {
-  const struct perf_event_header *header = at(ring, 0);
-  return *(const uint64_t *)at(ring, header->type == PERF_RECORD_SAMPLE
-                                         ? offsetof(struct sample_record, time)
-                                         : header->size - sizeof(uint64_t));
-}
-
-static const void *next_record(const struct ring *ring) {
-  static uint64_t joined[(UINT16_MAX + 1) / sizeof(uint64_t)];
-  const struct perf_event_header *header = at(ring, 0);
-  size_t first = ring->page->data_size - ring->page->data_tail % ring->page->data_size;
-  if (header->size <= first)
-    return header;
-  memcpy(joined, header, first);
-  memcpy((char *)joined + first, at(ring, first), header->size - first);
-  return joined;
+  records_mark(&rings);
 }
 
 static void take_sample(const struct sample_record *record) {
@@ -134,14 +95,11 @@ static void take_life(const struct life_record *record) {
     thread->rounds_since_end = 0;
 }
 
-/* Mappings and names may have been among them. Once a round is enough, as /proc is of now. */
-static void take_loss(uint64_t records) {
-  journal->profile.lost += records;
-  if (!has_refreshed) {
-    objects_read_maps();
-    threads_refresh();
-  }
-  has_refreshed = true;
+/* Mappings and names may have been lost, so /proc is asked for them. */
+static void repair(void) {
+  was_full = true;
+  objects_read_maps();
+  threads_refresh();
 }
 
 static void take_exec(void) {
@@ -149,11 +107,11 @@ static void take_exec(void) {
   warn("the profile ends where the program executed another, which papirts could not get into");
 }
 
-static void take(const void *bytes) {
+static void take_by_type(const void *bytes) {
   const struct other_record *record = bytes;
   uint32_t type = record->header.type;
   if (type == PERF_RECORD_LOST)
-    take_loss(record->lost);
+    journal->profile.lost += record->lost;
   else if (type == PERF_RECORD_THROTTLE)
     journal->profile.throttled++;
   else if (type == PERF_RECORD_SAMPLE && ((const struct sample_record *)bytes)->pid == journal->pid)
@@ -171,21 +129,14 @@ static void take(const void *bytes) {
     take_life(bytes);
 }
 
+static bool take(const void *record) {
+  if (!has_execed)
+    take_by_type(record);
+  return !has_execed;
+}
+
 static void drain(void) {
-  has_refreshed = false;
-  while (!has_execed) {
-    struct ring *earliest = NULL;
-    for (struct ring *ring = rings.all; ring < rings.all + rings.count; ring++)
-      if (ring->page->data_tail < ring->mark &&
-          (!earliest || next_time(ring) < next_time(earliest)))
-        earliest = ring;
-    if (!earliest)
-      return;
-    const struct perf_event_header *header = next_record(earliest);
-    uint64_t tail = earliest->page->data_tail + header->size;
-    take(header);
-    __atomic_store_n(&earliest->page->data_tail, tail, __ATOMIC_RELEASE);
-  }
+  records_read(&rings, &(struct record_reader){take, repair});
 }
 
 /* The kernel tells of a loss in the next record, so not of one at the very end. Its running count
@@ -193,7 +144,7 @@ static void drain(void) {
  * too. */
 static void finish(void) {
   uint64_t lost = 0, reading[2];
-  for (size_t i = 0; i < rings.event_count && rings.counts_losses && was_crowded; i++)
+  for (size_t i = 0; i < rings.event_count && rings.counts_losses && was_full; i++)
     lost += read(rings.events[i], reading, sizeof reading) == sizeof reading ? reading[1] : 0;
   journal->profile.lost = MAX(journal->profile.lost, lost);
 }

@@ -1,6 +1,7 @@
 """Names, call paths and files of a profile, and comparing two."""
 
 import json
+import os
 import platform
 import re
 
@@ -76,10 +77,17 @@ def test_a_library_that_is_written_over_lends_no_names_to_its_earlier_code(tmp_p
     assert "written over" in report["warnings"][0]
 
 
-def test_a_library_has_names_though_its_mapping_was_lost(tmp_path):
+@pytest.mark.parametrize("moves", [False, True], ids=["on one CPU", "moved to another CPU"])
+def test_a_library_has_names_though_its_mapping_was_lost(tmp_path, moves):
+    """The kernel tells of a loss only with the next record of the same CPU, which never comes if the program moves."""
+    cpus = sorted(os.sched_getaffinity(0))
+    if moves and len(cpus) < 2:
+        pytest.skip("there is only one CPU")
     library(tmp_path, "late").rename(tmp_path / "library.so")
     program = Stepped(tmp_path, "load-late", 30000, "--papi-sample=cpu-time-ns:50000", awkward)
+    os.sched_setaffinity(program.process.pid, {cpus[0]})
     program.work_unwatched()
+    os.sched_setaffinity(program.process.pid, {cpus[moves]})
     program.let_monitor_catch_up()
     program.work()
     program.finish()

@@ -9,7 +9,7 @@ import pytest
 
 from run_support import PAPIRTS, launch
 from sample_support import Stepped, awkward, folded, hot, monitor_of, need_sampling, samples, share, wait_for
-from support import compile_c, count, measure, needs_simulator, run, without_hardware
+from support import BUILD, compile_c, count, measure, needs_simulator, run, without_hardware
 
 TIME = "--papi-sample=cpu-time-ns:100000"
 SIMULATED = "--papi-source=sim --papi-sample="
@@ -199,6 +199,19 @@ def test_a_thread_goes_by_the_name_that_it_inherited():
     need_sampling()
     report, _ = measure(awkward(), TIME, "heir", "1000")
     assert samples(report, "concurrent-gc")["spin"] > 20 and "spin" not in samples(report, "other")
+
+
+def test_a_thread_that_starts_while_the_monitor_lists_them_is_sampled_once(tmp_path):
+    need_sampling()
+    preload = compile_c("slow_listing.c", "-shared", "-fPIC", "-ldl", library=False)
+    monitor = tmp_path / "papirts-monitor"
+    monitor.write_text(f'#!/bin/sh\nLD_PRELOAD={preload} exec {BUILD}/libexec/papirts/papirts-monitor "$@"\n')
+    monitor.chmod(0o755)
+    for name in "listed", "started":
+        os.mkfifo(tmp_path / name)
+    report, _ = measure(awkward(), "--papi-sample=cpu-time-ns:1000000", "unlisted-thread", "10000", cwd=tmp_path,
+                        env={"PAPIRTS_LIBEXEC": tmp_path})
+    assert samples(report, "mutator")["spin"] * 1e6 == pytest.approx(count(report, "total", "cpu-time-ns"), rel=0.3)
 
 
 def test_sampling_goes_on_when_the_main_thread_has_left():

@@ -171,7 +171,34 @@ static void main_leaves(void) {
   pthread_exit(NULL);
 }
 
+static pthread_t starter;
+static pthread_barrier_t sampling_began;
+
+static void *help_once_sampled(void *unused) {
+  pthread_barrier_wait(&sampling_began);
+  return help(unused);
+}
+
+/* Starts a thread when slow_listing.c asks for one, which is while the monitor lists them. */
+static void *start_on_request(void *unused) {
+  pthread_t thread;
+  fclose(fopen("listed", "r"));
+  pthread_create(&thread, NULL, help_once_sampled, NULL);
+  fclose(fopen("started", "w"));
+  pthread_join(thread, NULL);
+  return unused;
+}
+
+static void unlisted_thread(void) {
+  pthread_barrier_wait(&sampling_began);
+  pthread_join(starter, NULL);
+}
+
 int main(int argc, char **argv) {
+  if (strcmp(argv[1], "unlisted-thread") == 0) {
+    pthread_barrier_init(&sampling_began, NULL, 2);
+    pthread_create(&starter, NULL, start_on_request, NULL);
+  }
   if (strcmp(argv[1], "secret") == 0)
     prctl(PR_SET_DUMPABLE, 0);
   papirts_init(&argc, &argv,
@@ -189,6 +216,7 @@ int main(int argc, char **argv) {
                 {"handler", handler},
                 {"reload", reload},
                 {"main-leaves", main_leaves},
+                {"unlisted-thread", unlisted_thread},
                 {"load-late", load_late},
                 {"resume-late", resume_late},
                 {"regions", unfinished_regions}};
