@@ -16,7 +16,7 @@ INDEX = ROOT / "docs/README.md"
 MANUAL = sorted((ROOT / "docs").rglob("*.md"))
 PAGES = [ROOT / "README.md", ROOT / "CHANGELOG.md", *MANUAL, ROOT / "benchmarks/README.md"]
 USER_PAGES = [page for page in PAGES if page.parent.name != "internals"]
-COMMAND = re.compile(r"(papirts(-ghc)? |cc |cp |sed |mkdir |export |parallel |tool=|VALGRIND_LIB=|\.?\w*/[\w/]+ )")
+COMMAND = re.compile(r"(papirts(-ghc)? |python3 |cc |cp |sed |mkdir |export |parallel |tool=|VALGRIND_LIB=|\.?\w*/[\w/]+ )")
 
 # Synopses. Other tests run make, cabal and the installing, in surroundings of their own.
 NOT_RUN = re.compile(r"[A-Z]{3,}[] ]|^\.\./")
