@@ -1,6 +1,7 @@
 """The commands, programs and links in the manual work.
 
-Each page's indented commands run in order, in a folder that has the files they name."""
+Each page's indented commands run in order, in a folder that has the files they name. The pages under internals/ are
+for work in a checkout, so only their links and paths are checked."""
 
 import os
 import re
@@ -16,7 +17,7 @@ INDEX = ROOT / "docs/README.md"
 MANUAL = sorted((ROOT / "docs").rglob("*.md"))
 PAGES = [ROOT / "README.md", ROOT / "CHANGELOG.md", *MANUAL, ROOT / "benchmarks/README.md"]
 USER_PAGES = [page for page in PAGES if page.parent.name != "internals"]
-COMMAND = re.compile(r"(papirts(-ghc)? |python3 |cc |cp |sed |mkdir |export |parallel |tool=|VALGRIND_LIB=|\.?\w*/[\w/]+ )")
+COMMAND = re.compile(r"(papirts(-ghc)?|python3|cc|cp|sed|mkdir|export|parallel|\.?\w*/[\w/]+) |tool=|VALGRIND_LIB=")
 
 # Synopses. Other tests run make, cabal and the installing, in surroundings of their own.
 NOT_RUN = re.compile(r"[A-Z]{3,}[] ]|^\.\./")
