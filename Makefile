@@ -4,7 +4,8 @@
 .SUFFIXES:
 
 # Each of these uses what the ones before it define. The rest may come in any order.
-IN_ORDER := $(addprefix mk/,build.mk steps.mk parts.mk compile.mk library.mk install.mk tools.mk monitor.mk)
+IN_ORDER := $(addprefix mk/,build.mk steps.mk parts.mk compile.mk library.mk install.mk tools.mk monitor.mk \
+  preload.mk)
 include $(IN_ORDER) $(filter-out $(IN_ORDER),$(sort $(wildcard mk/*.mk)))
 
 .PHONY: all clean

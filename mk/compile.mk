@@ -34,10 +34,10 @@ BEFORE_COMPILING := $(WARNINGS_ARE_ERRORS) | have-packages $(BUILT_HEADER)
 $(BUILD)/obj/%.o: %.c $(call recorded,COMPILE) $(BEFORE_COMPILING)
 	$(call compile,$(COMPILE) $(OWN_FLAGS))
 
-# $(eval $(call own_flags,SOURCES,VARIABLE)): these are compiled, and linted, with that variable's flags too.
+# $(eval $(call own_flags,SOURCES,VARIABLE)): these are compiled with that variable's flags too.
 define own_flags
 $(call objects_of,$1): $(call recorded,$2)
-$(call objects_of,$1) $(1:%=$(BUILD)/lint/%.tidy): private OWN_FLAGS += $$($2)
+$(call objects_of,$1): private OWN_FLAGS += $$($2)
 endef
 
 # $(eval $(call internal_archive,NAME,VARIABLE)): $(BUILD)/obj/NAME.a holds the objects in VARIABLE.

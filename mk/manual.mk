@@ -45,4 +45,3 @@ $(API_PAGES:%=$(BUILD)/%): | $(BUILD)/share/man/man3/papirts.3
 manual: $(MANUAL:%=$(BUILD)/%)
 all: $(if $(filter YES,$(WithManual)),manual)
 COPIED += $(MANUAL)
-SHELL_FILES += man/completion.bash.in

@@ -1,6 +1,6 @@
 # The simulator: a Valgrind tool, linked statically with Valgrind's core and without libc.
 
-.PHONY: simulator
+.PHONY: simulator checking-simulator
 all: simulator
 
 ifeq ($(WithSimulator),YES)
@@ -53,5 +53,6 @@ $(LIBEXEC)/vgpreload_core-amd64-linux.so:
 	$(QUIETLY)mkdir -p $(@D) && ln -sf $(VALGRIND_PRELOAD) $@
 
 simulator: $(LIBEXEC)/papirts-amd64-linux $(LIBEXEC)/vgpreload_core-amd64-linux.so
+checking-simulator: $(CHECKING_SIMULATOR)
 
 endif

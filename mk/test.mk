@@ -1,6 +1,13 @@
-# make test: the unit tests, plain and under the sanitizers, then the end-to-end tests.
+# make test and make test-quick, and the builds that only tests use. See docs/internals/testing.md.
 
 PYTEST ?= pytest-3
+
+# The tests of one file stay in one worker, so that the file's fixtures are made once.
+PYTEST_WORKERS ?= $(JOBS)
+run_pytest = $(QUIETLY)PAPIRTS_BUILD=$(BUILD) PYTHONDONTWRITEBYTECODE=1 \
+  $(PYTEST) --numprocesses=$(PYTEST_WORKERS) --dist=loadfile $1 $(PYTEST_FLAGS)
+
+# ---- Unit tests: each testsuite/unit/test_*.c is a program ----
 
 UNIT_SOURCES := $(sort $(wildcard testsuite/unit/test_*.c))
 UNIT_PROGRAMS := $(UNIT_SOURCES:testsuite/unit/%.c=$(BUILD)/unit/%)
@@ -9,40 +16,60 @@ UNIT_PROGRAMS := $(UNIT_SOURCES:testsuite/unit/%.c=$(BUILD)/unit/%)
 UNIT_FLAGS := -I. $(TOOL_FLAGS)
 $(eval $(call own_flags,$(UNIT_SOURCES),UNIT_FLAGS))
 
-# Each variant is a build of the library and the unit tests in $(BUILD)/VARIANT.
-VARIANTS := asan tsan
-VARIANT_CFLAGS_asan := -fsanitize=address,undefined -fno-sanitize-recover=all
-VARIANT_CFLAGS_tsan := -fsanitize=thread
+$(UNIT_PROGRAMS): $(BUILD)/unit/%: $(BUILD)/obj/testsuite/unit/%.o $(BUILD)/obj/monitor.a $(TOOL_ARCHIVES) \
+  $(call recorded,LINK)
+	$(call step,link)$(LINK) $(INPUTS) $(shell $(PKG_CONFIG) --libs cmocka) $(MONITOR_LIBS) $(TOOL_LIBS) -o $@
 
 # The sanitizers of GCC 12 and 13 crash at random where the kernel randomises 32 address bits.
 # Containers may forbid the remedy.
 FIXED_ADDRESSES = $(shell setarch -R true 2>/dev/null && echo setarch -R)
 
-$(UNIT_PROGRAMS): $(BUILD)/unit/%: $(BUILD)/obj/testsuite/unit/%.o $(BUILD)/obj/monitor.a $(TOOL_ARCHIVES) \
-  $(call recorded,LINK)
-	$(call step,link)$(LINK) $(INPUTS) $(shell $(PKG_CONFIG) --libs cmocka) $(MONITOR_LIBS) $(TOOL_LIBS) -o $@
+# They run side by side, so what one prints is kept in a log, and shown if it fails.
+UNIT_RUNS := $(UNIT_PROGRAMS:%=%.run)
+$(UNIT_RUNS): %.run: %
+	$(call step,test,$<)$(FIXED_ADDRESSES) $< >$<.log 2>&1 || { cat $<.log >&2; exit 1; }
 
-.PHONY: test check check-unit check-end-to-end test-programs variants $(VARIANTS)
-test-programs: $(BUILD)/lib/libpapirts.a $(UNIT_PROGRAMS)
+.PHONY: test-programs unit-tests $(UNIT_RUNS)
+test-programs: $(UNIT_PROGRAMS)
+unit-tests: $(UNIT_RUNS)
 
-variants: $(VARIANTS)
+# ---- Variants: the library and the programs again in $(BUILD)/VARIANT, with checks compiled in ----
+
+VARIANTS := asan tsan
+VARIANT_CFLAGS_asan := -fsanitize=address,undefined -fno-sanitize-recover=all
+VARIANT_CFLAGS_tsan := -fsanitize=thread
+CHECK_INVARIANTS := -DPAPIRTS_CHECK_INVARIANTS
+
+# $(call in_variant,VARIANT) are the settings of the make that builds it.
+in_variant = BUILD=$(BUILD)/$1 CPPFLAGS=$(call quoted,$(CPPFLAGS) $(CHECK_INVARIANTS)) \
+  CFLAGS='-O1 -g -fno-omit-frame-pointer $(VARIANT_CFLAGS_$1)'
+
+.PHONY: variants variant-parts $(VARIANTS) $(VARIANTS:%=unit-tests-%)
+variant-parts: $(BUILD)/lib/libpapirts.a $(BUILD)/bin/papirts $(PRELOAD) $(MONITOR)
+
+variants: $(VARIANTS) checking-simulator
 $(VARIANTS):
-	@$(MAKE) BUILD=$(BUILD)/$@ \
-	  CFLAGS='-O1 -g -fno-omit-frame-pointer $(VARIANT_CFLAGS_$@)' test-programs
+	@$(MAKE) $(call in_variant,$@) variant-parts
 
-check-unit: all test-programs variants
-	@failed=; \
-	for program in $(foreach folder,$(BUILD) $(VARIANTS:%=$(BUILD)/%),$(UNIT_PROGRAMS:$(BUILD)/%=$(folder)/%)); do \
-	  echo "$$program"; \
-	  $(FIXED_ADDRESSES) "$$program" || failed="$$failed $$program"; \
-	done; \
-	[ -z "$$failed" ] || { echo "unit tests failed:$$failed" >&2; exit 1; }
+$(VARIANTS:%=unit-tests-%): unit-tests-%: %
+	@$(MAKE) $(call in_variant,$*) unit-tests
+
+# ---- The tiers ----
+
+# These need no GHC and no other runtime. -k leaves out those that need a variant or thousands of runs.
+QUICK_TESTS := $(wildcard $(patsubst %,testsuite/test_%*.py,compare flags known_counts regions stored_results))
+
+.PHONY: test test-quick check check-unit check-end-to-end
+test-quick: all unit-tests
+	$(call run_pytest,-q -k 'not sanitizers and not false_alarm' $(QUICK_TESTS))
+
+check-unit: unit-tests $(VARIANTS:%=unit-tests-%)
 
 check-end-to-end: all variants
-	PAPIRTS_BUILD=$(BUILD) PYTHONDONTWRITEBYTECODE=1 $(PYTEST) testsuite $(PYTEST_FLAGS)
+	$(call run_pytest,testsuite)
 
 # One after the other even under -j, so that the output can be read.
-check: check-unit
+check: all check-unit
 	@$(MAKE) check-end-to-end
 
 test: packages-test

@@ -10,7 +10,7 @@ from pathlib import Path
 
 import pytest
 
-from support import BUILD, PROGRAMS, measure, run
+from support import BUILD, PROGRAMS, build_once, measure, run
 
 GHC = shutil.which(os.environ.get("PAPIRTS_GHC") or "ghc")
 PAPIRTS_GHC = BUILD / "bin" / "papirts-ghc"
@@ -28,10 +28,9 @@ def link(source, *options, compiler=PAPIRTS_GHC):
     folder = BUILD / "testsuite" / "ghc" / run(GHC, "--numeric-version").stdout.strip()
     objects = folder / f"{source}{'-prof' * profiled}.objects"
     program = folder / "".join([Path(compiler).name, "-", source, *options]).replace(" ", "") / "program"
-    program.parent.mkdir(parents=True, exist_ok=True)
     inputs = ["-no-hs-main", source, "Exported.hs"] if source.endswith(".c") else [source]
-    run(compiler, "-O", "-outputdir", objects, *inputs, *options, "-o", program, cwd=SOURCES)
-    return program
+    return build_once(program, compiler, "-O", "-outputdir", objects, *inputs, *options, "-o", program, cwd=SOURCES,
+                      lock=objects)
 
 
 def work(*options):

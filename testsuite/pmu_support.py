@@ -1,6 +1,5 @@
 """Running programs over the fake PMU, on which every hardware event counts page faults."""
 
-import functools
 import os
 import platform
 
@@ -17,12 +16,10 @@ CPUS = {
 }
 
 
-@functools.cache
 def program(name, *options):
     return compile_c(name + ".c", *options)
 
 
-@functools.cache
 def preload():
     return compile_c("fake_pmu.c", "-shared", "-fPIC", "-ldl", library=False)
 

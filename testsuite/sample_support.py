@@ -13,12 +13,10 @@ import pytest
 from support import PROGRAMS, compile_c, measure, run
 
 
-@functools.cache
 def hot():
     return compile_c("hot.c", "-fomit-frame-pointer", "-pie", "-fPIE")
 
 
-@functools.cache
 def awkward():
     return compile_c("awkward.c")
 

@@ -1,12 +1,15 @@
 """What the end-to-end tests share: paths, running programs, compiling them, reading reports."""
 
 import ctypes
+import fcntl
+import hashlib
 import json
 import os
 import platform
 import struct
 import subprocess
 import tempfile
+import uuid
 from pathlib import Path
 
 import pytest
@@ -15,6 +18,9 @@ ROOT = Path(__file__).resolve().parent.parent
 BUILD = ROOT / os.environ.get("PAPIRTS_BUILD", "build")
 PROGRAMS = ROOT / "testsuite" / "programs"
 SIMULATOR = BUILD / "libexec" / "papirts" / "papirts-amd64-linux"
+
+# The same in every worker of one run of pytest, and new for each run.
+THIS_RUN = os.environ.get("PYTEST_XDIST_TESTRUNUID") or uuid.uuid4().hex
 
 needs_simulator = pytest.mark.skipif(not SIMULATOR.exists(), reason="the simulator was not built")
 
@@ -47,14 +53,27 @@ def count(report, phase, event):
     return (report["total"] if phase == "total" else report["phases"][phase])["counts"][event]
 
 
-def compile_c(source, *options, library=True, build=BUILD):
-    """Compiles testsuite/programs/SOURCE into the build folder, by default with the static library."""
-    output = build / "testsuite" / Path(source).stem
+def build_once(output, *command, lock=None, **options):
+    """Runs the command that makes `output`, unless a test of this run has, in whichever worker.
+    Commands that share other files must name the same `lock`."""
     output.parent.mkdir(parents=True, exist_ok=True)
-    linked = [build / "lib" / "libpapirts.a", "-ljansson", "-ldl"] if library else []
-    run("cc", "-std=gnu11", "-D_GNU_SOURCE", "-O2", "-g", f"-I{ROOT}/include", f"-I{ROOT}/rts", f"-I{build}/generated",
-        PROGRAMS / source, "-o", output, *options, *linked, "-pthread")
+    stamp = Path(f"{output}.built")
+    with open(f"{lock or output}.lock", "w") as held:
+        fcntl.flock(held, fcntl.LOCK_EX)
+        if not (output.exists() and stamp.exists() and stamp.read_text() == THIS_RUN):
+            run(*command, **options)
+            stamp.write_text(THIS_RUN)
     return output
+
+
+def compile_c(source, *options, library=True, build=BUILD):
+    """Compiles testsuite/programs/SOURCE, by default with the static library, once for each set of options.
+    Other tests run the same file, so copy it before you change it."""
+    linked = [build / "lib" / "libpapirts.a", "-ljansson", "-ldl"] if library else []
+    words = [str(word) for word in (PROGRAMS / source, *options, *linked)]
+    output = build / "testsuite" / hashlib.sha256(repr(words).encode()).hexdigest()[:8] / Path(source).stem
+    return build_once(output, "cc", "-std=gnu11", "-D_GNU_SOURCE", "-O2", "-g", f"-I{ROOT}/include", f"-I{ROOT}/rts",
+                      f"-I{build}/generated", "-o", output, *words, "-pthread")
 
 
 def has_hardware_counters():

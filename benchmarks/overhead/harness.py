@@ -71,7 +71,7 @@ def cpu_seconds(child: subprocess.Popen[bytes]) -> float:
     _, child.returncode, usage = os.wait4(child.pid, 0)
     if child.returncode != 0:
         raise CannotRun(f"{child.args!r} failed")
-    return usage.ru_utime + usage.ru_stime
+    return float(usage.ru_utime + usage.ru_stime)
 
 
 def share_a_cpu(rounds: int, *commands: Command) -> list[list[float]]:
@@ -101,7 +101,7 @@ def interleave(rounds: int, *contenders: Union[Command, Callable[[], float]]) ->
 def haskell(source: Path, stock: bool = False) -> Path:
     """The same object files, linked by ghc or by papirts-ghc."""
     program = SCRATCH / f"{source.parent.name}-{source.stem}{'-stock' * stock}"
-    compiler = ["ghc", "-rtsopts"] if stock else [BUILD / "bin/papirts-ghc"]
+    compiler: Command = ["ghc", "-rtsopts"] if stock else [BUILD / "bin/papirts-ghc"]
     output_of([*compiler, "-O2", "-outputdir", SCRATCH / f"{source.parent.name}-{source.stem}.objects", source,
                "-o", program])
     return program

@@ -5,7 +5,7 @@ import statistics
 from pathlib import Path
 from typing import Iterator
 
-from harness import HERE, ROOT, SCRATCH, Line, haskell, interleave, output_of, ratios, share_a_cpu
+from harness import HERE, ROOT, SCRATCH, Command, Line, haskell, interleave, output_of, ratios, share_a_cpu
 
 ORDINARY = [
     ("short-lived lists", HERE / "Litter.hs", 6_000_000),
@@ -50,7 +50,8 @@ def ordinary() -> Iterator[Line]:
         yield Line(f"{name}: -s -ao / linked, not counting", ratios(counting, idle))
         yield Line(f"{name}: the noise, stock / stock", ratios(second, first))
         paddings = [16, 32, 48]
-        first, *others = share_a_cpu(9, *([program, size, "+RTS", "-s"] for program in
-                                          [stock, *(moved(source, padding) for padding in paddings)]))
+        placements = [stock, *(moved(source, padding) for padding in paddings)]
+        commands: list[Command] = [[program, size, "+RTS", "-s"] for program in placements]
+        first, *others = share_a_cpu(9, *commands)
         for padding, times in zip(paddings, others):
             yield Line(f"{name}: stock moved by {padding} bytes / stock", ratios(times, first))

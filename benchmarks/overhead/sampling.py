@@ -1,7 +1,7 @@
 """What sampling costs the program, beside perf record."""
 
 import json
-from typing import Callable, Iterator
+from typing import Any, Callable, Iterator
 
 from harness import (HERE, ROOT, SCRATCH, CannotRun, Command, Line, c_program, haskell, interleave, output_of, ratios,
                      share_a_cpu)
@@ -17,13 +17,13 @@ def own_seconds(command: Command) -> Callable[[], float]:
     return lambda: float(output_of(command))
 
 
-def last_profile() -> dict:
-    return json.loads((SCRATCH / "sampled.json").read_text())["profile"]
+def last_profile() -> dict[str, Any]:
+    return dict(json.loads((SCRATCH / "sampled.json").read_text())["profile"])
 
 
 def can_sample(walk: Command, event: str) -> bool:
     output_of([*walk, "+RTS", f"--papi-sample={event}", "--papi-json=sampled.json"])
-    return last_profile()["status"] == "measured"
+    return str(last_profile()["status"]) == "measured"
 
 
 def sampling() -> Iterator[Line]:
