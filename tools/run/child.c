@@ -1,4 +1,5 @@
-/* The launcher stays in the program's process group and waits, with signals blocked. */
+/* The launcher stays in the program's process group, so that the shell treats the two as one job.
+ * It blocks every signal, and takes each with sigwaitinfo to decide whether to pass it on. */
 #include "run/child.h"
 
 #include "command.h"
@@ -14,33 +15,49 @@
 #include <time.h>
 #include <unistd.h>
 
-void child_fork(struct child *child, char **argv) {
-  int ends[2];
-  sigset_t all, old_mask;
-  struct sigaction old_action;
-  pid_t launcher = getpid();
-  sigfillset(&all);
-  sigprocmask(SIG_BLOCK, &all, &old_mask);
-  sigaction(SIGCHLD, &(struct sigaction){.sa_handler = SIG_DFL}, &old_action);
-  if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends) != 0 || (child->pid = fork()) < 0)
-    fatal("cannot start %s: %s", argv[0], strerror(errno));
-  close(ends[child->pid != 0]);
-  child->gate = ends[child->pid == 0];
-  if (child->pid != 0)
-    return;
+/* How the launcher had its signals when it started. The program is to find them so. */
+struct first_signals {
+  sigset_t mask;
+  struct sigaction on_sigchld;
+};
 
-  prctl(PR_SET_PDEATHSIG, SIGKILL); /* the one signal that cannot be passed on */
+/* In the child: waits to be released, then becomes the program or says why it cannot. */
+static noreturn void become_program(char **argv, int gate, pid_t launcher,
+                                    const struct first_signals *first) {
+  prctl(PR_SET_PDEATHSIG, SIGKILL); /* the launcher cannot pass on a SIGKILL itself */
   int error = 0;
-  if (getppid() == launcher && read(child->gate, &error, sizeof error) > 0) {
-    sigaction(SIGCHLD, &old_action, NULL);
-    sigprocmask(SIG_SETMASK, &old_mask, NULL);
+  bool launcher_lives = getppid() == launcher; /* it may have died before the prctl */
+  if (launcher_lives && read(gate, &error, sizeof error) > 0) {
+    sigaction(SIGCHLD, &first->on_sigchld, NULL);
+    sigprocmask(SIG_SETMASK, &first->mask, NULL);
     execvp(argv[0], argv);
     error = errno;
-    send(child->gate, &error, sizeof error, MSG_NOSIGNAL);
+    send(gate, &error, sizeof error, MSG_NOSIGNAL);
   }
   _exit(EXIT_TROUBLE);
 }
 
+void child_fork(struct child *child, char **argv) {
+  enum { LAUNCHERS_END, CHILDS_END };
+  int gate[2];
+  sigset_t all;
+  struct first_signals first;
+  pid_t launcher = getpid();
+  sigfillset(&all);
+  sigprocmask(SIG_BLOCK, &all, &first.mask);
+  /* Were SIGCHLD ignored, the kernel would discard the exit status. */
+  sigaction(SIGCHLD, &(struct sigaction){.sa_handler = SIG_DFL}, &first.on_sigchld);
+  if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, gate) != 0 || (child->pid = fork()) < 0)
+    fatal("cannot start %s: %s", argv[0], strerror(errno));
+  if (child->pid == 0) {
+    close(gate[LAUNCHERS_END]);
+    become_program(argv, gate[CHILDS_END], launcher, &first);
+  }
+  close(gate[CHILDS_END]);
+  child->gate = gate[LAUNCHERS_END];
+}
+
+/* An exec that succeeds closes the child's end, and so nothing is read. */
 int child_release(struct child *child) {
   int error = 0;
   send(child->gate, &error, sizeof error, MSG_NOSIGNAL);
@@ -50,6 +67,7 @@ int child_release(struct child *child) {
   return error;
 }
 
+/* Lets a signal stop or end the launcher. */
 static void take_default_action(int number) {
   sigset_t only;
   sigemptyset(&only);
@@ -60,15 +78,14 @@ static void take_default_action(int number) {
   sigprocmask(SIG_BLOCK, &only, NULL);
 }
 
-static void pass_on(const struct child *child, const siginfo_t *sent) {
-  /* The terminal's signals go to the whole group, so the program has them already. A hang-up goes
-   * to a session's leader alone. */
-  bool program_has_it =
-      sent->si_code == SI_KERNEL
-          ? sent->si_signo != SIGALRM && !(sent->si_signo == SIGHUP && getsid(0) == getpid())
-          : sent->si_pid == child->pid;
-  if (!program_has_it)
-    kill(child->pid, sent->si_signo);
+/* Whether the program got a signal too, or is the one that sent it. */
+static bool program_knows_of(const struct child *child, const siginfo_t *sent) {
+  if (sent->si_code != SI_KERNEL)
+    return sent->si_pid == child->pid;
+  /* The terminal's signals go to the whole group. But a hang-up goes to a session's leader alone,
+   * and an alarm that was set before the launcher started goes to the launcher alone. */
+  bool is_leaders_hang_up = sent->si_signo == SIGHUP && getsid(0) == getpid();
+  return !is_leaders_hang_up && sent->si_signo != SIGALRM;
 }
 
 /* Whether a signal is in the set that follows `key` in the program's status in /proc. */
@@ -77,9 +94,13 @@ static bool signal_is_listed(const struct child *child, const char *key, int num
   char path[64], status[16384];
   TEXT_SET(path, "/proc/%d/status", child->pid);
   const char *set = read_small_file(path, status, sizeof status) ? strstr(status, key) : NULL;
-  return set ? strtoull(set + strlen(key), NULL, 16) >> (number - 1) & 1 : if_unknown;
+  if (!set)
+    return if_unknown;
+  unsigned long long bits = strtoull(set + strlen(key), NULL, 16);
+  return bits & (1ULL << (number - 1));
 }
 
+/* Whether it is a stop signal of job control, and one that the program does not ignore. */
 static bool may_stop_on(const struct child *child, int number) {
   return (number == SIGTSTP || number == SIGTTIN || number == SIGTTOU) &&
          (child->cannot_stop || !signal_is_listed(child, "\nSigIgn:", number, false));
@@ -94,9 +115,10 @@ static bool is_stopped(const struct child *child) {
 /* The launcher stops once the program has, which may first tidy the terminal, or refuse. It stops
  * only if it was told to as well: whoever stops the program alone will continue it alone. */
 static void follow_stop(struct child *child) {
+  if (!child->stop_signal || !(child->cannot_stop || is_stopped(child)))
+    return;
   sigset_t pending;
-  if (!child->stop_signal || !(child->cannot_stop || is_stopped(child)) ||
-      (sigpending(&pending) == 0 && sigismember(&pending, SIGCONT)))
+  if (sigpending(&pending) == 0 && sigismember(&pending, SIGCONT)) /* the stop is over already */
     return;
   if (child->cannot_stop)
     kill(child->pid, SIGSTOP);
@@ -110,14 +132,15 @@ bool child_wait(struct child *child) {
   sigset_t all;
   siginfo_t sent, ended = {0};
   sigfillset(&all);
-  for (int number = 0; number != SIGCHLD; follow_stop(child)) {
+  for (int number = 0; number != SIGCHLD;) {
     number = sigwaitinfo(&all, &sent);
-    if (number > 0 && number != SIGCHLD)
-      pass_on(child, &sent);
+    if (number > 0 && number != SIGCHLD && !program_knows_of(child, &sent))
+      kill(child->pid, number);
     if (may_stop_on(child, number))
       child->stop_signal = number;
     else if (number == SIGCONT)
       child->stop_signal = 0;
+    follow_stop(child);
   }
   return waitid(P_PID, (id_t)child->pid, &ended, WEXITED | WNOHANG | WNOWAIT) != 0 ||
          ended.si_pid != 0;
@@ -127,6 +150,8 @@ bool child_lacks_exec_mark(const struct child *child) {
   return !signal_is_listed(child, "\nSigCgt:", EXEC_MARK_SIGNAL, true);
 }
 
+/* wait4 gives the program's CPU time with its children's. Its own clock, which goes when it is
+ * reaped, gives the time without them. */
 void child_reap(struct child *child) {
   clockid_t clock = 0;
   uint64_t own = clock_getcpuclockid(child->pid, &clock) == 0 ? read_clock(clock) : 0;

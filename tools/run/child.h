@@ -10,7 +10,7 @@
 
 struct child {
   pid_t pid;
-  int gate;         /* it waits on this before exec, and tells there why exec failed */
+  int gate;         /* a socket: the child waits on it before exec, and tells why exec failed */
   bool cannot_stop; /* set by the caller: Valgrind drops the stop signals of job control */
   int stop_signal;  /* one that the launcher got, and has not yet acted on */
   int status;
@@ -29,7 +29,8 @@ int child_release(struct child *child);
 bool child_wait(struct child *child);
 void child_reap(struct child *child);
 
-/* Between those two: whether it is seen to have ended without the mark of exec_mark.h. */
+/* Between child_wait and child_reap: whether it is seen to have ended without the mark of
+ * exec_mark.h. */
 bool child_lacks_exec_mark(const struct child *child);
 
 /* Ends the launcher with the child's exit status, or by its signal. */
