@@ -1,11 +1,13 @@
 """papirts bench, sweeps and the suite."""
 
 import json
+import re
 import shutil
 import signal
 import subprocess
 import time
 import xml.etree.ElementTree
+from pathlib import Path
 
 import pytest
 
@@ -146,13 +148,49 @@ def test_a_suite_that_changed_is_not_resumed(tmp_path, file, text):
     assert "give --fresh to delete" in bench(tmp_path, *job, status=2).stderr
 
 
-def test_a_note_without_the_expected_outputs_is_resumed_with_a_word(tmp_path):
+def test_the_note_and_the_file_names_are_those_of_stored_folders(tmp_path):
+    """Or a job could not be resumed after an upgrade. The hashes are published ones of FNV-1a."""
+    make_suite(tmp_path, **{"p~q": "printf a"})
+    for file, text in {"p~q.faststdout": "a", "p~q.stdin": "foobar"}.items():
+        (tmp_path / "suite/p~q" / file).write_text(text)
+    bench(tmp_path, "--suite=suite", "--flags=-ao", "--repeats=1", "--rts=%v", "--variant=v=-G2")
+    assert re.fullmatch(r"papirts bench: measured, GHCRTS %v\nflags -ao\n"
+                        r"p~q v=-G2: p~q \w{16} \[1] \[2] <85944171f73967e8\np~q prints af63dc4c8601ec8c\n",
+                        (tmp_path / "results/job.txt").read_text())
+    assert list(results(tmp_path)) == ["v/p%7Eq.1.1.json"]
+
+
+def test_temporary_files_are_in_tmpdir_and_none_is_left(tmp_path):
+    chosen = tmp_path.resolve() / "chosen"
+    chosen.mkdir()
+    (tmp_path / "look.sh").write_text('seen=$(readlink /proc/$$/fd/1 /proc/$$/fd/2); echo "$seen" >seen\n')
+    bench(tmp_path, "--flags=-ao", "--repeats=1", "sh look.sh", env={"TMPDIR": chosen})
+    assert [Path(line).parent for line in (tmp_path / "seen").read_text().splitlines()] == [chosen, chosen]
+    assert list(chosen.iterdir()) == []
+
+
+def test_a_tmpdir_that_is_missing_does_not_stop_a_job(tmp_path):
     make_suite(tmp_path, p="cat")
-    job, note = ("--suite=suite", "--flags=-ao", "--repeats=1"), tmp_path / "results/job.txt"
-    bench(tmp_path, *job)
-    note.write_text(note.read_text().split("p prints")[0])
-    errors = bench(tmp_path, *job).stderr
-    assert "does not record the expected outputs" in errors and "has 1 of the runs already" in errors
+    bench(tmp_path, "--suite=suite", "--flags=-ao", "--repeats=1", env={"TMPDIR": tmp_path / "missing"})
+    assert count(results(tmp_path)["p.1.1.json"], "total", "page-faults") > 0
+
+
+def test_a_hang_up_that_is_ignored_stays_so_for_the_program(tmp_path):
+    run("nohup", PAPIRTS, "bench", "--flags=-ao", "--repeats=1", "sh -c 'kill -HUP $$'", cwd=tmp_path)
+    bench(tmp_path, "--flags=-ao", "--repeats=1", "--fresh", "sh -c 'kill -HUP $$'", status=2,
+          preexec_fn=lambda: signal.signal(signal.SIGHUP, signal.SIG_DFL))
+    assert results(tmp_path)["sh.1.1.json"]["reason"] == "it was killed by signal 1"
+
+
+@needs_simulator
+def test_a_simulated_failure_is_explained_by_the_programs_words_alone(tmp_path):
+    make_suite(tmp_path, silent="exit 3", speaks="echo 'weather: simulating, day 2' >&2; exit 3",
+               looks="env | grep ANNOUNCED; cat")
+    errors = bench(tmp_path, "--suite=suite", "--flags=-a+instructions --papi-source=sim", status=2).stderr
+    assert {name.split(".")[0]: saved.get("reason") for name, saved in results(tmp_path).items()} == {
+        "silent": "it exited with status 3", "speaks": "it exited with status 3 (weather: simulating, day 2)",
+        "looks": None}
+    assert errors.count("times slower") == 1
 
 
 def test_the_gate_misses_no_shard_that_both_sides_lack(tmp_path):

@@ -44,7 +44,14 @@ def test_without_papi_no_output_has_a_trace_of_libpapi(without_papi):
 
 
 def test_without_papi_doctor_names_the_setting(without_papi):
-    assert "GhcRtsWithPapi = YES" in " ".join(run(without_papi.build / "bin/papirts", "doctor").stdout.split())
+    text = " ".join(run(without_papi.build / "bin/papirts", "doctor", env={"PAPIRTS_GHC": "/no/ghc"}).stdout.split())
+    assert re.search("papi not built [^;]*; set GhcRtsWithPapi = YES", text)
+    assert re.search(r"hosts not built boehm \([^)]*libgc-dev", text)
+
+
+def test_the_version_names_what_was_left_out(without_papi):
+    parts = dict(re.findall("(.*?): (.*)", run(without_papi.build / "bin/papirts", "--version").stdout))
+    assert parts["PAPI"] == "not built" and "boehm" not in parts["Hosts"] and "boehm" in parts["Hosts not built"]
 
 
 def test_without_papi_the_os_source_counts(without_papi):

@@ -129,6 +129,44 @@ def test_the_ghc_toolchain_is_tried():
     assert doctor(env={"PAPIRTS_GHC": ""})["ghc"].startswith("works GHC")
 
 
+@pytest.mark.parametrize("script, reason", [
+    ("#!/bin/sh\nexit 3\n", "it exited with status 3"), ("#!/bin/sh\nkill -9 $$\n", "it was killed by signal 9"),
+    ("#!/no/such/shell\n", "No such file")])
+def test_a_check_that_fails_without_a_word_still_has_a_reason(tmp_path, script, reason):
+    (tmp_path / "ghc").mkdir()
+    (tmp_path / "ghc/check.sh").write_text(script)
+    (tmp_path / "ghc/check.sh").chmod(0o755)
+    assert re.match(f"fails .*{reason}", doctor(env={"PAPIRTS_LIBEXEC": tmp_path})["ghc"])
+
+
+def test_a_runtime_that_is_installed_and_fails_is_named(tmp_path):
+    (tmp_path / "ruby").symlink_to(shutil.which("false"))
+    assert re.match("limited .*; ruby fails", doctor(env={"PATH": tmp_path})["run"])
+
+
+def test_a_tmpdir_that_is_missing_is_a_finding(tmp_path):
+    found = doctor(env={"TMPDIR": tmp_path / "missing", "PATH": tmp_path})
+    assert found["run"].startswith("works") and ("set TMPDIR" in found["sim"] or not SIMULATOR.exists())
+
+
+@needs_ghc
+def test_a_tmpdir_that_forbids_executing_is_named(tmp_path):
+    with_noexec = "unshare", "-rm", "sh", "-c", 'mount -t tmpfs -o noexec tmpfs "$0" && exec "$@"', tmp_path
+    if run(*with_noexec, "true", status=None).returncode != 0:
+        pytest.skip("a private mount cannot be made here")
+    finding = doctor(*with_noexec, env={"PAPIRTS_GHC": "", "TMPDIR": tmp_path})["ghc"]
+    assert finding.startswith("fails") and "set TMPDIR to a folder without noexec" in finding
+
+
+def test_the_version_names_the_parts_that_the_build_made():
+    lines = run(PAPIRTS, "--version").stdout.splitlines()
+    parts = dict(line.split(": ", 1) for line in lines[1:])
+    assert re.fullmatch(r"papirts [\d.]+", lines[0]) and {"ghc", "python"} <= set(parts["Hosts"].split(", "))
+    assert ("boehm" in parts["Hosts"]) == (BUILD / "lib/libpapirts-boehm.so").exists()
+    assert parts["PAPI"] == ("built" if b"libpapi.so" in PAPIRTS.read_bytes() else "not built")
+    assert parts["Simulator"] == ("built" if SIMULATOR.exists() else "not built")
+
+
 def test_the_list_shows_only_what_opens_and_passes_the_filter(tmp_path):
     need_papi()
     everything = run(PAPIRTS, "list", "BRANCH", env=fake_pmu(tmp_path)).stdout

@@ -69,5 +69,5 @@ def test_a_cxx_program_links_with_every_function_and_counts(library, header, tmp
 def test_the_command_pkg_config_and_the_haskell_package_give_one_version():
     [version] = pkg_config(BUILD, "--modversion", "papirts")
     assert re.fullmatch(r"\d+\.\d+\.\d+", version)
-    assert run(BUILD / "bin/papirts", "--version").stdout == f"papirts {version}\n"
+    assert run(BUILD / "bin/papirts", "--version").stdout.splitlines()[0] == f"papirts {version}"
     assert re.search(r"^version: +(\S+)", (ROOT / "haskell/papirts.cabal").read_text(), re.M)[1] == version

@@ -44,7 +44,7 @@ def test_both_ways_of_asking_give_the_same_help():
 @pytest.mark.parametrize("page", PAGES)
 def test_a_page_is_well_formed_and_gives_the_version(page):
     assert run("mandoc", "-Tlint", "-Wwarning", MAN / page).stdout == ""
-    assert run(PAPIRTS, "--version").stdout.strip() in rendered(page)
+    assert run(PAPIRTS, "--version").stdout.splitlines()[0] in rendered(page)
     assert not re.search("@[A-Z]+@", rendered(page))
 
 

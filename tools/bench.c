@@ -1,10 +1,16 @@
 /* papirts bench: runs a suite or commands, with repeats and variants, into a folder of reports. */
 #include "command.h"
 
-#include "bench/job.h"
+#include "bench/events.h"
+#include "bench/folder.h"
+#include "bench/schedule.h"
+#include "bench/show.h"
+#include "bench/suite.h"
+#include "bench/sweep.h"
 #include "gnuplot.h"
 
 #include <getopt.h>
+#include <glib.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -68,45 +74,55 @@ static const struct command_option options[] = {
     [PLOT] = {"plot", "FILE", "Draw the variants, as .png or .svg.", ANY_FILE},
     {NULL, NULL, NULL, NULL}};
 
-static long number_in(const char *text, const char **end, int option, long least) {
+/* What each option was given as: NULL if it was not, and empty for one that takes no value. */
+static char *given[OPTION_COUNT];
+
+static const char *given_or(int option, const char *otherwise) {
+  return given[option] ? given[option] : otherwise;
+}
+
+static long parse_number(int option, const char *text, long least) {
   enum { MOST = 1000000 };
-  char *stop = NULL;
-  long number = strtol(text, &stop, 10);
-  if (stop == text || (!end && *stop) || number < least || number > MOST)
+  char *end = NULL;
+  long number = strtol(text, &end, 10);
+  if (end == text || *end || number < least || number > MOST)
     usage_error(&bench_command, "--%s: %s is not a whole number from %ld to %d",
                 options[option].name, text, least, MOST);
-  if (end)
-    *end = stop;
   return number;
 }
 
-static void read_numbers(struct job *job, char *const *given) {
+static void read_numbers(struct job *job) {
   job->repeats_given = given[REPEATS];
-  job->repeats = number_in(given[REPEATS] ? given[REPEATS] : "5", NULL, REPEATS, 1);
-  job->warm_ups = number_in(given[WARM_UP] ? given[WARM_UP] : "1", NULL, WARM_UP, 0);
-  job->timeout_seconds = number_in(given[TIMEOUT] ? given[TIMEOUT] : "600", NULL, TIMEOUT, 1);
-  const char *slash = NULL;
-  job->shard = number_in(given[SHARD] ? given[SHARD] : "1/1", &slash, SHARD, 1);
-  if (*slash != '/' || (job->shards = number_in(slash + 1, NULL, SHARD, 1)) < job->shard)
+  job->repeats = parse_number(REPEATS, given_or(REPEATS, "5"), 1);
+  job->warm_ups = parse_number(WARM_UP, given_or(WARM_UP, "1"), 0);
+  job->timeout_seconds = parse_number(TIMEOUT, given_or(TIMEOUT, "600"), 1);
+
+  g_auto(GStrv) share = g_strsplit(given_or(SHARD, "1/1"), "/", 2);
+  if (g_strv_length(share) == 2) {
+    job->shard = parse_number(SHARD, share[0], 1);
+    job->shards = parse_number(SHARD, share[1], 1);
+  }
+  if (job->shard == 0 || job->shard > job->shards)
     usage_error(&bench_command, "--shard=%s: a shard reads like 2/8", given[SHARD]);
   if (given[SHARD] && (given[FRESH] || given[PLOT]))
     usage_error(&bench_command, "--fresh and --plot are for a whole job, not a shard");
 }
 
-static void add_programs(struct job *job, char *const *given, char **commands, char **names) {
-  const char *size = given[SIZE] ? given[SIZE] : "fast";
-  if (!given[SUITE] == !*commands)
+static void add_programs(struct job *job, char **commands, GQueue *names) {
+  const char *size = given_or(SIZE, "fast");
+  bool has_suite = given[SUITE], has_commands = commands[0];
+  if (has_suite == has_commands)
     usage_error(&bench_command, "give either --suite or commands");
   if (strcmp(size, "fast") != 0 && strcmp(size, "normal") != 0)
     usage_error(&bench_command, "--size=%s: the sizes are fast and normal", size);
-  if (!given[SUITE] && (given[PROGRAMS] || given[SIZE] || given[ONLY]))
+  if (!has_suite && (given[PROGRAMS] || given[SIZE] || given[ONLY]))
     usage_error(&bench_command, "--programs, --size and --only are for a --suite");
-  if (given[SUITE])
-    job_add_suite(job, given[SUITE], given[PROGRAMS], size, given[ONLY]);
+  if (has_suite)
+    job_add_suite(job, &(struct suite){given[SUITE], given[PROGRAMS], size}, given[ONLY]);
   for (; *commands; commands++)
-    job_add_command(job, *commands, *names ? *names++ : NULL);
-  if (*names)
-    usage_error(&bench_command, "--name=%s has no command", *names);
+    job_add_command(job, *commands, g_queue_pop_head(names));
+  if (!g_queue_is_empty(names))
+    usage_error(&bench_command, "--name=%s has no command", (char *)g_queue_peek_head(names));
 }
 
 static bool uses_placeholder(const struct job *job) {
@@ -117,13 +133,12 @@ static bool uses_placeholder(const struct job *job) {
   return strstr(job->rts_flags, PLACEHOLDER);
 }
 
-static void complete_variants(struct job *job, char *const *given) {
-  const char *inherited = getenv("GHCRTS");
+static void complete_variants(struct job *job) {
+  job->rts_flags = given_or(RTS, getenv("GHCRTS") ? getenv("GHCRTS") : "");
   if (given[SWEEP])
     job_add_sweep(job, given[SWEEP]);
-  bool sweeps_flag = job->swept && job->swept[0];
-  const char *own = given[RTS] ? given[RTS] : inherited ? inherited : "";
-  job->rts_flags = sweeps_flag ? format_text("%s %s%s", own, job->swept, PLACEHOLDER) : own;
+  if (job->swept && job->swept[0])
+    job->rts_flags = g_strconcat(job->rts_flags, " ", job->swept, PLACEHOLDER, NULL);
   if (job->variant_count > 0 && !uses_placeholder(job))
     usage_error(&bench_command, "the variants would all be the same; put %s where their value goes",
                 PLACEHOLDER);
@@ -133,48 +148,55 @@ static void complete_variants(struct job *job, char *const *given) {
     job_add_variant(job, "", "");
 }
 
-/* Lists add up, and a second of the options that say what to do would drop the first. Of the
- * settings, the last holds, so that a script's can be overridden. */
-static void take_option(char **given, int option) {
-  const char *separator = option == ONLY ? "," : option == FLAGS || option == RTS ? " " : NULL;
-  if (given[option] &&
-      (option == SUITE || option == SWEEP || option == SHARD || option == EVENT || option == PLOT))
-    usage_error(&bench_command, "give --%s only once", options[option].name);
+/* An option may be given again. Lists then add up. A second of those that say what to do would drop
+ * the first, and is refused. Of the rest the last holds, so that a script's can be overridden. */
+static void remember_option(int option, const char *value) {
+  static const char *const list_separators[OPTION_COUNT] = {
+      [ONLY] = ",", [FLAGS] = " ", [RTS] = " "};
+  static const bool only_once[OPTION_COUNT] = {
+      [SUITE] = true, [SWEEP] = true, [SHARD] = true, [EVENT] = true, [PLOT] = true};
   char *earlier = given[option];
-  if (separator)
-    given[option] = format_text("%s%s%s", earlier ? earlier : "", earlier ? separator : "", optarg);
+  if (earlier && only_once[option])
+    usage_error(&bench_command, "give --%s only once", options[option].name);
+  if (earlier && list_separators[option])
+    given[option] = g_strconcat(earlier, list_separators[option], value, NULL);
   else
-    given[option] = options[option].argument ? optarg : "";
-  if (separator)
-    free(earlier);
+    given[option] = g_strdup(value);
+  g_free(earlier);
+}
+
+static void require_name(int option, const char *name) {
+  if (!name[0])
+    usage_error(&bench_command, "--%s needs a name", options[option].name);
+}
+
+static void read_options(struct job *job, int argc, char **argv, GQueue *names) {
+  for (int option = 0; (option = command_next_option(&bench_command, argc, argv)) >= 0;) {
+    remember_option(option, options[option].argument ? optarg : "");
+    if (option == OUTPUT || option == NAME)
+      require_name(option, optarg);
+    if (option == NAME)
+      g_queue_push_tail(names, optarg);
+    if (option == VARIANT) {
+      char *value = optarg, *name = strsep(&value, "=");
+      require_name(option, name);
+      job_add_variant(job, name, value ? value : name);
+    }
+  }
 }
 
 static int run(int argc, char **argv) {
   static struct job job;
-  static char *given[OPTION_COUNT];
-  char **names = need(calloc((size_t)argc + 1, sizeof *names));
-  size_t name_count = 0;
-  for (int option = 0; (option = command_next_option(&bench_command, argc, argv)) >= 0;) {
-    take_option(given, option);
-    if ((option == OUTPUT || option == NAME || option == VARIANT) &&
-        (!optarg[0] || (option == VARIANT && optarg[0] == '=')))
-      usage_error(&bench_command, "--%s needs a name", options[option].name);
-    if (option == NAME)
-      names[name_count++] = optarg;
-    if (option == VARIANT) {
-      char *value = optarg, *name = strsep(&value, "=");
-      job_add_variant(&job, name, value ? value : name);
-    }
-  }
-  job.output = given[OUTPUT] ? given[OUTPUT] : "results";
+  GQueue names = G_QUEUE_INIT;
+  read_options(&job, argc, argv, &names);
+  job.output = given_or(OUTPUT, "results");
   job.main_event = given[EVENT];
-  read_numbers(&job, given);
-  add_programs(&job, given, argv + optind, names);
-  free(names);
-  complete_variants(&job, given);
+  read_numbers(&job);
+  add_programs(&job, argv + optind, &names);
+  complete_variants(&job);
   if (given[PLOT])
     gnuplot_check(given[PLOT]);
-  job_plan_events(&job, given[FLAGS] ? given[FLAGS] : "", given[SPREAD]);
+  job_plan_events(&job, given_or(FLAGS, ""), given[SPREAD]);
 
   folder_open(&job, given[FRESH]);
   size_t failures = job_run(&job);

@@ -5,11 +5,14 @@
 #include "base/suggestion.h"
 
 #include <getopt.h>
+#include <glib.h>
 #include <stdarg.h>
 #include <stdlib.h>
 #include <string.h>
 
-enum { MAX_OPTIONS = 32, FIRST_OPTION_CODE = 256 };
+/* getopt_long returns this plus the option's index, which no letter can be mistaken for. */
+enum { FIRST_OPTION_CODE = 256 };
+enum { MAX_OPTIONS = 32 };
 
 void *need(void *allocated) {
   if (allocated)
@@ -18,16 +21,10 @@ void *need(void *allocated) {
   exit(EXIT_TROUBLE);
 }
 
-__attribute__((format(printf, 1, 0))) static char *format_list(const char *format,
-                                                               va_list arguments) {
-  char *text = NULL;
-  return need(vasprintf(&text, format, arguments) < 0 ? NULL : text);
-}
-
 char *format_text(const char *format, ...) {
   va_list arguments;
   va_start(arguments, format);
-  char *text = format_list(format, arguments);
+  char *text = g_strdup_vprintf(format, arguments);
   va_end(arguments);
   return text;
 }
@@ -35,16 +32,16 @@ char *format_text(const char *format, ...) {
 void print_line(const char *format, ...) {
   va_list arguments;
   va_start(arguments, format);
-  char *text = format_list(format, arguments);
+  char *text = g_strdup_vprintf(format, arguments);
   va_end(arguments);
   puts(text_make_printable(text));
-  free(text);
+  g_free(text);
 }
 
 void fatal(const char *format, ...) {
   va_list arguments;
   va_start(arguments, format);
-  char *text = format_list(format, arguments);
+  char *text = g_strdup_vprintf(format, arguments);
   va_end(arguments);
   (void)fflush(stdout);
   message("%s", text);
@@ -54,7 +51,7 @@ void fatal(const char *format, ...) {
 void usage_error(const struct command *command, const char *format, ...) {
   va_list arguments;
   va_start(arguments, format);
-  char *text = format_list(format, arguments);
+  char *text = g_strdup_vprintf(format, arguments);
   va_end(arguments);
   fatal("%s; see papirts %s --help", text, command->name);
 }
@@ -102,7 +99,9 @@ int command_next_option(const struct command *command, int argc, char **argv) {
     usage_error(command, "%s needs a value", argv[optind - 1]);
   if (code == '?' && optopt >= FIRST_OPTION_CODE)
     usage_error(command, "%s takes no value", argv[optind - 1]);
-  if (code == '?')
-    refuse_option(command, options, optopt ? (char[]){'-', (char)optopt, '\0'} : argv[optind - 1]);
+  if (code == '?') {
+    char letter[] = {'-', (char)optopt, '\0'}; /* optopt is 0 if the option is a long one */
+    refuse_option(command, options, optopt ? letter : argv[optind - 1]);
+  }
   return code < 0 ? -1 : code - FIRST_OPTION_CODE;
 }

@@ -3,6 +3,8 @@
 #include "command.h"
 
 #include "base/paragraph.h"
+#include "built.h"
+#include "doctor/probe.h"
 #include "doctor/trials.h"
 #include "papi/diagnosis.h"
 #include "papi/papi_support.h"
@@ -17,10 +19,10 @@ static bool opens(const struct source *source, const char *name, struct planned_
   return source->offer(&plan, event);
 }
 
-static enum verdict check_os(char *finding) {
+static struct finding check_os(void) {
   if (thread_cpu_time(0) == 0)
-    return FOUND(FAILS, "this kernel has no CPU clock for threads; use Linux");
-  return FOUND(WORKS, "CPU time, page faults and context switches");
+    return found(FAILS, "this kernel has no CPU clock for threads; use Linux");
+  return found(WORKS, "CPU time, page faults and context switches");
 }
 
 /* What some source was seen to count. */
@@ -33,59 +35,70 @@ static void note_measured(const char *name) {
     measures_cache_misses = true;
 }
 
-static enum verdict check_hardware_events(const struct source *source, char *finding) {
+static struct finding check_hardware_events(const struct source *source) {
   struct planned_event event;
   char missing[REASON_SIZE] = "", silent[REASON_SIZE] = "";
   bool counts_some = false;
   if (!diagnose()->hardware_works)
-    return FOUND(LIMITED, "software events only: %s; %s", diagnose()->cause, diagnose()->remedy);
+    return found(LIMITED, "software events only: %s; %s", diagnose()->cause, diagnose()->remedy);
   for (const struct catalogue_event *known = catalogue_events; known->name; known++) {
     if (!known->needs_hardware)
       continue;
     if (!opens(source, known->name, &event)) {
-      TEXT_APPEND(missing, "%s%s", missing[0] ? ", " : "", known->name);
+      list_add(missing, known->name);
     } else if (counts_nothing(source->name, known->name)) {
-      TEXT_APPEND(silent, "%s%s", silent[0] ? ", " : "", known->name);
+      list_add(silent, known->name);
     } else {
       counts_some = true;
       note_measured(known->name);
     }
   }
   if (source == &papi_source && !opens(source, "instructions", &event))
-    return FOUND(LIMITED, "this version of PAPI does not know this CPU's events; papirts uses perf "
+    return found(LIMITED, "this version of PAPI does not know this CPU's events; papirts uses perf "
                           "instead, or install a newer PAPI");
   if (!counts_some)
-    return FOUND(LIMITED, "software events only: hardware events open, but count nothing; use a "
+    return found(LIMITED, "software events only: hardware events open, but count nothing; use a "
                           "physical machine, or a VM whose virtual PMU works");
   const char *domain = diagnose()->kernel_allowed
                            ? "user and kernel"
                            : "user only; kernel.perf_event_paranoid=1 would allow the kernel too";
   if (!missing[0] && !silent[0])
-    return FOUND(WORKS, "all hardware events (%s)", domain);
-  return FOUND(LIMITED, "hardware events (%s)%s%s%s%s", domain, missing[0] ? ", but not " : "",
-               missing, silent[0] ? "; these open, but count nothing: " : "", silent);
+    return found(WORKS, "all hardware events (%s)", domain);
+  struct finding finding = found(LIMITED, "hardware events (%s)", domain);
+  if (missing[0])
+    TEXT_APPEND(finding.text, ", but not %s", missing);
+  if (silent[0])
+    TEXT_APPEND(finding.text, "; these open, but count nothing: %s", silent);
+  return finding;
 }
 
-static enum verdict check_perf(char *finding) {
+static struct finding check_perf(void) {
   if (!diagnose()->perf_works)
-    return FOUND(FAILS, "%s; %s", diagnose()->cause, diagnose()->remedy);
-  return check_hardware_events(&perf_source, finding);
+    return found(FAILS, "%s; %s", diagnose()->cause, diagnose()->remedy);
+  return check_hardware_events(&perf_source);
 }
 
-static enum verdict check_papi(char *finding) {
+static struct finding check_papi(void) {
   if (papi_cpu_problem())
-    return FOUND(FAILS, "%s", papi_cpu_problem());
-  return check_hardware_events(&papi_source, finding);
+    return found(PAPIRTS_WITH_PAPI ? FAILS : NOT_BUILT, "%s", papi_cpu_problem());
+  return check_hardware_events(&papi_source);
 }
 
 static const struct check {
   const char *name;
-  enum verdict (*run)(char *finding);
+  struct finding (*run)(void);
 } checks[] = {{"os", check_os},         {"perf", check_perf},       {"papi", check_papi},
               {"sim", check_simulator}, {"sample", check_sampling}, {"run", check_run},
               {"ghc", check_ghc}};
 
-/* Where any hardware event opens, a run is simulated only on request. */
+static void print_finding(const char *name, struct finding finding) {
+  static const char *const verdicts[] = {
+      [WORKS] = "works", [LIMITED] = "limited", [FAILS] = "fails", [NOT_BUILT] = "not built"};
+  int column = printf("  %-8s%-8s ", name, verdicts[finding.verdict]);
+  paragraph_print(stdout, column, column, finding.text);
+}
+
+/* The last line. Where any hardware event opens, a run is simulated only on request. */
 static void conclude(bool simulates) {
   const char *caches = "cache misses", *branches = "branch mispredictions";
   const char *remedy = simulates ? "; --papi-source=sim simulates them" : "";
@@ -101,7 +114,6 @@ static void conclude(bool simulates) {
 }
 
 static int run(int argc, char **argv) {
-  static const char *const verdicts[] = {"works", "limited", "fails"};
   act_as_probe_if_asked();
   command_next_option(&doctor_command, argc, argv);
   if (optind < argc)
@@ -112,12 +124,13 @@ static int run(int argc, char **argv) {
          cpu->core_type_count > 1 ? ", a hybrid CPU" : "");
   bool simulates = false;
   for (const struct check *check = checks; check < checks + COUNT_OF(checks); check++) {
-    char finding[FINDING_SIZE];
-    enum verdict verdict = check->run(finding);
-    simulates = simulates || (check->run == check_simulator && verdict == WORKS);
-    int column = printf("  %-8s%-9s", check->name, verdicts[verdict]);
-    paragraph_print(stdout, column, column, finding);
+    struct finding finding = check->run();
+    print_finding(check->name, finding);
+    if (check->run == check_simulator)
+      simulates = finding.verdict == WORKS;
   }
+  if (PAPIRTS_HOSTS_LEFT_OUT[0])
+    print_finding("hosts", found(NOT_BUILT, "%s", PAPIRTS_HOSTS_LEFT_OUT));
   conclude(simulates);
   return EXIT_FINE;
 }
@@ -127,6 +140,5 @@ const struct command doctor_command = {
     .usage = "",
     .summary = "Check what works here: counters, sampling, papirts run and GHC",
     .details = "It tries each, and says why one fails, and what to do. It needs no privilege, and "
-               "its exit status "
-               "is 0 whatever it finds.",
+               "its exit status is 0 whatever it finds.",
     .run = run};

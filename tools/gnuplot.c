@@ -3,14 +3,13 @@
 
 #include "base/file.h"
 #include "command.h"
+#include "process.h"
+#include "scratch.h"
 
 #include <errno.h>
 #include <fnmatch.h>
-#include <spawn.h>
-#include <stdlib.h>
+#include <glib.h>
 #include <string.h>
-#include <sys/wait.h>
-#include <unistd.h>
 
 enum { WIDTH = 900, MAX_HEIGHT = 32000 /* near Cairo's limit */ };
 
@@ -36,7 +35,7 @@ FILE *gnuplot_begin(const char *path, size_t panels, size_t panel_height) {
   if (panels > MAX_HEIGHT / panel_height)
     fatal("%s would have %zu panels, and %zu fit; choose fewer metrics or programs", path, panels,
           MAX_HEIGHT / panel_height);
-  FILE *script = need(tmpfile());
+  FILE *script = scratch_file();
   (void)fprintf(
       script,
       "set encoding utf8\nset terminal %s noenhanced size %d,%zu font 'sans,11'\n"
@@ -48,45 +47,38 @@ FILE *gnuplot_begin(const char *path, size_t panels, size_t panel_height) {
   return script;
 }
 
-/* In single quotes, gnuplot expands neither backquotes nor macros. */
-static void quote(FILE *script, const char *text, const char *doubled) {
-  (void)fputc('\'', script);
-  for (; *text; text++)
-    for (int times = strchr(doubled, *text) ? 2 : 1; times > 0; times--)
-      (void)fputc((unsigned char)*text < ' ' ? ' ' : *text, script);
-  (void)fputc('\'', script);
-}
-
+/* In single quotes, gnuplot expands neither backquotes nor macros. A quote is written twice, and a
+ * control character, which could end the line, becomes a space. */
 void gnuplot_text(FILE *script, const char *text) {
-  quote(script, text, "'");
+  g_autoptr(GString) quoted = g_string_new(text);
+  g_string_replace(quoted, "'", "''", 0);
+  for (char *at = quoted->str; *at; at++)
+    if ((unsigned char)*at < ' ')
+      *at = ' ';
+  (void)fprintf(script, "'%s'", quoted->str);
 }
 
 void gnuplot_tick(FILE *script, const char *text) {
-  quote(script, text, "'%");
+  g_autoptr(GString) format = g_string_new(text);
+  g_string_replace(format, "%", "%%", 0);
+  gnuplot_text(script, format->str);
 }
 
 void gnuplot_end(FILE *script, const char *path) {
-  FILE *picture = need(tmpfile());
+  FILE *picture = scratch_file();
   (void)fputs("unset multiplot\n", script);
   rewind(script);
-  posix_spawn_file_actions_t actions;
-  posix_spawn_file_actions_init(&actions);
-  posix_spawn_file_actions_adddup2(&actions, fileno(script), STDIN_FILENO);
-  posix_spawn_file_actions_adddup2(&actions, fileno(picture), STDOUT_FILENO);
-  pid_t child = 0;
-  int status = 0, error = posix_spawnp(&child, "gnuplot", &actions, NULL,
-                                       (char *[]){"gnuplot", "-d", NULL}, environ);
-  posix_spawn_file_actions_destroy(&actions);
-  if (error)
-    fatal("cannot run gnuplot (%s); install it, on Debian as gnuplot-nox", strerror(error));
-  if (waitpid(child, &status, 0) < 0 || status != 0)
+  struct ending ending = process_run(&(struct process){
+      .argv = (const char *[]){"gnuplot", "-d", NULL}, .input = script, .output = picture});
+  if (ending.kind == ENDING_NOT_STARTED)
+    fatal("cannot run gnuplot; install it, on Debian as gnuplot-nox. %s", ending.text);
+  if (ending.kind != ENDING_SUCCESS)
     fatal("gnuplot could not draw %s", path);
 
-  size_t size = (size_t)lseek(fileno(picture), 0, SEEK_END);
-  char *bytes = need(malloc(size + 1));
-  if (pread(fileno(picture), bytes, size, 0) != (ssize_t)size || !file_replace(path, bytes, size))
+  g_autoptr(GMappedFile) drawn = g_mapped_file_new_from_fd(fileno(picture), false, NULL);
+  if (!drawn ||
+      !file_replace(path, g_mapped_file_get_contents(drawn), g_mapped_file_get_length(drawn)))
     fatal("cannot write %s: %s", path, strerror(errno));
-  free(bytes);
   (void)fclose(picture);
   (void)fclose(script);
 }

@@ -3,6 +3,7 @@
 
 #include "base/paragraph.h"
 #include "base/suggestion.h"
+#include "built.h"
 
 #include <errno.h>
 #include <string.h>
@@ -13,9 +14,19 @@ static void print_help(FILE *stream) {
               stream);
   for (size_t i = 0; command_table[i]; i++)
     definition_print(stream, command_table[i]->name, command_table[i]->summary);
-  (void)fputs("\npapirts COMMAND --help tells more, and papirts --version gives the version.\n"
+  (void)fputs("\npapirts COMMAND --help tells more. papirts --version says what this build has.\n"
               "Haskell programs are linked with papirts-ghc.\n",
               stream);
+}
+
+/* Scripts read the first line. */
+static void print_version(void) {
+  puts("papirts " PAPIRTS_VERSION);
+  puts("Hosts: " PAPIRTS_HOSTS_BUILT);
+  if (PAPIRTS_HOSTS_LEFT_OUT[0])
+    puts("Hosts not built: " PAPIRTS_HOSTS_LEFT_OUT);
+  printf("PAPI: %s\n", PAPIRTS_WITH_PAPI ? "built" : "not built");
+  printf("Simulator: %s\n", PAPIRTS_HAS_SIMULATOR ? "built" : "not built");
 }
 
 static const struct command *find_command(const char *name) {
@@ -39,14 +50,15 @@ static int dispatch(int argc, char **argv) {
     print_help(stderr);
     return EXIT_TROUBLE;
   }
-  if (strcmp(argv[1], "--version") == 0)
-    puts("papirts " PAPIRTS_VERSION);
-  else if (!asks_for_help(argv[1]))
+  if (strcmp(argv[1], "--version") == 0) {
+    print_version();
+    return EXIT_FINE;
+  }
+  if (!asks_for_help(argv[1]))
     return find_command(argv[1])->run(argc - 1, argv + 1);
-  else if (argc > 2 && !asks_for_help(argv[2]))
+  if (argc > 2 && !asks_for_help(argv[2])) /* papirts help COMMAND */
     return find_command(argv[2])->run(2, (char *[]){argv[2], "--help", NULL});
-  else
-    print_help(stdout);
+  print_help(stdout);
   return EXIT_FINE;
 }
 

@@ -206,6 +206,7 @@ static int run(int argc, char **argv) {
   char **program = read_flags(launch, argv + 1);
   reports_check(&launch->options, program);
   struct ledger *outside = plan_from_outside(launch);
+  unsetenv(SIMULATION_ANNOUNCED_VARIABLE);
   inject();
 
   struct child child = {.cannot_stop = outside->plan.simulated};

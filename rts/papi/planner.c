@@ -10,6 +10,7 @@
 #include "papi/source.h"
 
 #include <errno.h>
+#include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
@@ -62,7 +63,8 @@ static const char *restart(const struct options *options, const struct sim_setup
   if (!may_restart)
     return "this program does not allow a restart under the simulator at this point; give the "
            "flags on its command line, or have its host set PAPIRTS_MAY_RESTART";
-  if (options->planning == PLAN_OWN || options->planning == PLAN_FROM_OUTSIDE)
+  if (options->planning == PLAN_OWN ||
+      (options->planning == PLAN_FROM_OUTSIDE && !getenv(SIMULATION_ANNOUNCED_VARIABLE)))
     message("%s: simulating, which is about 2 to 10 times slower",
             options->source == CHOICE_SIM ? "--papi-source=sim" : diagnose()->cause);
   if (options->planning == PLAN_FROM_OUTSIDE)

@@ -4,6 +4,9 @@
 
 #include "papi/plan.h"
 
+/* papirts bench announces a simulation once, and sets this so that each papirts run does not. */
+#define SIMULATION_ANNOUNCED_VARIABLE "PAPIRTS_SIMULATION_ANNOUNCED"
+
 /* Makes the plan, or gives the cause in `error`. If the events call for simulation and
  * `may_restart` allows it, this restarts the program instead of returning. */
 bool planner_make(struct plan *plan, const struct options *options, bool may_restart, char *error);

@@ -3,6 +3,7 @@
 
 #include "base/paragraph.h"
 #include "base/table.h"
+#include "bench/folder.h"
 #include "command.h"
 #include "report/json_text.h"
 #include "report/report.h"

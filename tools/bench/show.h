@@ -17,6 +17,10 @@ const char *quality_of(const struct job *job, const char *event);
 /* The variant with the least total, or -1. */
 int best_variant(const struct job *job, const struct program *program);
 
+/* The table of results; for a sweep also the picture, if there is a path. Returns whether the
+ * folder is free of failures. */
+bool job_show(const struct job *job, const char *plot);
+
 void plot_variants(const struct job *job, const double *cache_bytes, const char *path);
 
 #endif

@@ -1,181 +1,133 @@
-/* Starts a run in a process group of its own, waits for it, and checks how it went. */
+/* Makes the command and the environment of a run, and judges how it went. */
 #include "bench/trial.h"
 
 #include "bench/executable.h"
+#include "bench/expected.h"
 #include "command.h"
+#include "papi/planner.h"
+#include "process.h"
 #include "report/json_text.h"
 #include "report/report.h"
-#include "results/input.h"
+#include "scratch.h"
 
 #include <errno.h>
-#include <fcntl.h>
+#include <glib.h>
 #include <signal.h>
-#include <stdlib.h>
 #include <string.h>
-#include <sys/prctl.h>
-#include <sys/wait.h>
-#include <time.h>
 #include <unistd.h>
 
-/* Nameless, so that nothing is left behind however we end. */
-struct scratch {
-  FILE *output, *errors, *report;
+/* What a run leaves behind. */
+struct capture {
+  struct ending ending;
+  FILE *output, *errors;
+  json_t *report; /* NULL if it wrote none */
 };
 
-static noreturn void start(const struct job *job, const struct trial *trial,
-                           const struct scratch *scratch) {
-  const struct program *program = trial->program;
-  size_t count = 0;
-  while (program->argv[count])
-    count++;
-  char **argv = need(calloc(count + 5, sizeof *argv));
-  argv[0] = "papirts";
-  argv[1] = "run";
-  argv[2] = format_text("--papi-json=/proc/%d/fd/%d", getppid(), fileno(scratch->report));
-  argv[3] = "--";
-  for (size_t i = 0; i < count; i++)
-    argv[4 + i] = with_value(program->argv[i], trial->variant);
-  char *rts_flags = with_value(job->rts_flags, trial->variant);
-  if (rts_flags[0] || trial->deterministic)
-    setenv("GHCRTS", format_text("%s%s", trial->deterministic ? "-V0 " : "", rts_flags), true);
+static char **command_for(const struct trial *trial, FILE *report) {
+  g_autofree char *json_flag =
+      g_strdup_printf("--papi-json=/proc/%d/fd/%d", getpid(), fileno(report));
+  g_auto(GStrv) words = program_words(trial->program, trial->variant);
+  g_autoptr(GStrvBuilder) command = g_strv_builder_new();
+  g_strv_builder_add_many(command, THIS_EXECUTABLE, "run", json_flag, "--", NULL);
+  g_strv_builder_addv(command, (const char **)words);
+  return g_strv_builder_end(command);
+}
+
+static char **environment_for(const struct trial *trial, const char *flags, const char *rts_flags) {
+  char **environment = g_get_environ();
+  g_autofree char *own = with_value(rts_flags, trial->variant);
+  g_autofree char *all = g_strconcat(trial->deterministic ? "-V0 " : "", own, NULL);
+  if (all[0])
+    environment = g_environ_setenv(environment, "GHCRTS", all, true);
   if (trial->deterministic)
-    setenv("PYTHONHASHSEED", "0", false);
-  setenv("PAPIRTS", job->parts[trial->part], true);
-
-  setpgid(0, 0);
-  prctl(PR_SET_PDEATHSIG, SIGKILL);
-  dup2(fileno(scratch->output), STDOUT_FILENO);
-  dup2(fileno(scratch->errors), STDERR_FILENO);
-  if (dup2(open(program->input ? program->input : "/dev/null", O_RDONLY | O_CLOEXEC),
-           STDIN_FILENO) >= 0 &&
-      (!program->folder || chdir(program->folder) == 0))
-    execv("/proc/self/exe", argv);
-  perror("cannot start it");
-  _exit(EXIT_TROUBLE);
+    environment = g_environ_setenv(environment, "PYTHONHASHSEED", "0", false);
+  /* Or that notice would pass for the last words of a program that fails silently. */
+  environment = g_environ_setenv(environment, SIMULATION_ANNOUNCED_VARIABLE, "1", true);
+  return g_environ_setenv(environment, "PAPIRTS", flags, true);
 }
 
-/* Returns false at the time-out. */
-static bool run_and_wait(const struct job *job, const struct trial *trial,
-                         const struct scratch *scratch, int *status) {
-  static const int awaited[] = {SIGCHLD, SIGINT, SIGTERM, SIGHUP};
-  sigset_t signals, old_mask;
-  sigemptyset(&signals);
-  for (size_t i = 0; i < COUNT_OF(awaited); i++) {
-    struct sigaction action;
-    if (sigaction(awaited[i], NULL, &action) == 0 &&
-        action.sa_handler != SIG_IGN) /* as under nohup */
-      sigaddset(&signals, awaited[i]);
-  }
-  sigprocmask(SIG_BLOCK, &signals, &old_mask);
-  pid_t child = fork();
-  if (child < 0)
-    fatal("cannot start %s: %s", trial->program->name, strerror(errno));
-  if (child == 0) {
-    sigprocmask(SIG_SETMASK, &old_mask, NULL);
-    start(job, trial, scratch);
-  }
-  setpgid(child, child);
-  int received = 0;
-  pid_t ended = 0;
-  do
-    received = sigtimedwait(&signals, NULL, &(struct timespec){.tv_sec = job->timeout_seconds});
-  while ((received == SIGCHLD && (ended = waitpid(child, status, WNOHANG)) == 0) ||
-         (received < 0 && errno == EINTR));
-  if (ended == 0) {
-    kill(-child, SIGKILL);
-    waitpid(child, status, 0);
-  }
-  sigprocmask(SIG_SETMASK, &old_mask, NULL);
-  if (received > 0 && received != SIGCHLD) {
+static struct ending run_on_its_input(struct process process, const char *input) {
+  struct ending ending = {.kind = ENDING_NOT_STARTED};
+  process.input = input ? fopen(input, "re") : NULL;
+  if (input && !process.input)
+    TEXT_SET(ending.text, "cannot read %s: %s", input, g_strerror(errno));
+  else
+    ending = process_run(&process);
+  if (process.input)
+    (void)fclose(process.input);
+  return ending;
+}
+
+static struct capture capture_run(const struct job *job, const struct trial *trial,
+                                  const char *flags, const char *rts_flags) {
+  struct capture capture = {.output = scratch_file(), .errors = scratch_file()};
+  FILE *report = scratch_file();
+  g_auto(GStrv) command = command_for(trial, report);
+  g_auto(GStrv) environment = environment_for(trial, flags, rts_flags);
+  capture.ending = run_on_its_input((struct process){.argv = (const char **)command,
+                                                     .environment = environment,
+                                                     .folder = trial->program->folder,
+                                                     .output = capture.output,
+                                                     .errors = capture.errors,
+                                                     .timeout_seconds = job->timeout_seconds},
+                                    trial->program->input);
+  if (capture.ending.kind == ENDING_INTERRUPTED) {
     message("interrupted; the same command goes on from here");
-    (void)raise(received);
+    (void)raise(capture.ending.signal);
   }
-  return ended != 0;
+  capture.report = json_loadf(report, 0, NULL);
+  (void)fclose(report);
+  return capture;
 }
 
-/* An expected output may have been saved with CRLF. */
-static int next_byte(FILE *file) {
-  int byte = getc(file);
-  return byte == '\r' ? getc(file) : byte;
+static void capture_free(const struct capture *capture) {
+  (void)fclose(capture->output);
+  (void)fclose(capture->errors);
+  json_decref(capture->report);
 }
 
-static void skip_byte_order_mark(FILE *file) {
-  char start[4] = "";
-  rewind(file);
-  if (!fgets(start, sizeof start, file) || strcmp(start, BYTE_ORDER_MARK) != 0)
-    rewind(file);
-}
-
-static bool check_output(FILE *output, const char *path, char *failure) {
-  FILE *expected = fopen(path, "re");
-  if (!expected)
-    return FAIL(failure, "cannot read %s", path);
-  skip_byte_order_mark(output);
-  skip_byte_order_mark(expected);
-  int line = 1, ours = 0, theirs = 0;
-  while ((ours = next_byte(output)) == (theirs = next_byte(expected)) && ours != EOF)
-    line += ours == '\n';
-  (void)fclose(expected);
-  return ours == theirs || FAIL(failure, "its output differs from %s at line %d", path, line);
-}
-
-static void append_last_error(FILE *errors, char *failure) {
+/* The last thing that a program says is most often why it failed. */
+static void fail_with_last_error(struct outcome *outcome, const char *cause, FILE *errors) {
   char line[256], last[256] = "";
   rewind(errors);
   while (fgets(line, sizeof line, errors))
-    if (line[0] != '\n' && !strstr(line, ": simulating, "))
+    if (line[0] != '\n')
       TEXT_SET(last, "%.*s", (int)strcspn(line, "\n"), line);
+  TEXT_SET(outcome->failure, "%s", cause);
   if (last[0])
-    text_append(failure, REASON_SIZE, " (%s)", last);
+    TEXT_APPEND(outcome->failure, " (%s)", last);
+  outcome->refused_rts_flags = strstr(last, "RTS options are disabled"); /* GHC's words */
 }
 
-static FILE *scratch_file(void) {
-  FILE *file = tmpfile();
-  if (!file)
-    fatal("cannot make a temporary file: %s", strerror(errno));
-  fcntl(fileno(file), F_SETFD, FD_CLOEXEC);
-  return file;
+static struct outcome judge(const struct capture *capture, const char *expected_output) {
+  struct outcome outcome = {0};
+  if (capture->ending.kind == ENDING_TIMED_OUT)
+    TEXT_SET(outcome.failure, "%s", capture->ending.text);
+  else if (capture->ending.kind != ENDING_SUCCESS)
+    fail_with_last_error(&outcome, capture->ending.text, capture->errors);
+  else if (expected_output &&
+           !output_is_expected(capture->output, expected_output, outcome.failure))
+    return outcome;
+  else if (!capture->report)
+    fail_with_last_error(&outcome, "it left no report", capture->errors);
+  else
+    outcome.report = json_incref(capture->report);
+  return outcome;
 }
 
-static struct scratch scratch_open(void) {
-  return (struct scratch){scratch_file(), scratch_file(), scratch_file()};
-}
-
-static void scratch_close(const struct scratch *scratch) {
-  (void)fclose(scratch->output);
-  (void)fclose(scratch->errors);
-  (void)fclose(scratch->report);
-}
-
-json_t *trial_run(const struct job *job, const struct trial *trial, char *failure) {
-  struct scratch scratch = scratch_open();
-  const char *expected = trial->program->expected_output;
-  json_t *report = NULL;
-  int status = 0;
-  if (!run_and_wait(job, trial, &scratch, &status)) {
-    text_set(failure, REASON_SIZE, "it took more than %ld s", job->timeout_seconds);
-  } else if (status != 0) {
-    text_set(failure, REASON_SIZE,
-             WIFEXITED(status) ? "it exited with status %d" : "it was killed by signal %d",
-             WIFEXITED(status) ? WEXITSTATUS(status) : WTERMSIG(status));
-    append_last_error(scratch.errors, failure);
-  } else if ((!expected || check_output(scratch.output, expected, failure)) &&
-             !(report = json_loadf(scratch.report, 0, NULL))) {
-    text_set(failure, REASON_SIZE, "it left no report");
-    append_last_error(scratch.errors, failure);
-  }
-  scratch_close(&scratch);
-  return report;
+struct outcome trial_run(const struct job *job, const struct trial *trial) {
+  struct capture capture = capture_run(job, trial, job->parts[trial->part], job->rts_flags);
+  struct outcome outcome = judge(&capture, trial->program->expected_output);
+  capture_free(&capture);
+  return outcome;
 }
 
 static bool runs_haskell(const struct trial *trial) {
-  bool found = false;
-  for (char **argument = trial->program->argv; *argument && !found; argument++) {
-    char *word = with_value(*argument, trial->variant);
-    found = names_haskell_program(word);
-    free(word);
-  }
-  return found;
+  g_auto(GStrv) words = program_words(trial->program, trial->variant);
+  for (char **word = words; *word; word++)
+    if (names_haskell_program(*word))
+      return true;
+  return false;
 }
 
 static bool mentions(FILE *file, const char *text) {
@@ -187,24 +139,19 @@ static bool mentions(FILE *file, const char *text) {
   return false;
 }
 
-/* Under ignoreAll the runtime says nothing, so it is given a flag at which one that reads them
- * stops. A shell may hide that status, but not the complaint. A program that ignores them ignores
- * papirts's flags too, so its report has no host. */
+/* A runtime that ignores GHCRTS does not say so. It is therefore given a flag that does not exist,
+ * at which a runtime that reads GHCRTS stops and complains; a shell may hide the exit status, but
+ * not the complaint. A program that ignores GHCRTS also ignores papirts's flags, so its report has
+ * no host. */
 bool trial_ignores_rts_flags(const struct job *job, const struct trial *trial) {
+  static const char unknown_flag[] = "--no-such-flag";
   if (!runs_haskell(trial))
     return false;
-  struct job probe = *job;
-  probe.rts_flags = "--no-such-flag";
-  probe.parts[trial->part] = "-ao";
-  struct scratch scratch = scratch_open();
-  int status = 0;
-  bool went_on = run_and_wait(&probe, trial, &scratch, &status) && status == 0 &&
-                 !mentions(scratch.errors, probe.rts_flags) &&
-                 !mentions(scratch.output, probe.rts_flags);
-  json_t *report = json_loadf(scratch.report, 0, NULL);
-  const char *host = json_text_at(json_object_get(report, "host"), "name");
-  bool ignores = went_on && host && strcmp(host, NO_HOST) == 0;
-  json_decref(report);
-  scratch_close(&scratch);
+  struct capture capture = capture_run(job, trial, "-ao", unknown_flag);
+  bool went_on = capture.ending.kind == ENDING_SUCCESS && !mentions(capture.errors, unknown_flag) &&
+                 !mentions(capture.output, unknown_flag);
+  const char *host = json_text_at(json_object_get(capture.report, "host"), "name");
+  bool ignores = went_on && g_strcmp0(host, NO_HOST) == 0;
+  capture_free(&capture);
   return ignores;
 }

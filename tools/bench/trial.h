@@ -1,22 +1,21 @@
-/* One run of one program, through papirts run. */
-#ifndef PAPIRTS_TRIAL_H
-#define PAPIRTS_TRIAL_H
+/* One run of one program, through papirts run. If we are interrupted meanwhile, the run ends, and
+ * then the command. */
+#ifndef PAPIRTS_BENCH_TRIAL_H
+#define PAPIRTS_BENCH_TRIAL_H
 
+#include "base/message.h"
 #include "bench/job.h"
 
 #include <jansson.h>
 
-struct trial {
-  const struct program *program;
-  const struct variant *variant;
-  size_t part;
-  long repeat;
-  bool deterministic; /* with GHC's timer off and Python's hashes fixed */
+/* Either a report or a failure. */
+struct outcome {
+  json_t *report;            /* the caller frees */
+  char failure[REASON_SIZE]; /* for people; empty if there is a report */
+  bool refused_rts_flags;    /* it failed as a Haskell program does that lacks -rtsopts */
 };
 
-/* Returns the report, or NULL with the cause in `failure`, of REASON_SIZE. If the command is
- * interrupted meanwhile, it ends the run and then the command. */
-json_t *trial_run(const struct job *job, const struct trial *trial, char *failure);
+struct outcome trial_run(const struct job *job, const struct trial *trial);
 
 /* Whether the trial is of a Haskell program that goes on as if GHCRTS were not set, as under
  * -rtsopts=none and ignoreAll. To tell, it starts the command, which may empty its output files. */

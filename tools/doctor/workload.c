@@ -13,7 +13,7 @@ static void load(volatile char *place) {
 
 static void store(volatile char *place) {
   *place = 1;
-#ifdef __x86_64__ /* the last level may well hold all of it */
+#ifdef __x86_64__ /* the last level of cache may hold all the memory, and would never miss */
   __builtin_ia32_clflush((const void *)place);
 #endif
 }
@@ -22,7 +22,7 @@ static void scatter(char *memory) {
   static void (*volatile const accesses[])(volatile char *) = {load, store};
   uint64_t random = 1;
   for (int step = 0; step < STEPS; step++) {
-    random = random * 6364136223846793005U + 1;
+    random = random * 6364136223846793005U + 1; /* only its high bits are good */
     accesses[random >> 63](memory + (random >> 32) % BYTES);
   }
 }

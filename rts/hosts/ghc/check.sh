@@ -11,7 +11,14 @@ scratch=$(mktemp -d)
 trap 'rm -rf "$scratch"' EXIT
 printf 'import System.Mem\nmain :: IO ()\nmain = performMinorGC >> performGC\n' >"$scratch/Main.hs"
 "$compiler" -v0 -package-env - -threaded "$scratch/Main.hs" -o "$scratch/program"
-"$scratch/program" +RTS -s -ao 2>"$scratch/summary"
+if [[ ! -x $scratch/program ]]; then
+  echo "GHC $version links, but programs cannot be executed in ${TMPDIR:-/tmp}; set TMPDIR to a folder without noexec"
+  exit 1
+fi
+if ! "$scratch/program" +RTS -s -ao 2>"$scratch/summary"; then
+  echo "GHC $version links with papirts-ghc, but the program fails: $(tail -n 3 "$scratch/summary")"
+  exit 1
+fi
 
 theirs=$(awk '$1 == "Gen" && $4 == "colls," { sum += $3 } END { print sum }' "$scratch/summary")
 ours=$(awk '$1 == "collections" { print $2; exit }' "$scratch/summary")

@@ -1,0 +1,41 @@
+/* Running one command to its end, with given files, environment and time limit. */
+#ifndef PAPIRTS_PROCESS_H
+#define PAPIRTS_PROCESS_H
+
+#include "base/message.h"
+
+#include <stdio.h>
+
+/* The file that this very papirts was started from, even if it has been replaced since. */
+#define THIS_EXECUTABLE "/proc/self/exe"
+
+struct process {
+  const char *const *argv; /* the file, which is looked for on the PATH, and its arguments */
+  char **environment;      /* NULL: ours */
+  const char *folder;      /* NULL: ours */
+  FILE *input;             /* NULL: empty */
+  FILE *output, *errors;   /* NULL: ours */
+
+  /* 0: none. With a limit, the command gets a process group of its own. That whole group is killed
+   * at the limit, or when we are told to end. */
+  long timeout_seconds;
+};
+
+enum ending_kind {
+  ENDING_SUCCESS,
+  ENDING_NOT_STARTED,
+  ENDING_BAD_STATUS,
+  ENDING_KILLED,
+  ENDING_TIMED_OUT,
+  ENDING_INTERRUPTED /* we were told to end; the caller tidies up, and then raises the signal */
+};
+
+struct ending {
+  enum ending_kind kind;
+  int signal;             /* that killed it, or that interrupted us */
+  char text[REASON_SIZE]; /* for people: "it exited with status 4" */
+};
+
+struct ending process_run(const struct process *process);
+
+#endif
