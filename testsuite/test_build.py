@@ -1,4 +1,7 @@
-"""The build settings, other compilers, and installing. Each build is of a copy of the tree."""
+"""The build settings, other compilers, and installing.
+
+One copy of the tree is compiled from nothing: with clang, and without the optional parts. The other builds start from
+copies of that one, so they also show that make notices a change of setting."""
 
 import os
 import re
@@ -8,9 +11,11 @@ from types import SimpleNamespace
 
 import pytest
 
-from build_support import LINES_WALKED, WITH_PAPI, copy_tree, files_under, link, make, needs, needs_boehm
+from build_support import CLEAN, LINES_WALKED, WITH_PAPI, copy_tree, files_under, link, make, needs, needs_boehm
 from ghc_support import needs_ghc
 from support import BUILD, PROGRAMS, ROOT, count, measure, needs_simulator, run
+
+COMPILER = ["CC=clang", "CFLAGS=-O2", "Werror=YES"] if shutil.which("clang") else []
 
 
 def without_modules(folder, *modules):
@@ -26,14 +31,30 @@ def without_modules(folder, *modules):
 
 @pytest.fixture(scope="module")
 def without_papi(tmp_path_factory):
-    """A build where pkg-config knows neither PAPI nor libgc, and including papi.h is an error."""
+    """A build with no JDK, where pkg-config knows neither PAPI nor libgc, and including papi.h is an error."""
     folder = tmp_path_factory.mktemp("without-papi")
     tree = copy_tree(folder / "tree")
     (folder / "papi.h").write_text("#error papi.h was included\n")
-    env = without_modules(folder / "modules", "papi", "bdw-gc")
-    output = make(tree, "GhcRtsWithPapi=NO", f"CPPFLAGS=-I{folder}", env=env).stdout
+    env = without_modules(folder / "modules", "papi", "bdw-gc") | {"CPATH": folder}
+    output = make(tree, *COMPILER, "GhcRtsWithPapi=NO", f"JDK={folder}", env=env).stdout
     program = link(PROGRAMS / "installed_user.c", tree / "build", folder / "program")
-    return SimpleNamespace(build=tree / "build", output=output, program=program)
+    return SimpleNamespace(tree=tree, build=tree / "build", output=output, program=program)
+
+
+@pytest.fixture(scope="module")
+def whole(without_papi, tmp_path_factory):
+    """A tree that is built with every part that this machine allows."""
+    tree = shutil.copytree(without_papi.tree, tmp_path_factory.mktemp("whole") / "tree", symlinks=True)
+    make(tree, *COMPILER, WITH_PAPI)
+    return tree
+
+
+@pytest.fixture
+def remake(whole):
+    """Makes that tree again. Returns the steps that make printed, as pairs of a verb and a file."""
+    def steps(*arguments):
+        return re.findall(r"^  (\w+) +(\S+)$", make(whole, *COMPILER, WITH_PAPI, *arguments).stdout, re.M)
+    return steps
 
 
 def test_without_papi_no_output_has_a_trace_of_libpapi(without_papi):
@@ -70,9 +91,74 @@ def test_without_papi_asking_for_it_names_the_setting(without_papi):
     assert "GhcRtsWithPapi" in result.stderr
 
 
-def test_a_host_that_is_left_out_is_named_with_its_package(without_papi):
-    assert re.search(r"Boehm.*left out.*libgc-dev", without_papi.output)
+def test_a_build_prints_a_short_line_for_each_step_and_then_what_it_left_out(without_papi):
+    lines = without_papi.output.splitlines()
+    steps = [line for line in lines if re.fullmatch(r"  [a-z]+ +\S+", line)]
+    assert "  compile   tools/main.c" in steps and "  link      build/bin/papirts" in steps
+    assert lines[:len(steps)] == steps
+    assert all(line.startswith("papirts: built without ") for line in lines[len(steps):])
+
+
+@pytest.mark.parametrize("line", [
+    "PAPI: GhcRtsWithPapi is NO", "the boehm host: .*libgc-dev", "the jvm host: .*default-jdk-headless"])
+def test_a_part_that_is_left_out_is_named_with_the_reason(without_papi, line):
+    assert re.search(f"^papirts: built without {line}$", without_papi.output, re.M)
+
+
+def test_the_code_is_told_which_hosts_were_left_out(without_papi):
+    built = dict(re.findall(r"#define PAPIRTS_(\w+) (.*)", (without_papi.build / "generated/built.h").read_text()))
+    assert re.fullmatch(r'"boehm \(.*libgc-dev\), jvm \(.*default-jdk-headless\)"', built["HOSTS_LEFT_OUT"])
+    assert "python" in built["HOSTS_BUILT"] and "boehm" not in built["HOSTS_BUILT"] and built["WITH_PAPI"] == "0"
     assert not list(without_papi.build.rglob("*papirts-boehm*"))
+
+
+def test_a_part_that_is_turned_off_is_named_with_its_setting(tmp_path):
+    plan = make(ROOT, "--dry-run", "WithBoehm=NO", "WithSimulator=NO", f"BUILD={tmp_path}").stdout
+    assert "without the boehm host: WithBoehm is NO" in plan and "without the simulator: WithSimulator is NO" in plan
+
+
+def test_a_second_make_does_nothing(remake):
+    assert remake() == [] and remake("Werror=NO") == []
+
+
+def test_a_changed_source_is_compiled_alone_and_what_holds_it_is_linked_again(whole, remake):
+    (whole / "tools/main.c").touch()
+    assert remake() == [("compile", "tools/main.c"), ("link", "build/bin/papirts")]
+
+
+def test_a_changed_header_compiles_what_includes_it(whole, remake):
+    (whole / "monitor/unwind.h").touch()
+    compiled = [file for verb, file in remake() if verb == "compile"]
+    assert "monitor/unwind.c" in compiled and all(file.startswith("monitor/") for file in compiled)
+
+
+def test_a_deleted_source_leaves_the_library(whole, remake):
+    (whole / "rts/base/passing.c").write_text("int a_passing_name = 1;\n")
+    remake("library")
+    assert "a_passing_name" in run("nm", whole / "build/lib/libpapirts.a").stdout
+    (whole / "rts/base/passing.c").unlink()
+    remake()
+    assert "a_passing_name" not in run("nm", whole / "build/lib/libpapirts.a").stdout
+
+
+def test_v_1_prints_the_commands(whole):
+    (whole / "tools/main.c").touch()
+    assert re.search(r" -Wall .* -c tools/main.c ", make(whole, *COMPILER, WITH_PAPI, "V=1").stdout)
+
+
+@pytest.mark.parametrize("arguments, jobs", [
+    ([], len(os.sched_getaffinity(0))), (["-j1"], 1), (["-j7"], 7), (["second"], 1)])
+def test_make_takes_every_core_unless_it_is_given_jobs_or_several_goals(arguments, jobs):
+    probe = "include Makefile\njobs:; @echo $(or $(filter -j%,$(MAKEFLAGS)),-j1)\nsecond:; @:\n"
+    assert run("make", "-f", "-", "jobs", *arguments, cwd=ROOT, env=CLEAN, input=probe).stdout == f"-j{jobs}\n"
+
+
+def test_only_the_command_needs_glib_and_the_preload_needs_only_libc():
+    def needed(path):
+        return set(re.findall(r"NEEDED +(lib[^.]+)", run("objdump", "-p", BUILD / path).stdout))
+    assert needed("libexec/papirts/libpapirts-preload.so") == {"libc"}
+    assert needed("lib/libpapirts.so") == {"libc", "libjansson"}
+    assert "libglib-2" not in needed("libexec/papirts/papirts-monitor")
 
 
 def test_plain_make_names_missing_packages_and_compiles_nothing(tmp_path):
@@ -94,11 +180,13 @@ def test_a_bad_setting_is_refused(tmp_path, arguments, message):
 
 
 @pytest.fixture(scope="module")
-def installed(tmp_path_factory):
+def installed(whole, tmp_path_factory):
     """Installs as a packager does: into DESTDIR, then moved to PREFIX. The checkout is then deleted."""
     folder = tmp_path_factory.mktemp("install")
-    tree, staging, prefix = copy_tree(folder / "checkout"), folder / "the staging", folder / "the prefix"
-    result = make(tree, "install", f"PREFIX={prefix}", f"DESTDIR={staging}", WITH_PAPI, umask=0o077)
+    tree = shutil.copytree(whole, folder / "checkout", symlinks=True)
+    run("chmod", "-R", "go=", tree)
+    staging, prefix = folder / "the staging", folder / "the prefix"
+    result = make(tree, "install", f"PREFIX={prefix}", f"DESTDIR={staging}", *COMPILER, WITH_PAPI, umask=0o077)
     assert f'"{prefix}" holds a space' in result.stderr and not prefix.exists()
     (staging / prefix.relative_to("/")).rename(prefix)
     assert files_under(staging) == []
@@ -150,11 +238,9 @@ def test_uninstall_removes_what_was_installed_and_nothing_else(installed, tmp_pa
 
 
 @pytest.fixture(scope="module")
-def by_clang(tmp_path_factory):
-    tree = copy_tree(tmp_path_factory.mktemp("clang") / "tree")
-    make(tree, "CC=clang", "CFLAGS=-O2", "Werror=YES", WITH_PAPI)
-    assert "clang version" in run("readelf", "--string-dump=.comment", tree / "build/lib/libpapirts.so").stdout
-    return tree / "build"
+def by_clang(whole):
+    assert "clang version" in run("readelf", "--string-dump=.comment", whole / "build/lib/libpapirts.so").stdout
+    return whole / "build"
 
 
 @needs("clang")

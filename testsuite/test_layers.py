@@ -1,5 +1,7 @@
 """make check-layers can fail: it is run on small trees with the project's own table, each with one fault."""
 
+import sys
+
 import pytest
 
 from support import ROOT, run
@@ -33,8 +35,8 @@ def check(folder, changes, **options):
         cc -Irts -fPIC -c rts/report/json.c -o rts/report/json.o
         ar qc library.a rts/report/json.o
         cc -Iinclude -Irts -fPIC -shared rts/preload/preload.c library.a -o preload.so""", "sh", *files, cwd=folder)
-    return run("python3", ROOT / "mk/layers.py", f"--table={ROOT}/mk/layers.txt", "--preload=preload.so", "--objects=.",
-               *[f"{name}.d" for name in files], cwd=folder, **options).stderr.splitlines()
+    return run(sys.executable, ROOT / "mk/layers.py", f"--table={ROOT}/mk/layers.txt", "--preload=preload.so",
+               "--objects=.", *[f"{name}.d" for name in files], cwd=folder, **options).stderr.splitlines()
 
 
 def test_a_sound_tree_passes(tmp_path):

@@ -99,10 +99,10 @@ def test_a_failed_installation_stops_the_build(machine, failure, message):
 
 
 @pytest.mark.parametrize("arguments, wanted, unwanted", [
-    ("demo", {"gcc", "pkg-config", "libjansson-dev", "libpapi-dev", "ghc", "valgrind"}, {"cabal-install"}),
+    ("demo", {"gcc", "libjansson-dev", "libglib2.0-dev", "libpapi-dev", "ghc", "valgrind"}, {"cabal-install"}),
     ("test", {"ghc", "ghc-prof", "libpapi-dev", "libpfm4-dev", "libcmocka-dev", "libgc-dev"}, {"clang-tidy"}),
     ("deb", {"dpkg-dev", "libpapi-dev", "valgrind"}, {"ghc", "debootstrap"}),
-    ("test GhcRtsWithPapi=NO", {"libjansson-dev", "python3-pytest"}, {"libpapi-dev", "libpfm4-dev"}),
+    ("test GhcRtsWithPapi=NO", {"libjansson-dev", "python3-pytest-xdist"}, {"libpapi-dev", "libpfm4-dev"}),
 ])
 def test_a_goal_asks_a_bare_machine_for_its_own_packages(machine, tmp_path, arguments, wanted, unwanted):
     _, ran = machine.run("make", *arguments.split(), f"BUILD={tmp_path}/build", cwd=ROOT, failure="install", status=2)

@@ -1,5 +1,5 @@
-"""The tarball, the Debian package and a clone serve an ordinary user once the checkout is gone. Nothing is
-installed in the system: the package is laid over /usr in a mount namespace."""
+"""The tarball, the Debian package and an installation in a home folder serve an ordinary user once the source is gone.
+Nothing is installed in the system: the package is laid over /usr in a mount namespace."""
 
 import json
 import os
@@ -106,20 +106,28 @@ def test_dist_outside_a_clone_says_why_not(tmp_path):
 
 
 @pytest.fixture(scope="module")
-def package(public, tarball, name):
-    """Made by an ordinary user, from the tarball, with a git that fails. The source is then deleted."""
-    if not shutil.which("dpkg-shlibdeps"):
-        pytest.skip("dpkg-dev is not installed")
-    user = User(public / "packager", path=public / "packager")
+def user_of_tarball(public, tarball, name):
+    """Builds the tarball once, with a git that fails, for ~/.local and for the package. The source is then deleted."""
+    user = User(public / "of-tarball", path=public / "of-tarball/.local/bin")
+    user.prefix = user.home / ".local"
     user.write("git", "#!/bin/sh\nexit 127\n")
     give_away(shutil.copy(tarball, user.home))
-    result = user.run(f"chmod +x git; umask 077; tar -xf {tarball.name}; "
-                      f"make -C {name} -j2 deb CheckPackages=NO {WITH_PAPI}; mv {name}/build/*.deb .; rm -r {name}",
-                      status=None)
+    make_goal = f"PATH=$PWD:$PATH; umask 077; make -C {name} {WITH_PAPI}"
+    user.run(f"chmod +x git; umask 077; tar -xf {tarball.name}; {make_goal} install PREFIX={user.prefix}")
+    user.packaging = user.run(f"{make_goal} deb CheckPackages=NO; mv {name}/build/*.deb .", status=None)
+    user.run(f"rm -r {name} git")
+    return user
+
+
+@pytest.fixture(scope="module")
+def package(user_of_tarball):
+    if not shutil.which("dpkg-shlibdeps"):
+        pytest.skip("dpkg-dev is not installed")
+    result = user_of_tarball.packaging
     if "is from no Debian package" in result.stderr:
         pytest.skip(result.stderr)
     assert result.returncode == 0, result.stderr
-    [package] = user.home.glob("*.deb")
+    [package] = user_of_tarball.home.glob("*.deb")
     return package
 
 
@@ -180,18 +188,7 @@ def user_of_package(public, unpacked):
     return user
 
 
-@pytest.fixture(scope="module")
-def user_of_clone(public):
-    repository = commit_a_copy(public / "repository")
-    give_away(repository)
-    user = User(public / "of-clone", path=public / "of-clone/.local/bin")
-    user.prefix = user.home / ".local"
-    user.run(f"git clone -q file://{repository} papirts; make -C papirts -j2 install PREFIX={user.prefix} {WITH_PAPI};"
-             f"rm -rf papirts {repository}/*")
-    return user
-
-
-@pytest.fixture(params=["package", "clone"])
+@pytest.fixture(params=["package", "tarball"])
 def user(request):
     user = request.getfixturevalue(f"user_of_{request.param}")
     assert user.run("rm -f report.json; command -v papirts").stdout == f"{user.prefix}/bin/papirts\n"
