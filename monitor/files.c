@@ -25,7 +25,7 @@ bool output_open(struct output *output, const char *pattern) {
   names.program.name = journal->program;
   names.program.pid = journal->pid;
   if (!output_path(output->path, pattern, &names, error)) {
-    warn("cannot write %s", error);
+    warn_of_lost_file(pattern, error);
     return false;
   }
   errno = folder_error;
@@ -35,7 +35,7 @@ bool output_open(struct output *output, const char *pattern) {
     fcntl(descriptor, F_SETFL, O_APPEND); /* unlike the program, we may wait for a pipe */
   output->stream = descriptor < 0 ? NULL : fdopen(descriptor, "w");
   if (!output->stream)
-    warn("cannot write %s: %s", output->path, strerror(errno));
+    warn_of_lost_file(output->path, strerror(errno));
   return output->stream;
 }
 
@@ -44,7 +44,7 @@ void output_close(struct output *output, bool keep) {
   is_whole = fclose(output->stream) == 0 && is_whole;
   output->stream = NULL;
   if (!file_end(&output->replacement, keep && is_whole) && keep)
-    warn("cannot write %s: %s", output->path, strerror(errno));
+    warn_of_lost_file(output->path, strerror(errno));
 }
 
 char *quoted(const char *text) {

@@ -13,9 +13,15 @@ void warn(const char *format, ...) {
     return;
   va_list arguments;
   va_start(arguments, format);
-  (void)vsnprintf(journal->warnings[journal->warning_count++], PROFILE_TEXT_SIZE, format,
+  (void)vsnprintf(journal->warnings[journal->warning_count++].text, PROFILE_TEXT_SIZE, format,
                   arguments);
   va_end(arguments);
+}
+
+void warn_of_lost_file(const char *path, const char *cause) {
+  if (journal->warning_count < COUNT_OF(journal->warnings))
+    journal->warnings[journal->warning_count].is_lost_file = true;
+  warn("cannot write %s: %s", path, cause);
 }
 
 void *allocated(void *memory) {

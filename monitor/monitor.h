@@ -19,6 +19,9 @@ static inline bool wants_call_paths(void) {
 /* Puts a warning in the program's report. */
 PRINTF_LIKE(1) void warn(const char *format, ...);
 
+/* The same for an output that could not be written, which is also told on stderr. */
+void warn_of_lost_file(const char *path, const char *cause);
+
 /* Ends the monitor if an allocation failed. The program then reports that it has no profile. */
 void *allocated(void *memory);
 

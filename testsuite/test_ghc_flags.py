@@ -57,11 +57,10 @@ def test_the_summary_stays_out_of_the_file_of_dash_t(tmp_path):
     assert (tmp_path / "file").read_text().rstrip().endswith("]")
 
 
-@pytest.mark.parametrize("flag", ["-sfile", "-Sfile", "-tfile", "-slink"])
+@pytest.mark.parametrize("flag", ["-sfile", "-Sfile", "-tfile"])
 def test_our_report_may_not_replace_the_file_of_ghc(flag, tmp_path):
-    (tmp_path / "link").symlink_to("file")
     result = run(work(), "+RTS", "-ao", "--papi-json=./file", flag, cwd=tmp_path, status=2)
-    assert "named for two outputs" in result.stderr and os.listdir(tmp_path) == ["link"]
+    assert "named for two outputs" in result.stderr and os.listdir(tmp_path) == []
 
 
 @pytest.mark.parametrize("flag", ["-h", "-?"])

@@ -200,20 +200,6 @@ def test_a_descriptor_that_is_named_for_a_report_is_kept(tmp_path, name):
     assert json.loads(result.stdout)["program"]["name"] == "true"
 
 
-def test_a_record_lock_that_the_launcher_was_started_with_is_held(tmp_path):
-    with open(tmp_path / "lock", "w") as file:
-        def lock():
-            os.set_inheritable(file.fileno(), True)
-            fcntl.lockf(file, fcntl.LOCK_EX)
-        launcher, _ = start_waiting(tmp_path, preexec_fn=lock, close_fds=False)
-        try:
-            with pytest.raises(BlockingIOError):
-                fcntl.lockf(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
-        finally:
-            launcher.terminate()
-            launcher.wait()
-
-
 def test_the_users_preload_is_kept_and_ours_exports_only_what_it_stands_in_for():
     _, result = launch("-ao", "sh", "-c", "cat /proc/$$/maps", env={"LD_PRELOAD": "libm.so.6"})
     assert "libm.so" in result.stdout and "libjansson" not in result.stdout

@@ -5,16 +5,17 @@
 #include "base/suggestion.h"
 #include "flags/arguments.h"
 #include "flags/flags.h"
+#include "ledger/outside.h"
 #include "papi/listing.h"
 #include "papi/planner.h"
 #include "run/child.h"
 #include "run/inherited.h"
 #include "run/reports.h"
-#include "run/totals.h"
 #include "session/monitoring.h"
 
 #include <errno.h>
 #include <fcntl.h>
+#include <glib.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
@@ -39,13 +40,13 @@ static struct launch *create_launch(void) {
   shared_file = fcntl(created, F_DUPFD_CLOEXEC, 3); /* never in the place of a closed stderr */
   close(created);
   __sighandler_t old_handler = signal(SIGXFSZ, SIG_IGN);
-  if (shared_file < 0 || ftruncate(shared_file, slot_offset(MAX_PROCESSES)) != 0 ||
+  if (shared_file < 0 || ftruncate(shared_file, area_offset(MAX_PROCESSES)) != 0 ||
       fcntl(shared_file, F_ADD_SEALS, F_SEAL_SHRINK | F_SEAL_SEAL) != 0)
     fatal("cannot make the memory that is shared with the program (%s); check ulimit -f",
           strerror(errno));
   (void)signal(SIGXFSZ, old_handler);
   struct launch *launch = map_shared(0, sizeof *launch);
-  launch->slot_size = sizeof(struct slot);
+  launch->area_size = area_size();
   launch->launcher = getpid();
   return launch;
 }
@@ -73,12 +74,12 @@ static void flags_for_children(struct launch *launch) {
   memcpy(launch->linked_flags[true], launch->linked_flags[false], sizeof launch->linked_flags[0]);
   for (int kind = 0; kind < OUTPUT_KINDS; kind++) {
     char *pattern = pattern_for_children(launch->options.files[kind]);
-    char *flag = format_text("%s%s", output_flags[kind], pattern);
+    char *flag = g_strdup_printf("%s%s", output_flags[kind], pattern);
     TEXT_SET(launch->childrens_files[kind], "%s", pattern);
     if (pattern[0])
       add_linked_flag(launch, true, flag);
-    free(flag);
-    free(pattern);
+    g_free(flag);
+    g_free(pattern);
   }
 }
 
@@ -135,7 +136,7 @@ static char **read_flags(struct launch *launch, char **words) {
 }
 
 static void inject(void) {
-  char *library = format_text("%s/libpapirts-preload.so", libexec_folder());
+  char *library = g_strdup_printf("%s/libpapirts-preload.so", libexec_folder());
   if (access(library, R_OK) != 0)
     fatal("cannot read %s; install papirts again, or set PAPIRTS_LIBEXEC", library);
   if (strpbrk(library, " :"))
@@ -144,57 +145,61 @@ static void inject(void) {
           library);
   /* The user's come first, as some of them must. */
   const char *users = getenv("LD_PRELOAD");
-  char *preloads =
-      users && users[0] ? format_text("%s:%s", users, library) : format_text("%s", library);
-  char *path = format_text("/proc/%d/fd/%d", getpid(), shared_file);
+  char *preloads = users && users[0] ? g_strdup_printf("%s:%s", users, library) : g_strdup(library);
+  char *path = g_strdup_printf("/proc/%d/fd/%d", getpid(), shared_file);
   setenv("LD_PRELOAD", preloads, true);
   setenv(LAUNCH_VARIABLE, path, true);
   /* AddressSanitizer would end a program in which anything is preloaded. */
   const char *own = getenv("ASAN_OPTIONS");
-  char *sanitizer = format_text("verify_asan_link_order=0%s%s", own ? ":" : "", own ? own : "");
+  char *sanitizer = g_strdup_printf("verify_asan_link_order=0%s%s", own ? ":" : "", own ? own : "");
   setenv("ASAN_OPTIONS", sanitizer, true);
-  free(sanitizer);
-  free(path);
-  free(preloads);
-  free(library);
+  g_free(sanitizer);
+  g_free(path);
+  g_free(preloads);
+  g_free(library);
 }
 
 /* Plans as for counting from outside, which also finds every error before the program starts. */
 static struct ledger *plan_from_outside(struct launch *launch) {
   char error[REASON_SIZE];
-  struct ledger *ledger = need(ledger_create());
+  struct ledger *ledger = ledger_create();
+  if (!ledger)
+    fatal("there is no memory for the counts (%s)", strerror(errno));
   struct options outside = launch->options;
   outside.planning = PLAN_FROM_OUTSIDE;
-  if (!planner_make(&ledger->plan, &outside, true, error))
+  struct plan *plan = ledger_plan(ledger);
+  if (!planner_make(plan, &outside, NULL, error))
     fatal("%s", error);
+  if (plan->simulated && !getenv(SIMULATION_ANNOUNCED_VARIABLE))
+    planner_announce_simulation(&outside);
   launch->options.planning = launch->follows_children ? PLAN_LAUNCHED_FAMILY : PLAN_LAUNCHED;
-  launch->counts_inside = ledger->plan.simulated || ledger->plan.ranges[SOURCE_PAPI].count > 0 ||
-                          monitor_is_wanted(&launch->options);
+  launch->counts_inside =
+      plan->simulated || plan->ranges[SOURCE_PAPI].count > 0 || monitor_is_wanted(&launch->options);
   return ledger;
 }
 
 static void report_program(const struct launch *launch, struct ledger *outside, struct child *child,
                            char **program) {
-  struct slot *slot = map_shared(slot_offset(0), sizeof *slot);
-  bool is_unread = slot->state == SLOT_COUNTING && !slot->ledger.finished;
+  struct process_area *area = map_shared(area_offset(0), area_size());
+  bool is_unread = area->state == AREA_COUNTING && !ledger_is_finished(area_ledger(area));
   bool was_replaced = is_unread && child_lacks_exec_mark(child);
   if (is_unread && !was_replaced)
-    totals_salvage(&slot->ledger, child->pid);
+    outside_salvage(area_ledger(area), child->pid);
   child_reap(child);
-  if (slot->state == SLOT_EMPTY || was_replaced) {
-    totals_finish(outside, &child->usage);
-    report_from_outside(launch, outside, slot, was_replaced, program, child);
-  } else if (slot->state == SLOT_COUNTING) {
-    report_from_inside(launch, slot, program, child);
+  if (area->state == AREA_EMPTY || was_replaced) {
+    outside_finish(outside, &child->usage);
+    report_from_outside(launch, outside, area, was_replaced, program, child);
+  } else if (area->state == AREA_COUNTING) {
+    report_from_inside(launch, area, program, child);
   }
 }
 
 static void report_children(const struct launch *launch) {
   for (size_t i = 1; i < launch->process_count && i < MAX_PROCESSES; i++) {
-    struct slot *slot = map_shared(slot_offset(i), sizeof *slot);
-    if (slot->state == SLOT_COUNTING)
-      report_child(launch, slot, launch->pids[i]);
-    munmap(slot, sizeof *slot);
+    struct process_area *area = map_shared(area_offset(i), area_size());
+    if (area->state == AREA_COUNTING)
+      report_child(launch, area, launch->pids[i]);
+    munmap(area, area_size());
   }
   if (launch->process_count > MAX_PROCESSES)
     message("only the first %d processes were counted", MAX_PROCESSES);
@@ -209,11 +214,11 @@ static int run(int argc, char **argv) {
   unsetenv(SIMULATION_ANNOUNCED_VARIABLE);
   inject();
 
-  struct child child = {.cannot_stop = outside->plan.simulated};
+  struct child child = {.cannot_stop = ledger_plan(outside)->simulated};
   child_fork(&child, program);
   inherited_let_go(reports_go_to);
   launch->pids[launch->process_count++] = child.pid;
-  launch->holds_counters = !launch->counts_inside && totals_open(outside, child.pid);
+  launch->holds_counters = !launch->counts_inside && outside_open(outside, child.pid);
   int error = child_release(&child);
   if (error) {
     message("cannot run %s: %s", program[0], strerror(error));
@@ -221,7 +226,7 @@ static int run(int argc, char **argv) {
   }
   while (!child_wait(&child))
     if (launch->wants_counters && launch->holds_counters) {
-      totals_close(outside);
+      outside_close(outside);
       launch->counts_inside = true;
       launch->holds_counters = false;
     }

@@ -22,33 +22,26 @@ static bool is_a_stream(const char *path) {
          (stat(path, &status) == 0 && !S_ISREG(status.st_mode) && !S_ISDIR(status.st_mode));
 }
 
-static bool is_one_file(const char *first, const char *second) {
-  struct stat one, other;
-  return stat(first, &one) == 0 && stat(second, &other) == 0 && is_same_file(&one, &other);
-}
-
-/* Gives the folder, and returns the name in it, at the end of any links: these may dangle until
- * another output is created. */
-static const char *split_target(const char *path, char *target, char *folder) {
-  enum { MAX_LINKS = 40 };
-  text_set(target, PATH_MAX, "%s", path);
-  for (int links = 0;; links++) {
-    char link[PATH_MAX] = "";
-    const char *name = basename(target);
-    text_set(folder, PATH_MAX, "%s%.*s", name == target ? "./" : "", (int)(name - target), target);
-    if (links == MAX_LINKS || readlink(target, link, sizeof link - 1) < 0)
-      return name;
-    text_set(target, PATH_MAX, "%s%s", link[0] == '/' ? "" : folder, link);
-  }
+/* The path with its links resolved. For a file that does not exist yet, those of its folder. */
+static void resolve(const char *path, char *resolved) {
+  if (realpath(path, resolved))
+    return;
+  char folder[PATH_MAX];
+  const char *name = basename(path);
+  TEXT_SET(folder, "%.*s.", (int)(name - path), path);
+  if (realpath(folder, resolved))
+    text_append(resolved, PATH_MAX, "/%s", name);
+  else
+    text_set(resolved, PATH_MAX, "%s", path);
 }
 
 bool files_collide(const char *first, const char *second) {
   if (is_a_stream(first) && is_a_stream(second))
     return false;
-  char targets[2][PATH_MAX], folders[2][PATH_MAX];
-  const char *one = split_target(first, targets[0], folders[0]);
-  const char *other = split_target(second, targets[1], folders[1]);
-  return strcmp(one, other) == 0 && is_one_file(folders[0], folders[1]);
+  char one[PATH_MAX], other[PATH_MAX];
+  resolve(first, one);
+  resolve(second, other);
+  return strcmp(one, other) == 0;
 }
 
 /* Not on the stack, because a thread with a very small one may be the one that exits. */

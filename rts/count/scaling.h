@@ -2,8 +2,8 @@
 #ifndef PAPIRTS_SCALING_H
 #define PAPIRTS_SCALING_H
 
+#include "count/count.h"
 #include "papi/plan.h"
-#include "report/report.h"
 
 /* Scaled if the event was on the counters for only part of the time. */
 struct count scaled_count(const struct planned_event *event, const uint64_t *slots);

@@ -6,6 +6,7 @@
 #include "base/suggestion.h"
 #include "events/catalogue.h"
 #include "flags/geometry.h"
+#include "flags/sample_spec.h"
 
 #include <string.h>
 
@@ -14,10 +15,11 @@
 const char *const source_choice_names[CHOICE_COUNT] = {"auto", "hardware", "papi",
                                                        "perf", "os",       "sim"};
 
+#define OUTPUT_FLAG(kind, writer, flag, help) [OUTPUT_##kind] = (flag),
 const char *const output_flags[OUTPUT_KINDS] = {[OUTPUT_SUMMARY] = "-s",
-                                                [OUTPUT_JSON] = "--papi-json=",
                                                 [OUTPUT_PROFILE] = "--papi-profile=",
-                                                [OUTPUT_TRACE] = "--papi-trace="};
+                                                [OUTPUT_TRACE] = "--papi-trace=",
+                                                REPORT_FORMATS(OUTPUT_FLAG)};
 
 static bool request(struct options *options, const char *name, size_t length, enum demand demand,
                     char *error) {
@@ -161,6 +163,8 @@ static bool apply_help(struct options *options, const struct flag *flag, const c
   return true;
 }
 
+#define FORMAT_ROW(kind, writer, flag, help) {flag, "FILE", help, apply_output, NULL, ANY_FILE},
+
 const struct flag flag_table[] = {
     {"-s", "[FILE]",
      "Print the summary, to stderr (also -sstderr) or FILE. Without an -a flag, count cycles and "
@@ -182,10 +186,7 @@ const struct flag flag_table[] = {
      apply_name, NULL, ANY_EVENT},
     {"-a#", "HEX", "Count a PAPI native event code; with --papi-source=perf, a raw code.",
      apply_code, NULL, NULL},
-    {"--papi-json=", "FILE",
-     "Write the report as JSON. In a FILE, %n is the program's name, %p its pid, %h the hostname "
-     "and %% a percent sign.",
-     apply_output, NULL, ANY_FILE},
+    REPORT_FORMATS(FORMAT_ROW) /* --papi-json= */
     {"--papi-sample=", "SPEC",
      "Sample an event, and show the functions that cause it in each phase. SPEC is "
      "EVENT[:PERIOD[:UNITMASK[:KERNEL[:USER]]]], such as l1d-misses or cpu-time-ns:500000.",

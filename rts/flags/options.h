@@ -2,6 +2,7 @@
 #ifndef PAPIRTS_OPTIONS_H
 #define PAPIRTS_OPTIONS_H
 
+#include "flags/output_kinds.h"
 #include "protocol/sample_request.h"
 #include "protocol/simulator.h"
 
@@ -33,14 +34,11 @@ struct requested_event {
   enum demand demand;
 };
 
-/* The last two are written by the monitor. */
-enum output_kind { OUTPUT_SUMMARY, OUTPUT_JSON, OUTPUT_PROFILE, OUTPUT_TRACE, OUTPUT_KINDS };
-
 /* Who makes the plan. */
 enum planning {
-  PLAN_OWN,          /* a linked program */
-  PLAN_FROM_OUTSIDE, /* the launcher, for its program: it announces a simulation, and starts none */
-  PLAN_LAUNCHED,     /* that program, which need not announce it again */
+  PLAN_OWN,            /* a linked program */
+  PLAN_FROM_OUTSIDE,   /* the launcher, for its program: it announces a simulation */
+  PLAN_LAUNCHED,       /* that program, which need not announce it again */
   PLAN_LAUNCHED_FAMILY /* the same, where forked children are counted too */
 };
 

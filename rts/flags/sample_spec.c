@@ -1,6 +1,6 @@
 /* Parses OProfile's form of an event. libpfm's names hold colons too, so the name runs up to the
  * first field that is a decimal number. */
-#include "protocol/sample_request.h"
+#include "flags/sample_spec.h"
 
 #include "base/message.h"
 #include "events/catalogue.h"

@@ -1,12 +1,15 @@
-/* Measures our own footprint: empty collections through the real calls. */
-#include "ledger/footprint.h"
-
+/* Measures what a phase switch itself adds to each event, by running empty collections through the
+ * real calls before the program starts.
+ *
+ * The empty collections need two accounts that are still unused: `exit` takes what is counted
+ * between pauses, and the first kind what is counted in them. Afterwards both are moved to `init`,
+ * where this work belongs. */
 #include "ledger/locking.h"
 
 #include <string.h>
 
 /* Of several batches the cheapest is kept: the first is cold, and any may be interrupted. */
-enum { BATCHES = 4 };
+enum { BATCHES = 4, COLLECTIONS_IN_BATCH = 8 };
 
 static void empty_collections(int count) {
   const papirts_gc_info info = {.size = sizeof info};
@@ -16,44 +19,55 @@ static void empty_collections(int count) {
   }
 }
 
-/* Empties a borrowed account into init, and keeps what it held if that is the least so far. */
-static void take(uint64_t *account, uint64_t *init, uint64_t *least, unsigned slots) {
-  for (unsigned slot = 0; slot < slots; slot++) {
-    least[slot] = account[slot] < least[slot] ? account[slot] : least[slot];
+static void run_batch(struct thread_record *record) {
+  empty_collections(1); /* which charges all earlier work to init */
+  record->phase = PAPIRTS_PHASE_EXIT;
+  empty_collections(COLLECTIONS_IN_BATCH);
+  record->phase = PAPIRTS_PHASE_INIT;
+}
+
+static void keep_if_cheapest(struct ledger *ledger, struct thread_record *record, unsigned borrowed,
+                             struct switch_cost *cheapest) {
+  uint64_t *account = ledger_account(ledger, record, borrowed);
+  uint64_t *init = ledger_account(ledger, record, PAPIRTS_PHASE_INIT);
+  for (unsigned slot = 0; slot < ledger->plan.slot_count; slot++) {
+    cheapest->slots[slot] = MIN(cheapest->slots[slot], account[slot]);
     init[slot] += account[slot];
     account[slot] = 0;
   }
 }
 
-void footprint_measure(struct ledger *ledger) {
-  struct thread_record *record = own_record;
-  uint64_t *init = ledger_account(ledger, record, PAPIRTS_PHASE_INIT);
-  memset(ledger->switch_costs, 0xff, sizeof ledger->switch_costs);
-  ledger->rehearsing = true;
-  for (int batch = 0; batch < BATCHES; batch++) {
-    /* The first pause leaves all earlier work in init. */
-    empty_collections(1);
-    record->phase = PAPIRTS_PHASE_EXIT;
-    empty_collections(FOOTPRINT_SWITCHES);
-    record->phase = PAPIRTS_PHASE_INIT;
-    take(ledger_account(ledger, record, PAPIRTS_PHASE_EXIT), init, ledger->switch_costs[false],
-         ledger->plan.slot_count);
-    take(ledger_account(ledger, record, FIRST_KIND_ACCOUNT), init, ledger->switch_costs[true],
-         ledger->plan.slot_count);
-  }
-  ledger->rehearsing = false;
-  /* This also touches their pages, which must not fault in a pause. */
-  if (!ledger->plan.simulated)
+/* Leaves no trace of the empty collections, but for the work in `init`. A source that began to
+ * count only when its counters were opened may as well begin now. */
+static void start_afresh(struct ledger *ledger, struct thread_record *record) {
+  if (plan_has_real_time(&ledger->plan)) /* this also touches pages that pauses will write */
     memset(ledger->pauses, 0, sizeof ledger->pauses);
-  /* A count that does not begin with the process may as well begin after all this. */
   ledger_settle(ledger, record, true);
   uint64_t spent = thread_cpu_time(0) - record->cpu_time_at_start;
   record->cpu_time_at_start += spent;
   ledger->process_cpu_time += spent;
+  uint64_t *init = ledger_account(ledger, record, PAPIRTS_PHASE_INIT);
   for (int id = 0; id < SOURCE_COUNT; id++)
     if (!sources[id]->counts_from_birth)
       memset(init + ledger->plan.ranges[id].first, 0, ledger->plan.ranges[id].count * sizeof *init);
   memset(record->accounts.entries, 0, sizeof record->accounts.entries);
   memset(record->accounts.switches, 0, sizeof record->accounts.switches);
   record->accounts.entries[PAPIRTS_PHASE_INIT] = 1;
+}
+
+void footprint_measure(struct ledger *ledger) {
+  struct thread_record *record = own_record;
+  struct switch_cost *outside = &ledger->cost_outside_pauses, *inside = &ledger->cost_in_pauses;
+  outside->switches = COLLECTIONS_IN_BATCH;
+  inside->switches = COLLECTIONS_IN_BATCH + 1;
+  memset(outside->slots, 0xff, sizeof outside->slots);
+  memset(inside->slots, 0xff, sizeof inside->slots);
+  ledger->rehearsing = true;
+  for (int batch = 0; batch < BATCHES; batch++) {
+    run_batch(record);
+    keep_if_cheapest(ledger, record, PAPIRTS_PHASE_EXIT, outside);
+    keep_if_cheapest(ledger, record, FIRST_KIND_ACCOUNT, inside);
+  }
+  ledger->rehearsing = false;
+  start_afresh(ledger, record);
 }

@@ -105,13 +105,13 @@ void journal_rules(const struct ledger *ledger) {
  * sample. */
 void journal_begin(const struct ledger *ledger) {
   if (ledger->journal && ledger->plan.sample.way == SAMPLE_SIMULATED)
-    (void)SIM_REQUEST(SIM_REQUEST_SAMPLE, &ledger->journal->simulated_samples, 0);
+    simulator_sample_into(&ledger->journal->simulated_samples);
 }
 
 void journal_end(const struct ledger *ledger) {
   if (!ledger->journal)
     return;
   ledger->journal->end_time = journal_time(ledger);
-  if (ledger->plan.simulated)
-    (void)SIM_REQUEST(SIM_REQUEST_SAMPLE, 0, 0);
+  if (ledger->plan.sample.way == SAMPLE_SIMULATED)
+    simulator_sample_into(NULL);
 }

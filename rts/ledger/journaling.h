@@ -2,19 +2,14 @@
 #ifndef PAPIRTS_JOURNALING_H
 #define PAPIRTS_JOURNALING_H
 
-#include "ledger/ledger.h"
-#include "protocol/journal.h"
+#include "ledger/records.h"
+#include "papi/simulator.h"
 
-/* Under simulation, the moment of this thread's last reading: the very place where the counts
- * change phase. */
 static inline uint64_t journal_time(const struct ledger *ledger) {
-  if (ledger->plan.simulated)
-    return ledger->journal ? SIM_REQUEST(SIM_REQUEST_CLOCK, 0, 0) : 0;
-  return read_clock(CLOCK_MONOTONIC);
+  if (plan_has_real_time(&ledger->plan))
+    return read_clock(CLOCK_MONOTONIC);
+  return ledger->journal ? simulator_clock() : 0;
 }
-
-/* The caller is in `init`. The monitor may see its first samples before its counters are open. */
-void journal_first_thread(struct journal *journal);
 
 /* These need ledger->journal. The first is about a thread, in the phase that its record is in. */
 void journal_thread(const struct ledger *ledger, const struct thread_record *record,

@@ -1,9 +1,14 @@
-/* Charging: one read of each source, and the difference goes to an account. */
-#include "ledger/ledger.h"
+/* The life of a ledger, as the rest of papirts sees it. */
+#include "ledger/journaling.h"
+#include "ledger/regions.h"
+#include "ledger/threads.h"
 
-#include <errno.h>
 #include <string.h>
 #include <sys/mman.h>
+
+size_t ledger_size(void) {
+  return sizeof(struct ledger);
+}
 
 struct ledger *ledger_create(void) {
   void *memory = mmap(NULL, sizeof(struct ledger), PROT_READ | PROT_WRITE,
@@ -14,118 +19,40 @@ struct ledger *ledger_create(void) {
   return memory;
 }
 
-static void note_missed_thread(struct ledger *ledger, papirts_phase phase) {
-  ledger->missed_threads[phase]++;
-  for (size_t i = 0; i < ledger->region_count; i++)
-    if (ledger->regions[i].open > 0)
-      ledger->regions[i].missed_phases |= 1U << phase;
+struct plan *ledger_plan(struct ledger *ledger) {
+  return &ledger->plan;
 }
 
-void ledger_note_loss(struct ledger *ledger, const struct thread_record *record, unsigned lost) {
-  for (; lost; lost &= lost - 1) {
-    int source = __builtin_ctz(lost);
-    if (sources[source]->read_process)
-      note_missed_thread(ledger, record_phase(record));
-    else
-      ledger->losses[source].unreadable++;
-  }
+void ledger_inherit(struct ledger *ledger, const struct ledger *parents) {
+  ledger->plan = parents->plan;
+  ledger->name_rule_count = parents->name_rule_count;
+  memcpy(ledger->name_rules, parents->name_rules, sizeof ledger->name_rules);
 }
 
-/* Returns the source's bit if it may be tried again. */
-static __attribute__((cold)) unsigned
-note_failure(struct ledger *ledger, struct thread_record *record, int source, bool own_thread) {
-  if (!own_thread && errno == EAGAIN)
-    return 1U << source;
-  record->working &= ~(1U << source);
-  if (own_thread) /* which does not hold the table's lock */
-    ledger->losses[source].unreadable++;
-  else
-    ledger_note_loss(ledger, record, 1U << source);
-  return 0;
+void ledger_start(struct ledger *ledger, struct journal *journal) {
+  ledger->journal = journal;
+  journal_rules(ledger);
+  threads_start(ledger);
+  footprint_measure(ledger);
+  journal_begin(ledger);
 }
 
-static ALWAYS_INLINE unsigned charge(struct ledger *ledger, struct thread_record *record,
-                                     uint64_t *row, bool own_thread) {
-  unsigned postponed = 0;
-  for (unsigned rest = record->working; rest; rest &= rest - 1) {
-    int source = __builtin_ctz(rest);
-    struct slot_range range = ledger->plan.ranges[source];
-    uint64_t now[MAX_SLOTS];
-    int program_errno = errno;
-    if (!own_thread)
-      errno = 0;
-    if (!(own_thread ? sources[source]->read : sources[source]->read_other)(&record->counters,
-                                                                            now)) {
-      postponed |= note_failure(ledger, record, source, own_thread);
-      errno = program_errno;
-      continue;
-    }
-    uint64_t *last = record->last + range.first, *account = row + range.first;
-    for (unsigned slot = 0; slot < range.count; slot++) {
-      account[slot] += now[slot] - last[slot];
-      last[slot] = now[slot];
-    }
-  }
-  return postponed;
+static void end_in_journal(const struct open_region *open, void *ledger) {
+  journal_region(ledger, open->region, open->record, ENTRY_REGION_END, open->rows);
 }
 
-void ledger_read_and_charge(struct ledger *ledger, struct thread_record *record, uint64_t *row) {
-  charge(ledger, record, row, true);
+struct ledger *ledger_stop(bool closing) {
+  struct ledger *ledger = threads_stop(closing);
+  /* The trace shows a region that was never ended as lasting to here. */
+  if (ledger && ledger->journal && ledger->region_count > 0)
+    regions_visit_open(ledger, end_in_journal, ledger);
+  return ledger;
 }
 
-unsigned ledger_settle(struct ledger *ledger, struct thread_record *record, bool own_thread) {
-  return charge(ledger, record, ledger_account(ledger, record, record_phase(record)), own_thread);
+bool ledger_program_started(const struct ledger *ledger) {
+  return ledger->program_started;
 }
 
-uint64_t ledger_cpu_time(const struct ledger *ledger, const struct thread_record *record) {
-  uint64_t now = thread_cpu_time(record->counters.tid);
-  /* The clock of a thread that has ended is gone, but perf knows for how long it counted. */
-  for (size_t i = 0; now == 0 && i < ledger->plan.event_count; i++)
-    if (ledger->plan.events[i].clock_count > 0)
-      return record->last[ledger->plan.events[i].clocks[0]];
-  return now > record->cpu_time_at_start ? now - record->cpu_time_at_start : 0;
-}
-
-static void add_cells(uint64_t *to, const uint64_t *from, int sign, size_t count) {
-  for (size_t i = 0; i < count; i++)
-    to[i] += (uint64_t)sign * from[i];
-}
-
-void accounts_add(struct accounts *to, const struct accounts *from, int sign, unsigned slot_count) {
-  add_cells(&to->bytes_allocated, &from->bytes_allocated, sign, 1);
-  add_cells(to->bytes_copied, from->bytes_copied, sign, MAX_KINDS);
-  add_cells(to->entries, from->entries, sign, ACCOUNTS);
-  add_cells(to->switches, from->switches, sign, ACCOUNTS);
-  add_cells(to->cells, from->cells, sign, (size_t)ACCOUNTS * slot_count);
-}
-
-unsigned ledger_add_running(struct ledger *ledger, struct thread_record *record, enum freshness now,
-                            uint64_t *rows) {
-  size_t slots = ledger->plan.slot_count;
-  uint64_t *gc = rows + PAPIRTS_PHASE_GC * slots;
-  unsigned postponed = 0;
-  if (now != AS_CHARGED && record->depth == 0) {
-    postponed = ledger_settle(ledger, record, now == READ_OWN);
-  } else if (now != AS_CHARGED) { /* the kind to charge is not known yet */
-    uint64_t last[MAX_SLOTS];
-    memcpy(last, record->last, slots * sizeof *last);
-    postponed = charge(ledger, record, gc, now == READ_OWN);
-    memcpy(record->last, last, slots * sizeof *last);
-  }
-  add_cells(rows, record->accounts.cells, 1, THREAD_PHASES * slots);
-  for (unsigned account = FIRST_KIND_ACCOUNT; account < ACCOUNTS; account++)
-    add_cells(gc, ledger_account(ledger, record, account), 1, slots);
-  add_cells(gc, record->lent, 1, slots);
-  return postponed;
-}
-
-unsigned ledger_read_process(const struct ledger *ledger, uint64_t *slots) {
-  unsigned read = 0;
-  for (int id = 0; id < SOURCE_COUNT; id++) {
-    struct slot_range range = ledger->plan.ranges[id];
-    if (range.count > 0 && sources[id]->read_process &&
-        sources[id]->read_process(slots + range.first))
-      read |= 1U << id;
-  }
-  return read;
+bool ledger_is_finished(const struct ledger *ledger) {
+  return ledger->finished;
 }

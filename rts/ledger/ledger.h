@@ -1,190 +1,42 @@
-/* The ledger: the plan, and for each thread its last reading and its accounts. It has a fixed size,
- * and only the pages in use are ever touched. A record keeps its accounts when its thread ends and
- * goes on to the next thread, so memory follows the most threads alive at once. */
+/* The ledger holds all that a process has counted. The public calls of papirts.h write to it, and
+ * ledger/snapshot.h reads it. It has a fixed size and may lie in memory that another process
+ * shares; only the pages in use are ever touched. */
 #ifndef PAPIRTS_LEDGER_H
 #define PAPIRTS_LEDGER_H
 
-#include "base/histogram.h"
-#include "papi/source.h"
-#include "papirts.h"
-#include "protocol/sim_request.h"
+#include "papi/plan.h"
+#include "protocol/journal.h"
 
-#include <stdatomic.h>
+enum { MAX_THREADS = 4096, MAX_REGIONS = 256, REGION_NAME_SIZE = 64 };
 
-enum { MAX_THREADS = 4096, FOOTPRINT_SWITCHES = 8 };
+/* This many bytes of zeros, aligned to 64, are an empty ledger. */
+struct ledger;
+size_t ledger_size(void);
 
-/* An account for each papirts_phase, then one for each kind of collection. That of PAPIRTS_PHASE_GC
- * holds collector work whose kind nobody told us. */
-enum { FIRST_KIND_ACCOUNT = PAPIRTS_PHASE_EXIT + 1, ACCOUNTS = FIRST_KIND_ACCOUNT + MAX_KINDS };
-
-enum { THREAD_PHASES = FIRST_KIND_ACCOUNT, ALL_SOURCES = (1U << SOURCE_COUNT) - 1 };
-enum { MAX_REGIONS = 256, MAX_REGION_DEPTH = 64, REGION_NAME_SIZE = 64, MAX_NAME_RULES = 16 };
-
-struct accounts {
-  uint64_t bytes_allocated, bytes_copied[MAX_KINDS];
-  uint64_t entries[ACCOUNTS];
-  uint64_t switches[ACCOUNTS];          /* how often it was charged */
-  uint64_t cells[ACCOUNTS * MAX_SLOTS]; /* a row of plan.slot_count for each account */
-};
-
-enum record_use { RECORD_FREE, RECORD_OWNED, RECORD_ADOPTED };
-
-/* A reader is another thread. It holds the table's lock and takes no signal, so it cannot be
- * stopped, and the owner may wait for it. Nobody waits long for the owner. */
-enum record_holder { HELD_BY_NOBODY, HELD_BY_OWNER, HELD_BY_READER, HELD_FOR_GOOD };
-
-struct thread_record {
-  atomic_int holder;
-  enum record_use use;
-  unsigned working; /* a bit for each source that is open and has not failed */
-
-  papirts_phase phase;      /* outside collections */
-  papirts_phase after_sync; /* where the next collection returns to, while in sync */
-  unsigned depth;           /* of open gc and worker brackets */
-  bool leads;               /* one of them was a gc bracket */
-  bool has_switched;        /* until it has, its name may still decide its phase */
-
-  bool paused;
-  unsigned region_depth, regions_too_deep;
-  uint16_t open_regions[MAX_REGION_DEPTH];
-
-  uint64_t pause_start;
-  uint64_t cpu_time_at_start;
-  uint64_t last[MAX_SLOTS];
-  uint64_t lent[MAX_SLOTS]; /* its own work in others' accounts, less theirs in its */
-  struct thread_counters counters;
-  struct accounts accounts;
-};
-
-/* Beginning a region subtracts the running counts from its cells, and ending it adds them. */
-struct region {
-  char name[REGION_NAME_SIZE];
-  bool whole_process;
-  unsigned open;          /* callers inside a region of the whole process */
-  unsigned unread;        /* a bit for each source that left a thread out at a beginning or end */
-  unsigned missed_phases; /* a bit for each in which a thread was missed while it was open */
-  _Atomic uint64_t entries;
-  _Atomic uint64_t cells[THREAD_PHASES * MAX_SLOTS];
-};
-
-/* Why a source's counts are incomplete. */
-struct losses {
-  atomic_uint unopened; /* threads */
-  atomic_int open_error;
-  atomic_uint unreadable; /* threads */
-  bool unread_at_turn;    /* a thread was left out at a pause, resume or reset */
-};
-
-/* The accounts of all threads together, and all of those together. */
-struct sums {
-  struct accounts accounts;
-  uint64_t process[MAX_SLOTS];
-  uint64_t slots[ACCOUNTS][MAX_SLOTS];
-  uint64_t all[MAX_SLOTS];
-  uint64_t whole_run[MAX_SLOTS]; /* with what was paused or reset away */
-  struct histogram pauses;
-};
-
-struct ledger {
-  struct plan plan;
-  struct sums sums; /* made by the tally */
-
-  struct journal *journal; /* of this process's monitor, or NULL */
-  bool rehearsing;         /* the collections are empty ones of our own */
-
-  atomic_uint collections_open;
-  atomic_uint last_kind;
-  /* The work of workers that ended before their leader named the kind. */
-  atomic_bool has_pending;
-  _Atomic uint64_t pending[MAX_SLOTS];
-
-  /* What switches added to an account: FOOTPRINT_SWITCHES outside pauses, and one more inside. */
-  uint64_t switch_costs[2][MAX_SLOTS];
-
-  bool program_started; /* a thread has entered the mutator by a call */
-  bool finished;        /* every thread was read at the end */
-
-  /* What pauses and resets leave out. A pause subtracts the running counts; its end adds them. */
-  bool paused, has_exclusions;
-  struct accounts excluded;
-  uint64_t excluded_process[MAX_SLOTS];
-
-  size_t name_rule_count;
-  struct name_rule {
-    char prefix[16];
-    papirts_phase phase;
-  } name_rules[MAX_NAME_RULES];
-
-  atomic_uint region_count, region_faults;
-  char first_region_fault[REASON_SIZE / 2];
-
-  atomic_uint unmatched_calls;
-  struct losses losses[SOURCE_COUNT];
-  _Atomic uint64_t threads_counted; /* a thread's reading takes it without the table's lock */
-  uint64_t threads_refused;
-  bool missed_a_name; /* which would have decided a thread's phase */
-
-  /* For sources that see the whole process: its reading at the end, and for each phase the threads
-   * that could not be read a last time. What those did since their last reading is in `other`. */
-  unsigned process_sources;
-  uint64_t process[MAX_SLOTS];
-  unsigned missed_threads[THREAD_PHASES];
-  /* For the others: how much of the process's CPU time was on threads that they counted. */
-  uint64_t process_cpu_time, counted_cpu_time;
-
-  struct histogram pauses[MAX_KINDS]; /* empty under simulation */
-  struct region regions[MAX_REGIONS];
-
-  size_t record_count; /* ever used */
-  struct thread_record records[MAX_THREADS];
-};
-
-/* NULL if there is no memory. */
+/* An empty one in private memory, or NULL if there is none. */
 struct ledger *ledger_create(void);
 
-static inline uint64_t *ledger_account(const struct ledger *ledger, struct thread_record *record,
-                                       unsigned account) {
-  return &record->accounts.cells[(size_t)account * ledger->plan.slot_count];
-}
+/* To be filled in before the start. */
+struct plan *ledger_plan(struct ledger *ledger);
 
-/* Reads the thread's counters, and adds what they have counted since the last time to `row`. */
-void ledger_read_and_charge(struct ledger *ledger, struct thread_record *record, uint64_t *row);
+/* Before the start in a forked child: takes over the parent's plan and its rules for threads. */
+void ledger_inherit(struct ledger *ledger, const struct ledger *parents);
 
-static inline void ledger_charge(struct ledger *ledger, struct thread_record *record,
-                                 uint64_t *row) {
-  if (record->working == 1U << SOURCE_SIM) /* which is never mixed with another */
-    (void)SIM_REQUEST(SIM_REQUEST_CHARGE, record->last, row);
-  else
-    ledger_read_and_charge(ledger, record, row);
-}
+/* Tells a monitor that the caller is in `init`. It may see its first samples before the start. */
+void journal_first_thread(struct journal *journal);
 
-/* The account that a thread is in, for as long as the kind of its collection is not known. */
-static inline papirts_phase record_phase(const struct thread_record *record) {
-  return record->depth > 0 ? PAPIRTS_PHASE_GC : record->phase;
-}
+/* Starts counting: the calling thread in init, and any others that exist as mutators. `journal` is
+ * that of a monitor which watches the process, or NULL. */
+void ledger_start(struct ledger *ledger, struct journal *journal);
 
-/* The same from outside the thread, or at its end, into the account that it is in. Returns a bit
- * for each source that cannot read another thread just now; its next reading makes up for that. */
-unsigned ledger_settle(struct ledger *ledger, struct thread_record *record, bool own_thread);
+/* Ends counting and settles every account. Returns the ledger to the first caller only. Without
+ * `closing` the counters are left open, and it is safe in a signal handler. */
+struct ledger *ledger_stop(bool closing);
 
-/* Under the table's lock, notes that a thread has no last reading from the sources with these bits.
- */
-void ledger_note_loss(struct ledger *ledger, const struct thread_record *record, unsigned lost);
+/* Whether the first thread has entered the mutator by a call. */
+bool ledger_program_started(const struct ledger *ledger);
 
-/* The CPU time that a thread has used since it got its record. */
-uint64_t ledger_cpu_time(const struct ledger *ledger, const struct thread_record *record);
-
-/* Adds `from` to `to`, or with a `sign` of -1 subtracts it. */
-void accounts_add(struct accounts *to, const struct accounts *from, int sign, unsigned slot_count);
-
-/* Adds what a thread has counted itself to `rows`, a row of slots for each phase. With `now`, its
- * counters are read first; a collection under way is then included, and stays uncharged. Returns
- * what ledger_settle does. */
-enum freshness { AS_CHARGED, READ_OWN, READ_OTHER };
-unsigned ledger_add_running(struct ledger *ledger, struct thread_record *record, enum freshness now,
-                            uint64_t *rows);
-
-/* Reads the sources that see the whole process into their slots. Returns a bit for each. */
-unsigned ledger_read_process(const struct ledger *ledger, uint64_t *slots);
+/* Whether every thread was read at the end. */
+bool ledger_is_finished(const struct ledger *ledger);
 
 #endif

@@ -2,7 +2,7 @@
 #ifndef PAPIRTS_LOCKING_H
 #define PAPIRTS_LOCKING_H
 
-#include "ledger/ledger.h"
+#include "ledger/records.h"
 
 #include <signal.h>
 

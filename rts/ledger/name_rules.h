@@ -2,7 +2,7 @@
 #ifndef PAPIRTS_NAME_RULES_H
 #define PAPIRTS_NAME_RULES_H
 
-#include "ledger/ledger.h"
+#include "ledger/records.h"
 
 enum { THREAD_NAME_SIZE = 32 };
 

@@ -1,5 +1,11 @@
-/* Pause, resume and reset. The counters and the accounts run on; what is to be left out is noted
- * beside them, and taken off in the tally, so a phase switch knows nothing of it. */
+/* Pause, resume and reset. The counters and the accounts run on, so that a phase switch knows
+ * nothing of pauses. What is to be left out is kept beside them, in `excluded`, and a snapshot
+ * shows the running counts less that.
+ *
+ * A pause leaves out the running counts at its end less those at its start. So pausing subtracts
+ * the running counts from `excluded`, and resuming adds them. In between, `excluded` is the
+ * negative of all that has been kept. A snapshot then needs only that, and a reset only has to
+ * clear it. */
 #include "ledger/journaling.h"
 #include "ledger/locking.h"
 #include "ledger/name_rules.h"
@@ -7,8 +13,19 @@
 
 #include <string.h>
 
-/* Holds every thread still, for the moment that this takes. `sign` is 1 to pause, -1 to resume. */
-static void turn(struct ledger *ledger, int sign) {
+/* Moves `excluded` by the running counts that are in no thread's accounts. */
+static void exclude_shared_counts(struct ledger *ledger, int sign) {
+  unsigned slot_count = ledger->plan.slot_count;
+  uint64_t process[MAX_SLOTS] = {0}, *gc = &ledger->excluded.cells[(size_t)PHASE_GC * slot_count];
+  ledger_read_process(ledger, process);
+  add_cells(ledger->excluded_process, process, sign, slot_count);
+  for (unsigned slot = 0; slot < slot_count; slot++)
+    gc[slot] += (uint64_t)sign * ledger->pending[slot];
+}
+
+/* Holds every record meanwhile, so that all threads are paused at one moment. */
+static void set_paused(struct ledger *ledger, bool paused) {
+  int sign = paused ? 1 : -1; /* a pause ends each open region, and resuming begins it again */
   bool held[MAX_THREADS];
   size_t count = ledger->record_count;
   unsigned slot_count = ledger->plan.slot_count, unread = 0;
@@ -22,21 +39,14 @@ static void turn(struct ledger *ledger, int sign) {
     unread |= held[i] ? 0 : ALL_SOURCES;
     accounts_add(&ledger->excluded, &record->accounts, -sign, slot_count);
     regions_suspend_thread(ledger, record, sign);
-    record->paused = sign > 0;
+    record->paused = paused;
   }
   regions_suspend_process(ledger, sign);
   for (int id = 0; id < SOURCE_COUNT; id++)
-    ledger->losses[id].unread_at_turn |= unread >> id & 1;
-
-  uint64_t process[MAX_SLOTS] = {0};
-  ledger_read_process(ledger, process);
-  for (unsigned slot = 0; slot < slot_count; slot++) {
-    ledger->excluded_process[slot] -= (uint64_t)sign * process[slot];
-    ledger->excluded.cells[PAPIRTS_PHASE_GC * slot_count + slot] -=
-        (uint64_t)sign * ledger->pending[slot];
-  }
-  journal_mark(ledger, sign > 0 ? ENTRY_PAUSE : ENTRY_RESUME);
-  ledger->paused = sign > 0;
+    ledger->losses[id].unread_at_pause |= unread >> id & 1;
+  exclude_shared_counts(ledger, -sign);
+  journal_mark(ledger, paused ? ENTRY_PAUSE : ENTRY_RESUME);
+  ledger->paused = paused;
   ledger->has_exclusions = true;
   for (size_t i = 0; i < count; i++)
     if (held[i])
@@ -45,16 +55,14 @@ static void turn(struct ledger *ledger, int sign) {
 
 static void pause_counting(struct ledger *ledger) {
   if (!ledger->paused)
-    turn(ledger, 1);
+    set_paused(ledger, true);
 }
 
 static void resume_counting(struct ledger *ledger) {
   if (ledger->paused)
-    turn(ledger, -1);
+    set_paused(ledger, false);
 }
 
-/* During a pause, `excluded` holds the negative of what has been counted, so clearing it forgets
- * that. */
 static void reset_counts(struct ledger *ledger) {
   bool was_paused = ledger->paused;
   pause_counting(ledger);

@@ -21,7 +21,7 @@ static void take_pending(struct ledger *ledger, struct thread_record *record, un
   for (unsigned slot = 0; slot < ledger->plan.slot_count; slot++) {
     uint64_t share = atomic_exchange(&ledger->pending[slot], 0);
     row[slot] += share;
-    record->lent[slot] -= share;
+    record->handed_on[slot] -= share;
   }
 }
 
@@ -40,7 +40,7 @@ static ALWAYS_INLINE void end_as_leader(struct ledger *ledger, struct thread_rec
   take_pending(ledger, record, kind);
   charge_account(ledger, record, FIRST_KIND_ACCOUNT + kind);
   uint64_t now = journal_time(ledger);
-  if (!ledger->plan.simulated && !record->paused)
+  if (plan_has_real_time(&ledger->plan) && !record->paused)
     histogram_add(&ledger->pauses[kind], now - record->pause_start);
   if (ledger->journal)
     journal_thread(ledger, record, ENTRY_COLLECTION, kind, now);
@@ -62,7 +62,7 @@ static void end_as_worker(struct ledger *ledger, struct thread_record *record) {
   ledger_charge(ledger, record, share);
   for (unsigned slot = 0; slot < ledger->plan.slot_count; slot++) {
     ledger->pending[slot] += share[slot];
-    record->lent[slot] += share[slot];
+    record->handed_on[slot] += share[slot];
   }
   ledger->has_pending = true;
   if (ledger->collections_open == 0) /* the leader has come and gone meanwhile */

@@ -1,7 +1,7 @@
 /* Readings: the running counts at one moment, and the counts between two. */
 #include "ledger/readings.h"
 
-#include "count/gaps.h"
+#include "count/judge.h"
 #include "count/scaling.h"
 #include "ledger/name_rules.h"
 #include "ledger/threads.h"
@@ -123,40 +123,41 @@ static uint64_t *slots_between(const papirts_reading *before, const papirts_read
   return slots;
 }
 
-static bool misses_a_thread(const struct planned_event *event, const papirts_reading *before,
-                            const papirts_reading *after, int phase, struct count count) {
-  bool missed = false;
+static unsigned threads_missed(const papirts_reading *before, const papirts_reading *after,
+                               int phase) {
+  unsigned missed = 0;
   for (int i = 0; i < THREAD_PHASES; i++)
     if (phase == PAPIRTS_ALL_PHASES || phase == i)
-      missed = missed || after->missed_threads[i] != before->missed_threads[i];
-  if (!missed || !(after->process_sources >> event->source & 1))
-    return false;
-  uint64_t process[MAX_SLOTS], threads[MAX_SLOTS];
-  return gap_matters(count,
-                     count_beyond(event, slots_between(before, after, PROCESS_ROW, process),
-                                  slots_between(before, after, PAPIRTS_ALL_PHASES, threads)));
+      missed += after->missed_threads[i] - before->missed_threads[i];
+  return missed;
 }
 
-static papirts_status judge(const struct planned_event *event, const papirts_reading *before,
-                            const papirts_reading *after, int phase, struct count count) {
-  uint64_t slots[MAX_SLOTS], so_far[MAX_SLOTS];
-  struct stretch stretch = {
-      .slots = slots_between(before, after, PAPIRTS_ALL_PHASES, slots),
+static papirts_count count_and_judge(struct planned_event event, const papirts_reading *before,
+                                     const papirts_reading *after, int phase) {
+  static const papirts_status public_statuses[STATUS_COUNT] = {
+      [STATUS_EXACT] = PAPIRTS_EXACT,
+      [STATUS_SCALED] = PAPIRTS_SCALED,
+      [STATUS_PARTIAL] = PAPIRTS_PARTIAL,
+      [STATUS_SIMULATED] = PAPIRTS_SIMULATED,
+      [STATUS_UNAVAILABLE] = PAPIRTS_UNAVAILABLE};
+  uint64_t counted[MAX_SLOTS], stretch[MAX_SLOTS], so_far[MAX_SLOTS], process[MAX_SLOTS];
+  struct evidence evidence = {
+      .counted = slots_between(before, after, phase, counted),
+      .part_count = 1,
+      .parts = {{.slots = counted, .missed_threads = threads_missed(before, after, phase)}},
+      .stretch = slots_between(before, after, PAPIRTS_ALL_PHASES, stretch),
       .so_far = slots_between(NULL, after, PAPIRTS_ALL_PHASES, so_far),
+      .losses.unreadable =
+          (before->incomplete | after->incomplete | after->unread) >> event.source & 1,
       .threads = after->threads,
       .cpu_time = after->cpu_time > before->cpu_time ? after->cpu_time - before->cpu_time : 0};
-  /* With a thread's earlier counts in `before`, the count would be too high. A counter that has
-   * never moved may not work at all. */
-  if (!count.known || before->unread >> event->source & 1 ||
-      (event->on_hardware && scaled_count(event, so_far).value == 0))
-    return PAPIRTS_UNAVAILABLE;
-  if ((before->incomplete | after->incomplete | after->unread) >> event->source & 1 ||
-      misses_a_thread(event, before, after, phase, count) ||
-      gaps_found(event, &stretch, &(struct report_event){.coverage = count.coverage}))
-    return count.value > 0 ? PAPIRTS_PARTIAL : PAPIRTS_UNAVAILABLE;
-  if (event->source == SOURCE_SIM)
-    return PAPIRTS_SIMULATED;
-  return count.coverage < 1 ? PAPIRTS_SCALED : PAPIRTS_EXACT;
+  mark_if_starved(after->plan, &event, so_far);
+  if (after->process_sources >> event.source & 1)
+    evidence.other =
+        count_beyond(&event, slots_between(before, after, PROCESS_ROW, process), stretch);
+  enum event_status status = judge(after->plan, &event, &evidence).status;
+  return (papirts_count){status == STATUS_UNAVAILABLE ? 0 : scaled_count(&event, counted).value,
+                         public_statuses[status]};
 }
 
 papirts_count papirts_count_between(const papirts_reading *before, const papirts_reading *after,
@@ -166,14 +167,10 @@ papirts_count papirts_count_between(const papirts_reading *before, const papirts
       before->serial > after->serial || phase < PAPIRTS_ALL_PHASES || phase > PAPIRTS_PHASE_EXIT)
     return unavailable;
   const struct planned_event *planned = plan_find_event(after->plan, name);
-  if (!planned)
+  /* With only a thread's earlier counts in `before`, the count would be too high. */
+  if (!planned || planned->source == SOURCE_NONE || before->unread >> planned->source & 1)
     return unavailable;
-  uint64_t slots[MAX_SLOTS];
-  struct planned_event event = *planned;
-  mark_if_starved(after->plan, &event, slots_between(NULL, after, PAPIRTS_ALL_PHASES, slots));
-  struct count count = scaled_count(&event, slots_between(before, after, phase, slots));
-  papirts_status status = judge(&event, before, after, phase, count);
-  return status == PAPIRTS_UNAVAILABLE ? unavailable : (papirts_count){count.value, status};
+  return count_and_judge(*planned, before, after, phase);
 }
 
 const char *papirts_event_name(size_t index) {

@@ -2,7 +2,7 @@
 #ifndef PAPIRTS_READINGS_H
 #define PAPIRTS_READINGS_H
 
-#include "ledger/ledger.h"
+#include "ledger/records.h"
 
 /* Under the table's lock, reads every thread and adds its counts to `rows`, a row for each phase.
  * Returns a bit for each source that could not read some thread just now, and has only its earlier

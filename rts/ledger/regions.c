@@ -82,39 +82,46 @@ void regions_suspend_thread(struct ledger *ledger, struct thread_record *record,
       add_thread(ledger, record, AS_CHARGED, &ledger->regions[record->open_regions[place]], sign);
 }
 
+static uint64_t *charged_to_all_threads(const struct ledger *ledger, uint64_t *rows) {
+  cleared_rows(ledger, rows);
+  for (size_t i = 0; i < ledger->record_count; i++)
+    ledger_add_charged(ledger, &ledger->records[i], rows);
+  return rows;
+}
+
 void regions_suspend_process(struct ledger *ledger, int sign) {
+  uint64_t rows[THREAD_PHASES * MAX_SLOTS];
   for (struct region *region = ledger->regions; region < ledger->regions + ledger->region_count;
-       region++) {
-    if (region->open == 0)
-      continue;
-    uint64_t rows[THREAD_PHASES * MAX_SLOTS];
-    cleared_rows(ledger, rows);
-    for (size_t i = 0; i < ledger->record_count; i++)
-      ledger_add_running(ledger, &ledger->records[i], AS_CHARGED, rows);
-    region_add(ledger, region, NULL, rows, sign);
-  }
+       region++)
+    if (region->open > 0)
+      region_add(ledger, region, NULL, charged_to_all_threads(ledger, rows), sign);
 }
 
 void regions_leave_all(struct ledger *ledger, struct thread_record *record) {
   record->regions_too_deep = 0;
   while (record->region_depth > 0) {
     unsigned place = record->region_depth - 1;
-    region_fault(ledger, ledger->regions[record->open_regions[place]].name,
-                 "was never ended, so it lasts to the end of its thread");
+    if (ledger->region_faults++ == 0)
+      TEXT_SET(ledger->first_region_fault, UNENDED_REGION_FORMAT,
+               ledger->regions[record->open_regions[place]].name, "its thread");
     leave(ledger, record, place, AS_CHARGED);
   }
 }
 
-void regions_leave_everywhere(struct ledger *ledger) {
-  for (size_t i = 0; i < ledger->record_count; i++)
-    regions_leave_all(ledger, &ledger->records[i]);
-  if (!ledger->paused)
-    regions_suspend_process(ledger, 1);
-  for (struct region *region = ledger->regions; region < ledger->regions + ledger->region_count;
-       region++) {
-    if (region->open > 0)
-      region_fault(ledger, region->name, "was never ended, so it lasts to the end of the run");
-    region->entries += region->open;
-    region->open = 0;
-  }
+void regions_visit_open(const struct ledger *ledger, region_visitor *visit, void *context) {
+  uint64_t rows[THREAD_PHASES * MAX_SLOTS];
+  for (const struct thread_record *record = ledger->records;
+       record < ledger->records + ledger->record_count; record++)
+    for (unsigned place = record->paused ? 0 : record->region_depth; place-- > 0;) {
+      uint16_t number = record->open_regions[place];
+      if (place_of(record, number, place) >= 0)
+        continue;
+      ledger_add_charged(ledger, record, cleared_rows(ledger, rows));
+      visit(&(struct open_region){number, &ledger->regions[number], record, rows}, context);
+    }
+  for (size_t number = 0; !ledger->paused && number < ledger->region_count; number++)
+    if (ledger->regions[number].open > 0)
+      visit(&(struct open_region){number, &ledger->regions[number], NULL,
+                                  charged_to_all_threads(ledger, rows)},
+            context);
 }

@@ -2,7 +2,7 @@
 #ifndef PAPIRTS_REGIONS_H
 #define PAPIRTS_REGIONS_H
 
-#include "ledger/ledger.h"
+#include "ledger/records.h"
 
 /* Notes a call that is wrong; the report tells of the first. */
 void region_fault(struct ledger *ledger, const char *name, const char *what);
@@ -27,8 +27,22 @@ void region_leave(struct ledger *ledger, struct thread_record *record, const str
 void regions_suspend_thread(struct ledger *ledger, struct thread_record *record, int sign);
 void regions_suspend_process(struct ledger *ledger, int sign);
 
-/* Ends the regions that a thread, or at the very end anyone, has left open. */
+/* Ends the regions that a thread has left open at its end. */
 void regions_leave_all(struct ledger *ledger, struct thread_record *record);
-void regions_leave_everywhere(struct ledger *ledger);
+
+/* Takes the region's name, and "its thread" or "the run". */
+#define UNENDED_REGION_FORMAT "region \"%.80s\" was never ended, so it lasts to the end of %s"
+
+/* A region that is counting, and the running counts that would end it. */
+struct open_region {
+  size_t number;
+  const struct region *region;
+  const struct thread_record *record; /* NULL for a region of the whole process */
+  const uint64_t *rows;
+};
+typedef void region_visitor(const struct open_region *open, void *context);
+
+/* Changes nothing. A thread's regions come innermost first. */
+void regions_visit_open(const struct ledger *ledger, region_visitor *visit, void *context);
 
 #endif

@@ -4,11 +4,8 @@
 
 #include "ledger/locking.h"
 
-/* Starts counting: the calling thread in init, and any others that exist as mutators. */
+/* The threads' part of ledger_start and ledger_stop. */
 void threads_start(struct ledger *ledger);
-
-/* Ends counting and settles every account. Returns the ledger to the first caller only. Without
- * `closing` the counters are left open, and it is safe in a signal handler. */
 struct ledger *threads_stop(bool closing);
 
 /* Gives the calling thread a record. NULL past MAX_THREADS, or if counting is off. */

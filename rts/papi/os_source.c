@@ -10,15 +10,6 @@
 /* Each costs a system call in every switch, so it is made only if an event needs it. */
 static bool needs_clock, needs_usage;
 
-uint64_t thread_cpu_time(int tid) {
-  /* The kernel's encoding of a thread's CPU clock; pthread_getcpuclockid needs a pthread_t. */
-  return read_clock((clockid_t)(~(unsigned)tid << 3 | 6));
-}
-
-uint64_t process_cpu_time(void) {
-  return read_clock(CLOCK_PROCESS_CPUTIME_ID);
-}
-
 static bool os_offer(const struct plan *plan, struct planned_event *event) {
   (void)plan;
   const struct way *way = catalogue_only_way(event->name, WAY_OS);
@@ -39,7 +30,10 @@ static void os_lay_out(struct plan *plan) {
     const struct way *way = catalogue_only_way(event->name, WAY_OS);
     for (size_t part = 0; part < way_part_count(way); part++)
       event_add_term(event, way, part, first + (unsigned)way->parts[part].code);
-    *(way->parts[0].code == OS_CPU_TIME ? &needs_clock : &needs_usage) = true;
+    if (way->parts[0].code == OS_CPU_TIME)
+      needs_clock = true;
+    else
+      needs_usage = true;
   }
 }
 

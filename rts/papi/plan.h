@@ -54,6 +54,11 @@ struct plan {
   } ranges[SOURCE_COUNT];
 };
 
+/* Whether the clock says anything of the program. Under simulation it times the simulator. */
+static inline bool plan_has_real_time(const struct plan *plan) {
+  return !plan->simulated;
+}
+
 /* Gives an event to a source, which will count it in this way. */
 void event_assign(struct planned_event *event, enum source_id source, const struct way *way);
 

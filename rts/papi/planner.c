@@ -9,8 +9,6 @@
 #include "papi/simulator.h"
 #include "papi/source.h"
 
-#include <errno.h>
-#include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
@@ -54,35 +52,19 @@ static bool wants_simulation(const struct options *options, struct sim_setup *se
                  (options->source == CHOICE_AUTO && !diagnose()->hardware_works));
 }
 
-/* Returns only if the program cannot be restarted, with the reason; or from outside, with NULL. */
-static const char *restart(const struct options *options, const struct sim_setup *setup,
-                           bool may_restart) {
-  static char problem[REASON_SIZE];
-  if (simulator_problem())
-    return simulator_problem();
-  if (!may_restart)
-    return "this program does not allow a restart under the simulator at this point; give the "
-           "flags on its command line, or have its host set PAPIRTS_MAY_RESTART";
-  if (options->planning == PLAN_OWN ||
-      (options->planning == PLAN_FROM_OUTSIDE && !getenv(SIMULATION_ANNOUNCED_VARIABLE)))
-    message("%s: simulating, which is about 2 to 10 times slower",
-            options->source == CHOICE_SIM ? "--papi-source=sim" : diagnose()->cause);
-  if (options->planning == PLAN_FROM_OUTSIDE)
-    return NULL;
-  simulator_restart(setup);
-  TEXT_SET(problem, "the program cannot be restarted under the simulator (%s)", strerror(errno));
-  return problem;
-}
-
-void planner_restart_if_needed(const struct options *options) {
+bool planner_needs_restart(const struct options *options, struct sim_setup *setup) {
   char error[REASON_SIZE];
-  struct sim_setup setup;
-  if (simulator_running(&setup) || !wants_simulation(options, &setup))
-    return;
+  if (simulator_running(setup) || !wants_simulation(options, setup) || simulator_problem())
+    return false;
   for (size_t i = 0; i < options->event_count; i++)
     if (!check_name(options->events[i].name, options, error))
-      return;
-  restart(options, &setup, true);
+      return false;
+  return true;
+}
+
+void planner_announce_simulation(const struct options *options) {
+  message("%s: simulating, which is about 2 to 10 times slower",
+          options->source == CHOICE_SIM ? "--papi-source=sim" : diagnose()->cause);
 }
 
 /* PAPI counts one core type only, and its state is the program's if that uses it too. It cannot
@@ -234,7 +216,8 @@ static bool check_named_source(const struct plan *plan, enum source_choice choic
               culprit->name, culprit->reason);
 }
 
-bool planner_make(struct plan *plan, const struct options *options, bool may_restart, char *error) {
+bool planner_make(struct plan *plan, const struct options *options, const char *why_not_restarted,
+                  char *error) {
   plan->planning = options->planning;
   plan->count_kernel = options->count_kernel;
   plan->sample = options->sample;
@@ -256,7 +239,7 @@ bool planner_make(struct plan *plan, const struct options *options, bool may_res
   const char *not_simulated = NULL;
   struct sim_setup setup;
   if (!plan->simulated && wants_simulation(options, &setup)) {
-    not_simulated = restart(options, &setup, may_restart);
+    not_simulated = simulator_problem() ? simulator_problem() : why_not_restarted;
     plan->simulated = !not_simulated;
     plan->simulation = setup;
   }

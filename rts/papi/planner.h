@@ -4,15 +4,21 @@
 
 #include "papi/plan.h"
 
+/* Whether the flags are valid, and call for a simulator that could run this program and does not
+ * yet. If so, `setup` is what to start it with. */
+bool planner_needs_restart(const struct options *options, struct sim_setup *setup);
+
 /* papirts bench announces a simulation once, and sets this so that each papirts run does not. */
 #define SIMULATION_ANNOUNCED_VARIABLE "PAPIRTS_SIMULATION_ANNOUNCED"
 
-/* Makes the plan, or gives the cause in `error`. If the events call for simulation and
- * `may_restart` allows it, this restarts the program instead of returning. */
-bool planner_make(struct plan *plan, const struct options *options, bool may_restart, char *error);
+/* Tells the user that the run will be simulated, and why. */
+void planner_announce_simulation(const struct options *options);
 
-/* Only the restart, if the events call for one. */
-void planner_restart_if_needed(const struct options *options);
+/* Makes the plan, or gives the cause in `error`. Events that need a restart are refused, with
+ * `why_not_restarted`. If that is NULL they are planned as they would be after it, for a caller
+ * that plans on behalf of another process. */
+bool planner_make(struct plan *plan, const struct options *options, const char *why_not_restarted,
+                  char *error);
 
 /* Finds the source that measures one event alone, as `choice` allows. */
 bool planner_measure(const struct plan *plan, struct planned_event *event,

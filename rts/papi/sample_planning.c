@@ -47,9 +47,13 @@ static bool plan_simulated(const struct plan *plan, const struct planned_event *
   if (request->has_domain && request->in_kernel)
     return FAIL(request->problem, "the simulator does not see the kernel; give KERNEL as 0");
   request->in_kernel = false;
-  for (size_t i = 0; i < event->term_count; i++)
-    *(event->terms[i].negative ? &request->subtracted : &request->added) |=
-        1U << (event->terms[i].slot - plan->ranges[SOURCE_SIM].first);
+  for (size_t i = 0; i < event->term_count; i++) {
+    unsigned counter = event->terms[i].slot - plan->ranges[SOURCE_SIM].first;
+    if (event->terms[i].negative)
+      request->subtracted |= 1U << counter;
+    else
+      request->added |= 1U << counter;
+  }
   request->way = SAMPLE_SIMULATED;
   return true;
 }

@@ -50,6 +50,7 @@ static bool sim_read_process(uint64_t *slots) {
 }
 
 const struct source sim_source = {.name = "sim",
+                                  .is_simulated = true,
                                   .counts_from_birth = true,
                                   .offer = sim_offer,
                                   .lay_out = sim_lay_out,

@@ -1,87 +1,27 @@
-/* Restarts the program under the simulator, and hides from it that this happened. The tool is run
- * directly, not through the valgrind command, whose wrapper scripts change the environment. */
+/* Asks whether the simulator runs this process, and whether it could. */
 #include "papi/simulator.h"
 
+#include "base/environment.h"
 #include "base/message.h"
 #include "base/paths.h"
-#include "flags/geometry.h"
-#include "protocol/sim_request.h"
 
-#include <errno.h>
-#include <fcntl.h>
 #include <limits.h>
-#include <stdio.h>
-#include <stdlib.h>
-#include <string.h>
 #include <sys/auxv.h>
-#include <sys/param.h>
-#include <sys/prctl.h>
-#include <sys/resource.h>
 #include <unistd.h>
 
-#define TOOL_FILE "papirts-amd64-linux"
 #define VALGRIND_FILE "vgpreload_core-amd64-linux.so"
-
-/* What Valgrind changes crosses the restart in variables with this prefix. */
-#define SAVED "PAPIRTS_SAVED_"
-static const char *const changed_variables[] = {"LD_PRELOAD", "VALGRIND_LIB", "VALGRIND_LAUNCHER"};
-
-static char **process_argv;
-static bool was_restarted;
 
 /* Present in programs built with a sanitizer. */
 extern void sanitizer_runtime(void) __asm__("__sanitizer_print_stack_trace")
     __attribute__((weak, visibility("default")));
 
-/* These work on environ itself, because a program may have its own getenv, putenv and unsetenv:
- * those of bash change nothing before its main. */
-static char **find_entry(const char *name) {
-  for (char **entry = environ; entry && *entry; entry++)
-    if (starts_with(*entry, name) && (*entry)[strlen(name)] == '=')
-      return entry;
-  return NULL;
-}
-
-static char *value_of(const char *name) {
-  char **entry = find_entry(name);
-  return entry ? *entry + strlen(name) + 1 : NULL;
-}
-
-static void remove_entry(char **entry) {
-  for (; entry && *entry; entry++)
-    entry[0] = entry[1];
-}
-
-static void restore_variable(const char *name) {
-  char saved_name[64];
-  TEXT_SET(saved_name, SAVED "%s", name);
-  char **saved = find_entry(saved_name), **changed = find_entry(name);
-  if (saved) /* which ends with NAME=VALUE */
-    *(changed ? changed : saved) = *saved + strlen(SAVED);
-  if (changed)
-    remove_entry(saved ? saved : changed);
-}
-
-/* Runs before the program's own constructors. glibc passes them the arguments of main. */
-__attribute__((constructor(101))) static void undo_restart(int argc, char **argv) {
-  process_argv = argv;
-  char *name = value_of(SAVED "ARGV0");
-  if (!name || argc < 1 || !RUNNING_ON_VALGRIND || getauxval(AT_SECURE))
-    return;
-  was_restarted = true;
-  argv[0] = program_invocation_name = name;
-  program_invocation_short_name = basename(name);
-  const char *thread_name = value_of(SAVED "THREAD_NAME");
-  if (thread_name)
-    prctl(PR_SET_NAME, thread_name);
-  remove_entry(find_entry(SAVED "ARGV0"));
-  remove_entry(find_entry(SAVED "THREAD_NAME"));
-  for (size_t i = 0; i < COUNT_OF(changed_variables); i++)
-    restore_variable(changed_variables[i]);
+/* 0 if no simulator answers. */
+static uint64_t protocol_version(struct sim_setup *setup) {
+  return SIM_REQUEST(SIM_REQUEST_SETUP, setup, 0);
 }
 
 bool simulator_running(struct sim_setup *setup) {
-  return SIM_REQUEST(SIM_REQUEST_SETUP, setup, 0) == SIM_PROTOCOL_VERSION;
+  return protocol_version(setup) == SIM_PROTOCOL_VERSION;
 }
 
 static bool installed(const char *file, int mode) {
@@ -101,15 +41,15 @@ const char *simulator_problem(void) {
     return "a setuid program cannot be simulated; run a copy without that bit";
   if (sanitizer_runtime)
     return "a program built with a sanitizer cannot be simulated; build it without";
-  if (was_restarted)
+  if (protocol_version(&(struct sim_setup){0}) != 0)
     return "the simulator is from another version of papirts; link the program again";
   if (RUNNING_ON_VALGRIND)
     return "the program runs under another Valgrind tool; run it without";
-  const char *temporary = value_of("TMPDIR");
+  const char *temporary = environment_value("TMPDIR");
   temporary = temporary && temporary[0] ? temporary : "/tmp";
   if (access(temporary, W_OK | X_OK) != 0)
     TEXT_SET(problem, "Valgrind cannot write to %s; set TMPDIR to a folder that it can", temporary);
-  else if (!installed(TOOL_FILE, X_OK))
+  else if (!installed(SIMULATOR_FILE, X_OK))
     TEXT_SET(problem,
              "the simulator is not in %s; install valgrind and papirts, or set PAPIRTS_LIBEXEC",
              libexec_folder());
@@ -118,95 +58,4 @@ const char *simulator_problem(void) {
   else
     return NULL;
   return problem;
-}
-
-/* A vector of allocated strings, with room for all that will be added. */
-struct words {
-  char **all;
-  size_t count;
-  bool failed;
-};
-
-#define ADD(words, ...)                                                                            \
-  ((words)->failed |= asprintf(&(words)->all[(words)->count++], __VA_ARGS__) < 0)
-
-static struct words words_with_room(char *const *others) {
-  size_t room = 32;
-  while (*others++)
-    room++;
-  return (struct words){.all = calloc(room, sizeof(char *))};
-}
-
-static void words_free(struct words *words) {
-  for (size_t i = 0; words->all && i < words->count && !words->failed; i++)
-    free(words->all[i]);
-  free(words->all);
-}
-
-static void build_command(struct words *command, const struct sim_setup *setup,
-                          const char *executable) {
-  static const char *const fixed[] = {"valgrind",
-                                      "--tool=papirts",
-                                      "-q",
-                                      "--command-line-only=yes",
-                                      "--vgdb=no",
-                                      "--max-threads=1100",
-                                      "--run-libc-freeres=no",
-                                      "--run-cxx-freeres=no"};
-  for (size_t i = 0; i < COUNT_OF(fixed); i++)
-    ADD(command, "%s", fixed[i]);
-  if (fcntl(STDERR_FILENO, F_GETFD) < 0) /* Valgrind would refuse to start */
-    ADD(command, "--log-fd=-1");
-  struct rlimit stack; /* Valgrind would stop at 16 MiB */
-  if (getrlimit(RLIMIT_STACK, &stack) == 0)
-    ADD(command, "--main-stacksize=%llu", MIN((unsigned long long)stack.rlim_cur, 1ULL << 30));
-  ADD(command, "--models=%llu", setup->models);
-  for (int level = 0; level < SIM_CACHE_LEVELS; level++)
-    ADD(command, "--%s=%llu,%llu,%llu", cache_level_names[level], setup->caches[level].bytes,
-        setup->caches[level].ways, setup->caches[level].line_bytes);
-  ADD(command, "%s", executable);
-  for (char **argument = process_argv + 1; *argument; argument++)
-    ADD(command, "%s", *argument);
-}
-
-static void build_environment(struct words *environment, const char *tool) {
-  bool has_folder = false;
-  for (char **entry = environ; *entry; entry++) {
-    if (starts_with(*entry, "VALGRIND_LIB=")) { /* replaced in place, to keep the order */
-      ADD(environment, "VALGRIND_LIB=%s", libexec_folder());
-      has_folder = true;
-    } else if (!starts_with(*entry, "VALGRIND_LAUNCHER=") && !starts_with(*entry, SAVED)) {
-      ADD(environment, "%s", *entry);
-    }
-  }
-  if (!has_folder)
-    ADD(environment, "VALGRIND_LIB=%s", libexec_folder());
-  ADD(environment, "VALGRIND_LAUNCHER=%s", tool);
-  for (size_t i = 0; i < COUNT_OF(changed_variables); i++)
-    if (value_of(changed_variables[i]))
-      ADD(environment, SAVED "%s=%s", changed_variables[i], value_of(changed_variables[i]));
-  char thread_name[16] = "";
-  prctl(PR_GET_NAME, thread_name);
-  ADD(environment, SAVED "THREAD_NAME=%s", thread_name);
-  ADD(environment, SAVED "ARGV0=%s", process_argv[0]);
-}
-
-void simulator_restart(const struct sim_setup *setup) {
-  char tool[PATH_MAX], executable[PATH_MAX];
-  TEXT_SET(tool, "%s/" TOOL_FILE, libexec_folder());
-  errno = EINVAL;
-  if (!process_argv || !process_argv[0] || !realpath("/proc/self/exe", executable) ||
-      access(executable, R_OK) != 0)
-    return;
-  struct words command = words_with_room(process_argv), environment = words_with_room(environ);
-  if (command.all && environment.all) {
-    build_command(&command, setup, executable);
-    build_environment(&environment, tool);
-    if (!command.failed && !environment.failed)
-      execve(tool, command.all, environment.all);
-  }
-  int error = errno;
-  words_free(&command);
-  words_free(&environment);
-  errno = error;
 }

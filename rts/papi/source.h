@@ -2,12 +2,9 @@
 #ifndef PAPIRTS_SOURCE_H
 #define PAPIRTS_SOURCE_H
 
+#include "base/clock.h"
 #include "papi/descriptors.h"
 #include "papi/plan.h"
-
-#include <sys/param.h>
-#include <sys/resource.h>
-#include <time.h>
 
 /* For what stands between a hook and a read. A system call empties the CPU's predictor of returns,
  * so each frame that is open then costs a misprediction. */
@@ -29,6 +26,7 @@ struct thread_counters {
 
 struct source {
   const char *name;
+  bool is_simulated;
   bool counts_from_birth; /* a reading covers the thread's whole life, not only since `open` */
 
   /* Planning. `offer` takes an event if it can be counted alone, or else says why not. `lay_out`
@@ -49,27 +47,8 @@ struct source {
 extern const struct source os_source, papi_source, perf_source, sim_source;
 extern const struct source *const sources[SOURCE_COUNT];
 
-/* In nanoseconds, or 0 if there is no such clock. */
-static inline uint64_t read_clock(clockid_t clock) {
-  struct timespec time;
-  if (clock_gettime(clock, &time) != 0)
-    return 0;
-  /* A thread that has not run yet must not look like one that has ended. */
-  return MAX((uint64_t)time.tv_sec * 1000000000U + (uint64_t)time.tv_nsec, 1);
-}
-
-static inline uint64_t cpu_time_in(const struct rusage *usage) {
-  return (uint64_t)(usage->ru_utime.tv_sec + usage->ru_stime.tv_sec) * 1000000000U +
-         (uint64_t)(usage->ru_utime.tv_usec + usage->ru_stime.tv_usec) * 1000U;
-}
-
-/* A thread's CPU time so far (0: this thread's), or 0 if it has ended. */
-uint64_t thread_cpu_time(int tid);
-uint64_t process_cpu_time(void);
-
 /* The os source's slots for another process: all but the CPU time from its usage, or all from /proc
  * before it is reaped. There, the context switches are those of its first thread. */
-struct rusage;
 void os_slots_from_usage(const struct rusage *usage, uint64_t *slots);
 bool os_read_ended_process(int pid, uint64_t *slots);
 

@@ -1,12 +1,8 @@
-/* Counts this process into its slot of the launcher's shared memory. */
+/* Counts this process into its area of the launcher's shared memory. */
 #include "preload/attach.h"
 
-#include "ledger/footprint.h"
-#include "ledger/journaling.h"
-#include "ledger/threads.h"
-#include "papi/planner.h"
+#include "session/counting.h"
 #include "session/launch.h"
-#include "session/monitoring.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -19,8 +15,8 @@
 
 static char launch_path[64];
 static struct launch *launch; /* NULL if this process is not to be counted */
-static struct slot *slot;
-static size_t slot_index;
+static struct process_area *area;
+static size_t area_index;
 static struct process_identity identity;
 
 static void *map_shared(off_t offset, size_t size) {
@@ -40,8 +36,8 @@ static bool is_first_process(void) {
   return launch->pids[0] == getpid();
 }
 
-/* A process keeps its slot across exec, and starts afresh: a wrapper is not the program. */
-static struct slot *take_slot(bool may_add) {
+/* A process keeps its area across exec, and starts afresh: a wrapper is not the program. */
+static struct process_area *take_area(bool may_add) {
   size_t count = MIN(launch->process_count, MAX_PROCESSES), index = count;
   while (index > 0 && launch->pids[index - 1] != getpid())
     index--;
@@ -50,11 +46,11 @@ static struct slot *take_slot(bool may_add) {
   else if (!may_add || (index = launch->process_count++) >= MAX_PROCESSES)
     return NULL;
   launch->pids[index] = getpid();
-  struct slot *taken = map_shared(slot_offset(index), sizeof *taken);
-  slot_index = index;
+  struct process_area *taken = map_shared(area_offset(index), area_size());
+  area_index = index;
   if (taken) {
     monitor_stop(&taken->journal, JOURNAL_DISCARDED);
-    madvise(taken, sizeof *taken, MADV_REMOVE);
+    madvise(taken, area_size(), MADV_REMOVE);
   }
   return taken;
 }
@@ -73,22 +69,22 @@ bool attach_to_launch(char **argv, bool has_runtime) {
   TEXT_SET(launch_path, "%s", path ? path : "");
   launch = map_shared(0, sizeof *launch);
   if (launch &&
-      (launch->slot_size != sizeof *slot || !(is_first_process() || launch->follows_children)))
+      (launch->area_size != area_size() || !(is_first_process() || launch->follows_children)))
     launch = NULL;
   if (!launch)
     return false;
-  identity.has_runtime = has_runtime;
+  identity.host.is_split = has_runtime;
   note_arguments(argv);
-  slot = take_slot(has_runtime);
-  return slot && (has_runtime || (is_first_process() && launch->counts_inside));
+  area = take_area(has_runtime);
+  return area && (has_runtime || (is_first_process() && launch->counts_inside));
 }
 
 void attach_give_totals(const char *note) {
-  if (!slot)
+  if (!area)
     return;
-  identity.has_runtime = slot->journal.is_split = false;
-  TEXT_SET(identity.host_note, "%s", note);
-  slot->identity = identity;
+  identity.host.is_split = area->journal.is_split = false;
+  TEXT_SET(identity.host.note, "%s", note);
+  area->identity = identity;
 }
 
 static void get_the_counters(void) {
@@ -100,84 +96,55 @@ static void get_the_counters(void) {
     usleep(200);
 }
 
-static uint64_t childrens_cpu_time(void) {
-  struct rusage usage = {0};
-  getrusage(RUSAGE_CHILDREN, &usage);
-  return cpu_time_in(&usage);
-}
-
-static void start_monitor(void) {
+static void start_counting(void) {
   bool is_first = is_first_process();
   char(*files)[PATH_MAX] = is_first ? launch->options.files : launch->childrens_files;
   struct monitor_task task = {.program = is_first ? launch->program : basename(identity.arguments),
                               .folder = launch->folder,
                               .profile_file = files[OUTPUT_PROFILE],
                               .trace_file = files[OUTPUT_TRACE],
-                              .is_split = identity.has_runtime,
-                              .kind_label = identity.kind_label,
-                              .journal = &slot->journal,
-                              .descriptor = open(launch_path, O_RDWR | O_CLOEXEC),
-                              .offset = slot_offset(slot_index)};
-  for (size_t kind = 0; kind < MAX_KINDS; kind++)
-    task.kind_names[kind] = identity.kind_names[kind];
-  uint64_t before = childrens_cpu_time();
-  monitor_start(&slot->ledger, &task);
-  if (is_first)
-    launch->starters_cpu_time += childrens_cpu_time() - before;
-  journal_rules(&slot->ledger);
+                              .host = &identity.host,
+                              .journal = &area->journal,
+                              .descriptor = monitor_is_wanted(&launch->options)
+                                                ? open(launch_path, O_RDWR | O_CLOEXEC)
+                                                : -1,
+                              .offset = area_offset(area_index),
+                              .starters_cpu_time = is_first ? &launch->starters_cpu_time : NULL};
+  area->identity = identity;
+  counting_start(area_ledger(area), &task);
+  area->state = AREA_COUNTING;
 }
 
-static void start_counting(void) {
-  slot->identity = identity;
-  if (monitor_is_wanted(&launch->options))
-    start_monitor();
-  threads_start(&slot->ledger);
-  footprint_measure(&slot->ledger);
-  journal_begin(&slot->ledger);
-  slot->state = SLOT_COUNTING;
-}
-
-/* A child that goes on running the runtime gets a slot of its own. PAPI does not survive a fork. */
+/* A child that goes on running the runtime gets an area of its own. PAPI does not survive a fork.
+ */
 static void follow_fork(void) {
   int program_errno = errno;
-  struct slot *parents = slot;
-  slot = parents && parents->state == SLOT_COUNTING &&
-                 parents->ledger.plan.ranges[SOURCE_PAPI].count == 0
-             ? take_slot(true)
+  struct process_area *parents = area;
+  area = parents && parents->state == AREA_COUNTING &&
+                 ledger_plan(area_ledger(parents))->ranges[SOURCE_PAPI].count == 0
+             ? take_area(true)
              : NULL;
-  if (slot) {
-    slot->ledger.plan = parents->ledger.plan;
-    slot->ledger.name_rule_count = parents->ledger.name_rule_count;
-    memcpy(slot->ledger.name_rules, parents->ledger.name_rules, sizeof slot->ledger.name_rules);
+  if (area) {
+    ledger_inherit(area_ledger(area), area_ledger(parents));
     start_counting();
     papirts_phase_set(PAPIRTS_PHASE_MUTATOR);
   }
   errno = program_errno;
 }
 
-static void note_host(const papirts_config *config) {
-#define NOTE(field) TEXT_SET(identity.field, "%s", config->field ? config->field : "")
-  NOTE(host_name);
-  NOTE(host_version);
-  NOTE(host_note);
-  NOTE(kind_label);
-  for (size_t kind = 0; config->kind_names && kind < MAX_KINDS && config->kind_names[kind]; kind++)
-    NOTE(kind_names[kind]);
-}
-
 /* NOLINTNEXTLINE(readability-non-const-parameter): papirts.h declares it. */
 int papirts_init(int *argc, char ***argv, const papirts_config *config) {
   (void)argc, (void)argv;
   char error[REASON_SIZE];
-  note_host(config);
+  host_identify(&identity.host, config);
   get_the_counters();
-  if (!planner_make(&slot->ledger.plan, &launch->options, true, error)) {
+  if (!counting_plan(area_ledger(area), &launch->options, true, error)) {
     message("%s", error);
     return PAPIRTS_ERROR;
   }
   (void)atexit(papirts_finish);
   start_counting();
-  if (launch->follows_children && identity.has_runtime)
+  if (launch->follows_children && identity.host.is_split)
     pthread_atfork(NULL, NULL, follow_fork);
   if (!(config->options & PAPIRTS_STAY_IN_INIT))
     papirts_phase_set(PAPIRTS_PHASE_MUTATOR);
@@ -185,7 +152,7 @@ int papirts_init(int *argc, char ***argv, const papirts_config *config) {
 }
 
 void papirts_finish(void) {
-  threads_stop(false);
+  ledger_stop(false);
 }
 
 __attribute__((visibility("default"))) handover_function papirts_preload_hand_over;
@@ -193,11 +160,11 @@ __attribute__((visibility("default"))) handover_function papirts_preload_hand_ov
 const char *papirts_preload_hand_over(void) {
   if (!launch || !(is_first_process() || launch->follows_children))
     return NULL;
-  if (slot)
-    monitor_stop(&slot->journal, JOURNAL_DISCARDED);
-  threads_stop(true);
+  if (area)
+    monitor_stop(&area->journal, JOURNAL_DISCARDED);
+  ledger_stop(true);
   get_the_counters();
-  if (slot && (is_first_process() || slot->state == SLOT_COUNTING))
-    slot->state = SLOT_HANDED_OVER;
+  if (area && (is_first_process() || area->state == AREA_COUNTING))
+    area->state = AREA_HANDED_OVER;
   return launch->linked_flags[!is_first_process()];
 }

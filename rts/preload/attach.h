@@ -1,5 +1,5 @@
-/* The preloaded library's side of a launch. It stands in for lifecycle.c: the flags come from the
- * launcher, and the launcher writes the reports. */
+/* The preloaded library's side of a launch. It stands in for session/linked.c: the flags come from
+ * the launcher, and the launcher writes the reports. */
 #ifndef PAPIRTS_ATTACH_H
 #define PAPIRTS_ATTACH_H
 

@@ -1,5 +1,5 @@
 /* A mark on a process that exec takes off and death does not. By it the launcher knows whether the
- * counts in a slot are those of the last program that the process became. */
+ * counts in an area are those of the last program that the process became. */
 #ifndef PAPIRTS_EXEC_MARK_H
 #define PAPIRTS_EXEC_MARK_H
 

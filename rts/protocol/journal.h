@@ -2,8 +2,8 @@
  * which samples it, names addresses, and writes the profile and the trace; so none of that work,
  * and none of its descriptors or libraries, is in the program.
  *
- * A statically linked program may be older than the installed monitor. With any change to this
- * layout, change the version, and have the monitor go on reading the earlier ones. */
+ * Raise the version with any change to this layout. The monitor refuses every other, and a program
+ * that holds another release's static library is told to link again. */
 #ifndef PAPIRTS_JOURNAL_H
 #define PAPIRTS_JOURNAL_H
 
@@ -14,7 +14,7 @@
 #include <pthread.h>
 #include <stdatomic.h>
 
-enum { JOURNAL_VERSION = 1, JOURNAL_RING_WORDS = 1 << 19 };
+enum { JOURNAL_VERSION = 2, JOURNAL_RING_WORDS = 1 << 19 };
 
 enum journal_state {
   JOURNAL_UNUSED,
@@ -85,7 +85,10 @@ struct journal {
   /* From the monitor, for the report. */
   bool is_complete;
   uint32_t warning_count;
-  char warnings[4][PROFILE_TEXT_SIZE];
+  struct journal_warning {
+    bool is_lost_file;
+    char text[PROFILE_TEXT_SIZE];
+  } warnings[4];
   struct profile profile;
 };
 

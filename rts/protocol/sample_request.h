@@ -26,7 +26,4 @@ struct sample_request {
   uint32_t added, subtracted; /* a bit for each enum sim_counter */
 };
 
-/* Reads EVENT[:PERIOD[:UNITMASK[:KERNEL[:USER]]]], or gives the cause in `error`. */
-bool sample_request_parse(struct sample_request *request, const char *text, char *error);
-
 #endif

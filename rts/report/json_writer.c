@@ -51,6 +51,8 @@ static json_t *event_json(const struct report_event *event) {
                              "reason", json_text(event->reason[0] ? event->reason : NULL), "source",
                              event->source, "native", json_text(event->native), "caveat",
                              event->caveat, "unit", event->unit, "domain", event->domain);
+  if (event->reason_code != REASON_NONE)
+    json_put(object, "reason-code", json_string(reason_names[event->reason_code]));
   if ((event->status == STATUS_SCALED || event->status == STATUS_PARTIAL) && event->coverage > 0)
     json_put(object, "coverage", json_real(event->coverage));
   if (event->status != STATUS_UNAVAILABLE)

@@ -10,8 +10,10 @@
 #include <string.h>
 #include <unistd.h>
 
-static bool (*const writers[OUTPUT_KINDS])(const struct report *, FILE *) = {
-    [OUTPUT_SUMMARY] = report_write_summary, [OUTPUT_JSON] = report_write_json};
+/* NULL for what the monitor writes. */
+#define WRITER(kind, writer, flag, help) [OUTPUT_##kind] = (writer),
+static report_writer *const writers[OUTPUT_KINDS] = {[OUTPUT_SUMMARY] = report_write_summary,
+                                                     REPORT_FORMATS(WRITER)};
 
 bool output_path(char *path, const char *pattern, const struct report *report, char *error) {
   path[0] = '\0';

@@ -5,11 +5,7 @@
 #include <stdio.h>
 #include <string.h>
 
-const char *const phase_names[PHASE_COUNT] = {"init",          "mutator", "sync", "gc",
-                                              "concurrent-gc", "exit",    "other"};
 const char *const pause_names[PAUSE_FIGURES] = {"p50", "p99", "max"};
-const char *const status_names[STATUS_COUNT] = {"exact", "scaled", "partial", "simulated",
-                                                "unavailable"};
 
 bool report_is_split(const struct report *report) {
   return strcmp(report->host.name, NO_HOST) != 0;

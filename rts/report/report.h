@@ -4,6 +4,7 @@
 #define PAPIRTS_REPORT_H
 
 #include "base/message.h"
+#include "count/reason.h"
 #include "flags/options.h"
 #include "protocol/profile.h"
 
@@ -16,45 +17,17 @@ enum { REPORT_VERSION = 1, MAX_WARNINGS = 8 };
 /* The host's name in a report that has totals only. */
 #define NO_HOST "none"
 
-/* The first six are those of papirts_phase. */
-enum report_phase {
-  PHASE_INIT,
-  PHASE_MUTATOR,
-  PHASE_SYNC,
-  PHASE_GC,
-  PHASE_CONCURRENT_GC,
-  PHASE_EXIT,
-  PHASE_OTHER,
-  PHASE_COUNT
-};
-
-enum event_status {
-  STATUS_EXACT,
-  STATUS_SCALED,
-  STATUS_PARTIAL,
-  STATUS_SIMULATED,
-  STATUS_UNAVAILABLE,
-  STATUS_COUNT
-};
-
 enum pause_figure { PAUSE_MEDIAN, PAUSE_99, PAUSE_MAXIMUM, PAUSE_FIGURES };
 
 extern const char *const pause_names[PAUSE_FIGURES];
-extern const char *const phase_names[PHASE_COUNT];
-extern const char *const status_names[STATUS_COUNT];
-
-struct count {
-  bool known;
-  uint64_t value;  /* 0 if not known */
-  double coverage; /* the share of the time for which it was on a counter */
-};
 
 struct report_event {
   const char *name;
   enum event_status status;
-  char reason[REASON_SIZE]; /* for scaled, partial and unavailable */
-  double coverage;          /* the share of the run that was counted; 0 if that is not known */
-  double switch_cost;       /* what one phase switch adds */
+  enum reason_code reason_code; /* REASON_NONE in a stored report that has only the words */
+  char reason[REASON_SIZE];     /* for scaled, partial and unavailable */
+  double coverage;              /* the share of the run that was counted; 0 if that is not known */
+  double switch_cost;           /* what one phase switch adds */
   const char *source, *native, *caveat, *unit, *domain;
   const char *per, *rate_name; /* the event that it is a rate of, and what that rate is called */
 };

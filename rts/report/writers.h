@@ -6,9 +6,13 @@
 
 #include <stdio.h>
 
-/* Each returns false if it ran out of memory. */
-bool report_write_summary(const struct report *report, FILE *stream);
-bool report_write_json(const struct report *report, FILE *stream);
+/* Writes the report in one format. Returns false if it ran out of memory. */
+typedef bool report_writer(const struct report *report, FILE *stream);
+
+report_writer report_write_summary;
+#define DECLARE_WRITER(kind, writer, flag, help) report_writer writer;
+REPORT_FORMATS(DECLARE_WRITER)
+#undef DECLARE_WRITER
 
 /* What follows the summary's tables. The first needs a profile. */
 void report_write_profile(const struct report *report, FILE *stream);

@@ -1,19 +1,19 @@
-/* The memory that `papirts run` shares with the processes that it counts: a header, then a slot for
- * each process. The counts live there, so they outlast a process however it ends. It is a sparse
- * file of the launcher's, opened through /proc, so the program inherits no descriptor. */
+/* The memory that `papirts run` shares with the processes that it counts: a header, then an area
+ * for each process. The counts live there, so they outlast a process however it ends. It is a
+ * sparse file of the launcher's, opened through /proc, so the program inherits no descriptor. */
 #ifndef PAPIRTS_LAUNCH_H
 #define PAPIRTS_LAUNCH_H
 
 #include "ledger/ledger.h"
 #include "protocol/handover.h"
-#include "protocol/journal.h"
+#include "session/host.h"
 
 #include <sys/types.h>
 
-enum { MAX_PROCESSES = 4096, SLOT_ALIGNMENT = 1 << 16 };
+enum { MAX_PROCESSES = 4096, AREA_ALIGNMENT = 1 << 16 };
 
 struct launch {
-  size_t slot_size; /* first, to tell a library from another build */
+  size_t area_size; /* first, to tell a library from another build */
   pid_t launcher;
   bool follows_children;
   struct options options;
@@ -32,24 +32,32 @@ struct launch {
   _Atomic pid_t pids[MAX_PROCESSES];
 };
 
-enum slot_state { SLOT_EMPTY, SLOT_COUNTING, SLOT_HANDED_OVER };
+enum area_state { AREA_EMPTY, AREA_COUNTING, AREA_HANDED_OVER };
 
-struct slot {
-  struct journal journal; /* first, since the monitor maps it alone */
-  enum slot_state state;
-  struct process_identity {
-    bool has_runtime;
-    char host_name[32], host_version[64], host_note[REASON_SIZE], kind_label[32];
-    char kind_names[MAX_KINDS][32];
-    char arguments[8192]; /* each ends with a NUL; as many as fit */
-    size_t argument_count;
-  } identity;
-  struct ledger ledger;
+struct process_identity {
+  struct host_identity host;
+  char arguments[8192]; /* each ends with a NUL; as many as fit */
+  size_t argument_count;
 };
 
-static inline off_t slot_offset(size_t index) {
-  size_t header = (sizeof(struct launch) / SLOT_ALIGNMENT + 1) * SLOT_ALIGNMENT;
-  return (off_t)(header + index * (sizeof(struct slot) / SLOT_ALIGNMENT + 1) * SLOT_ALIGNMENT);
+struct process_area {
+  struct journal journal; /* first, since the monitor maps it alone */
+  enum area_state state;
+  struct process_identity identity;
+  _Alignas(64) unsigned char ledger[];
+};
+
+static inline size_t area_size(void) {
+  return sizeof(struct process_area) + ledger_size();
+}
+
+static inline struct ledger *area_ledger(struct process_area *area) {
+  return (struct ledger *)area->ledger;
+}
+
+static inline off_t area_offset(size_t index) {
+  size_t header = (sizeof(struct launch) / AREA_ALIGNMENT + 1) * AREA_ALIGNMENT;
+  return (off_t)(header + index * (area_size() / AREA_ALIGNMENT + 1) * AREA_ALIGNMENT);
 }
 
 #endif

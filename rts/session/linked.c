@@ -1,17 +1,12 @@
-/* papirts_init and papirts_finish: from the flags to open counters, and from those to reports. */
+/* The session of a program that is linked with papirts: it reads its own flags, and has both the
+ * counting half and the reporting half. */
 #include "flags/arguments.h"
 #include "flags/flags.h"
-#include "ledger/footprint.h"
-#include "ledger/journaling.h"
-#include "ledger/regions.h"
-#include "ledger/threads.h"
 #include "papi/listing.h"
-#include "papi/planner.h"
 #include "protocol/handover.h"
-#include "report/output.h"
-#include "session/monitoring.h"
-#include "tally/identity.h"
-#include "tally/tally.h"
+#include "session/counting.h"
+#include "session/reporting.h"
+#include "session/restart.h"
 
 #include <dlfcn.h>
 #include <errno.h>
@@ -21,6 +16,7 @@
 #include <string.h>
 #include <sys/auxv.h>
 #include <sys/param.h>
+#include <unistd.h>
 
 enum { BAD_USAGE_STATUS = 2, EXIT_STATUS_MASK = 0xFF };
 
@@ -31,8 +27,8 @@ static const struct linked_note linked_note
  * often the more of it there is. */
 static struct run {
   struct options options;
-  struct report report;
-  struct outputs outputs;
+  struct host_identity host;
+  struct reporting reporting;
   struct journal *journal;
 } * run;
 
@@ -56,28 +52,6 @@ static bool check_file_policy(const papirts_config *config, char *error) {
   return true;
 }
 
-/* Everything that can be found wrong before a restart. */
-static bool prepare_report(const papirts_config *config, char *const *argv, char *error) {
-  identify_program(&run->report, argv);
-  identify_host(&run->report, config);
-  identify_machine(&run->report);
-  run->outputs.host_stream = config->summary_stream;
-  return check_file_policy(config, error) &&
-         outputs_prepare(&run->outputs, &run->options, &run->report, error);
-}
-
-static void start_monitor(struct ledger *ledger, const papirts_config *config) {
-  struct monitor_task task = {.program = run->report.program.name,
-                              .folder = ".",
-                              .profile_file = run->options.files[OUTPUT_PROFILE],
-                              .trace_file = run->options.files[OUTPUT_TRACE],
-                              .is_split = true,
-                              .kind_label = config->kind_label};
-  for (size_t kind = 0; config->kind_names && kind < MAX_KINDS && config->kind_names[kind]; kind++)
-    task.kind_names[kind] = config->kind_names[kind];
-  run->journal = monitor_start(ledger, &task);
-}
-
 static void finish_at_exit(int status, void *unused) {
   (void)unused;
   papirts_exiting(status & EXIT_STATUS_MASK);
@@ -93,20 +67,26 @@ static void stay_loaded(void) {
 }
 
 static bool start_counting(const papirts_config *config, char *const *argv, char *error) {
-  if (!prepare_report(config, argv, error))
+  host_identify(&run->host, config);
+  run->host.is_split = true;
+  run->reporting.outputs.host_stream = config->summary_stream;
+  /* Everything that can be found wrong is, before a restart. */
+  if (!check_file_policy(config, error) ||
+      !reporting_prepare(&run->reporting, &run->options, argv, getpid(), error))
     return false;
   struct ledger *ledger = ledger_create();
   if (!ledger)
     return FAIL(error, "there is no memory for the counts (%s)", strerror(errno));
-  if (!planner_make(&ledger->plan, &run->options, config->options & PAPIRTS_MAY_RESTART, error))
+  if (!counting_plan(ledger, &run->options, config->options & PAPIRTS_MAY_RESTART, error))
     return false;
   stay_loaded();
   (void)on_exit(finish_at_exit, NULL);
-  if (monitor_is_wanted(&run->options))
-    start_monitor(ledger, config);
-  threads_start(ledger);
-  footprint_measure(ledger);
-  journal_begin(ledger);
+  run->journal = counting_start(
+      ledger, &(struct monitor_task){.program = run->reporting.report.program.name,
+                                     .folder = ".",
+                                     .profile_file = run->options.files[OUTPUT_PROFILE],
+                                     .trace_file = run->options.files[OUTPUT_TRACE],
+                                     .host = &run->host});
   if (!(config->options & PAPIRTS_STAY_IN_INIT))
     papirts_phase_set(PAPIRTS_PHASE_MUTATOR);
   return true;
@@ -190,33 +170,29 @@ void papirts_prepare(int argc, char **argv, const papirts_config *given) {
   options_init(&early);
   if (arguments_read(&early, &config, argv ? argc : 0, argv, NULL, error) && !early.help &&
       !early.list && options_complete(&early))
-    planner_restart_if_needed(&early);
+    restart_if_needed(&early);
   errno = program_errno;
 }
 
 void papirts_exiting(int status) {
   if (!papirts_counting())
     return;
-  run->report.program.has_exited = status >= 0;
-  run->report.program.exit_status = status & EXIT_STATUS_MASK;
-  run->report.program.signal = status < 0 && status > -NSIG ? -status : 0;
+  struct report *report = &run->reporting.report;
+  report->program.has_exited = status >= 0;
+  report->program.exit_status = status & EXIT_STATUS_MASK;
+  report->program.signal = status < 0 && status > -NSIG ? -status : 0;
 }
 
 void papirts_finish(void) {
   int program_errno = errno;
-  struct ledger *ledger = threads_stop(true);
+  struct ledger *ledger = ledger_stop(true);
   if (ledger) {
-    regions_leave_everywhere(ledger); /* while the trace can still have their slices */
-    monitor_stop(run->journal, ledger->program_started ? JOURNAL_ENDED : JOURNAL_DISCARDED);
-  }
-  /* A runtime that exits before the program starts, over a bad flag say, must not put a report of
-   * nothing in place of an earlier one. */
-  if (ledger && ledger->program_started) {
-    locale_t program_locale = use_plain_numbers();
-    tally(ledger, &run->report);
-    monitor_report(run->journal, &run->report);
-    outputs_write(&run->outputs, &run->report);
-    restore_locale(program_locale);
+    /* A runtime that exits before the program starts, over a bad flag say, must not put a report of
+     * nothing in place of an earlier one. */
+    bool has_started = ledger_program_started(ledger);
+    monitor_stop(run->journal, has_started ? JOURNAL_ENDED : JOURNAL_DISCARDED);
+    if (has_started && reporting_tally(&run->reporting, ledger, run->journal, &run->host))
+      reporting_write(&run->reporting);
   }
   errno = program_errno;
 }

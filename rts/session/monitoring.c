@@ -2,8 +2,10 @@
  * no child, no signal and no descriptor. */
 #include "session/monitoring.h"
 
+#include "base/clock.h"
 #include "base/paths.h"
-#include "ledger/journaling.h"
+#include "count/count.h"
+#include "ledger/ledger.h"
 #include "protocol/handover.h"
 
 #include <errno.h>
@@ -54,7 +56,7 @@ static void describe(struct journal *journal, const struct plan *plan,
   journal->version = JOURNAL_VERSION;
   journal->pid = getpid();
   journal->simulated = plan->simulated;
-  journal->is_split = task->is_split;
+  journal->is_split = task->host->is_split;
   journal->sample = plan->sample;
   TEXT_SET(journal->program, "%s", task->program);
   TEXT_SET(journal->folder, "%s", task->folder);
@@ -63,11 +65,11 @@ static void describe(struct journal *journal, const struct plan *plan,
   TEXT_SET(journal->profile.event, "%s", plan->sample.event);
   TEXT_SET(journal->profile.reason, "%s", plan->sample.problem);
   for (int kind = 0; kind < MAX_KINDS; kind++) {
-    const char *label = task->kind_label, *name = task->kind_names[kind];
-    if (name && name[0])
+    const char *label = task->host->kind_label, *name = task->host->kind_names[kind];
+    if (name[0])
       TEXT_SET(journal->kind_names[kind], "%s", name);
     else
-      TEXT_SET(journal->kind_names[kind], "%s %d", label && label[0] ? label : "kind", kind);
+      TEXT_SET(journal->kind_names[kind], "%s %d", label[0] ? label : "kind", kind);
   }
   if (task->trace_file[0])
     describe_events(journal, plan);
@@ -148,8 +150,7 @@ static struct journal *create_journal(int *descriptor) {
   return memory == MAP_FAILED ? NULL : memory;
 }
 
-static void watch(struct ledger *ledger, struct journal *journal, struct start *start,
-                  off_t offset) {
+static void watch(struct journal *journal, struct start *start, off_t offset) {
   char *reason = journal->profile.reason;
   TEXT_SET(start->path, "%s/papirts-monitor", libexec_folder());
   /* So that a switch takes no page fault; and now, so that these faults are not sampled. */
@@ -171,15 +172,17 @@ static void watch(struct ledger *ledger, struct journal *journal, struct start *
   }
   if (reason[0])
     message("%s cannot be sampled: %s", journal->sample.event, reason);
-  ledger->journal = journal;
 }
 
-struct journal *monitor_start(struct ledger *ledger, const struct monitor_task *task) {
+struct journal *monitor_start(const struct plan *plan, const struct monitor_task *task) {
   struct start start = {.journal = task->journal ? task->descriptor : -1};
   struct journal *journal = task->journal ? task->journal : create_journal(&start.journal);
   if (journal) {
-    describe(journal, &ledger->plan, task);
-    watch(ledger, journal, &start, task->offset);
+    describe(journal, plan, task);
+    uint64_t before = childrens_cpu_time();
+    watch(journal, &start, task->offset);
+    if (task->starters_cpu_time)
+      *task->starters_cpu_time += childrens_cpu_time() - before;
   } else {
     int error = errno;
     if (start.journal >= 0)
@@ -199,21 +202,4 @@ void monitor_stop(struct journal *journal, enum journal_state how) {
   int result = pthread_mutex_timedlock(&journal->busy, &deadline);
   if (result == 0 || result == EOWNERDEAD)
     pthread_mutex_unlock(&journal->busy);
-}
-
-void monitor_report(struct journal *journal, struct report *report) {
-  static const char unfinished[] = "papirts's monitor process ended or stalled before it was done";
-  if (!journal || journal->version == 0)
-    return;
-  if (journal->state != JOURNAL_UNUSED && !journal->is_complete) {
-    TEXT_SET(journal->profile.reason, "%s", unfinished);
-    message("no profile or trace was written: %s", unfinished);
-  }
-  if (journal->profile.event[0])
-    report->profile = &journal->profile;
-  for (uint32_t i = 0; i < journal->warning_count; i++) {
-    report_warn(report, "%s", journal->warnings[i]);
-    if (starts_with(journal->warnings[i], "cannot write")) /* there may be no report to say so */
-      message("%s", journal->warnings[i]);
-  }
 }

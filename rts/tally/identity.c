@@ -14,7 +14,7 @@ static const char *copy(const char *text) {
   return text ? strdup(text) : NULL;
 }
 
-void identify_program(struct report *report, char *const *argv) {
+void identify_program(struct report *report, char *const *argv, long pid) {
   size_t count = 0;
   while (argv[count])
     count++;
@@ -23,18 +23,7 @@ void identify_program(struct report *report, char *const *argv) {
     copies[i] = copy(argv[i]);
   report->program.argv = copies;
   report->program.name = copy(basename(count > 0 ? argv[0] : program_invocation_name));
-  report->program.pid = getpid();
-}
-
-void identify_host(struct report *report, const papirts_config *config) {
-  static const char *const numbers[MAX_KINDS] = {"0", "1", "2", "3", "4", "5", "6", "7+"};
-  report->host.name = copy(config->host_name ? config->host_name : "embedded");
-  report->host.version = copy(config->host_version);
-  report->host.note = copy(config->host_note);
-  report->host.kind_label = copy(config->kind_label);
-  const char *const *name = config->kind_names;
-  for (size_t kind = 0; kind < MAX_KINDS; kind++)
-    report->kind_names[kind] = name && *name ? copy(*name++) : numbers[kind];
+  report->program.pid = pid;
 }
 
 static bool read_cache_file(int index, const char *file, char *text, size_t size) {

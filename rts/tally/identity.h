@@ -1,13 +1,11 @@
-/* What a report says about the program, its host and the machine. */
+/* What a report says about the program and the machine. */
 #ifndef PAPIRTS_IDENTITY_H
 #define PAPIRTS_IDENTITY_H
 
-#include "papirts.h"
 #include "report/report.h"
 
-/* These copy their arguments, and the copies last as long as the process. */
-void identify_program(struct report *report, char *const *argv);
-void identify_host(struct report *report, const papirts_config *config);
+/* This copies its arguments, and the copies last as long as the process. */
+void identify_program(struct report *report, char *const *argv, long pid);
 void identify_machine(struct report *report);
 
 #endif

@@ -1,74 +1,18 @@
-/* Adds up the threads' accounts and the regions into the counts of a report. */
+/* Turns the slots of a snapshot into counts, and has each event judged. */
 #include "tally/tally.h"
 
 #include "count/scaling.h"
-#include "ledger/regions.h"
-#include "tally/verdict.h"
+#include "papi/source.h"
+#include "tally/warnings.h"
 
 #include <stdlib.h>
 #include <string.h>
 #include <sys/param.h>
 
-static void add_row(uint64_t *to, const uint64_t *from, unsigned count) {
-  for (unsigned slot = 0; slot < count; slot++)
-    to[slot] += from[slot];
-}
-
-static struct report_account *account_in_report(struct report *report, unsigned account) {
-  return account < FIRST_KIND_ACCOUNT ? &report->phases[account]
-                                      : &report->kinds[account - FIRST_KIND_ACCOUNT];
-}
-
-/* All threads' accounts, less what was paused or reset away. */
-static void add_threads(struct ledger *ledger, struct sums *sums, struct report *report) {
-  unsigned slot_count = ledger->plan.slot_count;
-  struct accounts *all = &sums->accounts;
-  for (size_t i = 0; i < ledger->record_count && !ledger->paused; i++)
-    accounts_add(all, &ledger->records[i].accounts, 1, slot_count);
-  for (unsigned slot = 0; slot < slot_count; slot++) {
-    all->cells[PAPIRTS_PHASE_GC * slot_count + slot] += ledger->paused ? 0 : ledger->pending[slot];
-    sums->process[slot] =
-        (ledger->paused ? 0 : ledger->process[slot]) - ledger->excluded_process[slot];
-  }
-  accounts_add(all, &ledger->excluded, -1, slot_count);
-
-  for (unsigned account = 0; account < ACCOUNTS; account++) {
-    add_row(sums->slots[account], &all->cells[(size_t)account * slot_count], slot_count);
-    add_row(sums->all, sums->slots[account], slot_count);
-    account_in_report(report, account)->entries = all->entries[account];
-    account_in_report(report, account)->switches = all->switches[account];
-  }
-  report->bytes_allocated = all->bytes_allocated;
-  for (size_t kind = 0; kind < MAX_KINDS; kind++)
-    report->kinds[kind].bytes_copied = all->bytes_copied[kind];
-}
-
-static void add_whole_run(struct ledger *ledger, struct sums *sums) {
-  unsigned slot_count = ledger->plan.slot_count;
-  for (unsigned slot = 0; slot < slot_count; slot++)
-    sums->whole_run[slot] = ledger->pending[slot];
-  for (size_t i = 0; i < ledger->record_count; i++)
-    for (unsigned account = 0; account < ACCOUNTS; account++)
-      add_row(sums->whole_run, ledger_account(ledger, &ledger->records[i], account), slot_count);
-}
-
-/* Makes gc the sum of its kinds and of the work without a kind. If there was only one kind of
- * collection, that work belongs to it. */
-static void add_kinds(struct sums *sums, struct report *report, unsigned slot_count) {
-  struct report_account *gc = &report->phases[PHASE_GC];
-  size_t kinds_seen = 0, last_seen = 0;
-  for (size_t kind = 0; kind < MAX_KINDS; kind++) {
-    add_row(sums->slots[PHASE_GC], sums->slots[FIRST_KIND_ACCOUNT + kind], slot_count);
-    gc->entries += report->kinds[kind].entries;
-    gc->switches += report->kinds[kind].switches;
-    gc->bytes_copied += report->kinds[kind].bytes_copied;
-    if (report->kinds[kind].entries > 0) {
-      kinds_seen++;
-      last_seen = kind;
-    }
-  }
-  if (kinds_seen == 1)
-    memcpy(sums->slots[FIRST_KIND_ACCOUNT + last_seen], sums->slots[PHASE_GC], sizeof sums->all);
+static void copy_tallies(struct report_account *to, const struct snapshot_account *from) {
+  to->entries = from->entries;
+  to->switches = from->switches;
+  to->bytes_copied = from->bytes_copied;
 }
 
 static void set_pauses(struct report_account *account, const struct histogram *histogram) {
@@ -77,19 +21,30 @@ static void set_pauses(struct report_account *account, const struct histogram *h
     account->pauses[figure] = histogram_percentile(histogram, percents[figure]);
 }
 
-static void tally_pauses(const struct ledger *ledger, struct sums *sums, struct report *report) {
+/* All that does not depend on an event. */
+static void lay_out(const struct snapshot *snapshot, struct report *report) {
+  for (size_t phase = 0; phase < THREAD_PHASES; phase++)
+    copy_tallies(&report->phases[phase], &snapshot->phases[phase]);
   for (size_t kind = 0; kind < MAX_KINDS; kind++) {
-    set_pauses(&report->kinds[kind], &ledger->pauses[kind]);
-    histogram_merge(&sums->pauses, &ledger->pauses[kind]);
+    copy_tallies(&report->kinds[kind], &snapshot->kinds[kind]);
+    set_pauses(&report->kinds[kind], &snapshot->pauses[kind]);
   }
-  set_pauses(&report->phases[PHASE_GC], &sums->pauses);
-}
+  set_pauses(&report->phases[PHASE_GC], &snapshot->all_pauses);
+  report->bytes_allocated = snapshot->bytes_allocated;
+  report->threads = snapshot->threads;
+  report->event_count = snapshot->plan.event_count;
+  report->simulated = snapshot->plan.simulated;
+  memcpy(report->simulated_caches, snapshot->plan.simulation.caches,
+         sizeof report->simulated_caches);
 
-static struct count count_other(const struct ledger *ledger, const struct planned_event *event,
-                                const struct sums *sums) {
-  if (event->source == SOURCE_NONE || !(ledger->process_sources >> event->source & 1))
-    return (struct count){0};
-  return count_beyond(event, sums->process, sums->all);
+  size_t count = snapshot->region_count;
+  report->regions = count > 0 ? calloc(count, sizeof *report->regions) : NULL;
+  report->region_count = report->regions ? count : 0;
+  for (size_t number = 0; number < report->region_count; number++) {
+    report->regions[number].name = snapshot->regions[number].name;
+    report->regions[number].whole_process = snapshot->regions[number].whole_process;
+    report->regions[number].entries = snapshot->regions[number].entries;
+  }
 }
 
 static void describe(const struct planned_event *event, struct report_event *reported) {
@@ -106,88 +61,120 @@ static void describe(const struct planned_event *event, struct report_event *rep
   reported->rate_name = known ? known->rate_name : NULL;
 }
 
+static struct evidence gather_evidence(const struct snapshot *snapshot,
+                                       const struct planned_event *event) {
+  struct evidence evidence = {.counted = snapshot->all_phases,
+                              .part_count = THREAD_PHASES,
+                              .stretch = snapshot->whole_run,
+                              .so_far = snapshot->whole_run,
+                              .missed_a_name = snapshot->missed_a_name,
+                              .threads = snapshot->threads,
+                              .cpu_time = snapshot->counted_cpu_time};
+  for (enum report_phase phase = 0; phase < PHASE_OTHER; phase++)
+    evidence.parts[phase] = (struct evidence_part){phase, snapshot->phases[phase].slots,
+                                                   snapshot->missed_threads[phase]};
+  if (event->source == SOURCE_NONE)
+    return evidence;
+  bool sees_process = snapshot->process_sources >> event->source & 1;
+  if (sees_process)
+    evidence.other = count_beyond(event, snapshot->process, snapshot->all_phases);
+  else
+    evidence.process_time = snapshot->process_cpu_time;
+  evidence.losses = snapshot->losses[event->source];
+  /* What the only thread of a process did last can be learnt after its end. */
+  evidence.ended_unread = !snapshot->finished && !(sees_process && snapshot->threads <= 1);
+  return evidence;
+}
+
+static void set_verdict(struct report_event *reported, struct verdict verdict) {
+  reported->status = verdict.status;
+  reported->coverage = verdict.coverage;
+  reported->reason_code = verdict.reason.code;
+  reason_put_in_words(&verdict.reason, reported->reason);
+}
+
 /* What was not counted is not 0: where counts are missing, a zero says nothing. */
-static void withhold(struct count *count, enum event_status status) {
-  if (status == STATUS_UNAVAILABLE || (status == STATUS_PARTIAL && count->value == 0))
-    *count = (struct count){0};
+static struct count shown(struct count count, enum event_status status) {
+  bool says_nothing =
+      status == STATUS_UNAVAILABLE || (status == STATUS_PARTIAL && count.value == 0);
+  return says_nothing ? (struct count){0} : count;
 }
 
-static void estimate_footprint(const struct ledger *ledger, size_t index, struct report *report) {
-  const struct planned_event *event = &ledger->plan.events[index];
-  double costs[2];
-  for (int in_pause = 0; in_pause < 2; in_pause++)
-    costs[in_pause] = (double)scaled_count(event, ledger->switch_costs[in_pause]).value /
-                      (FOOTPRINT_SWITCHES + in_pause);
-  report->events[index].switch_cost = (costs[0] + costs[1]) / 2;
-  for (unsigned number = 0; number < ACCOUNTS; number++) {
-    struct report_account *account = account_in_report(report, number);
-    double cost = costs[number == PAPIRTS_PHASE_GC || number >= FIRST_KIND_ACCOUNT];
-    account->footprint[index] =
-        MIN((uint64_t)(cost * (double)account->switches), account->counts[index].value);
-    report->total.footprint[index] += number < FIRST_KIND_ACCOUNT ? account->footprint[index] : 0;
-  }
+/* If all collections were of one kind, the collector's work without a kind belongs to it too. */
+static const uint64_t *slots_of_kind(const struct snapshot *snapshot, size_t kind) {
+  for (size_t other = 0; other < MAX_KINDS; other++)
+    if ((snapshot->kinds[other].entries > 0) != (other == kind))
+      return snapshot->kinds[kind].slots;
+  return snapshot->phases[PHASE_GC].slots;
 }
 
-static void tally_event(const struct ledger *ledger, const struct sums *sums, size_t index,
-                        struct report *report) {
-  const struct planned_event *event = &ledger->plan.events[index];
-  struct report_event *reported = &report->events[index];
-  for (unsigned account = 0; account < ACCOUNTS; account++)
-    account_in_report(report, account)->counts[index] = scaled_count(event, sums->slots[account]);
-  report->phases[PHASE_OTHER].counts[index] = count_other(ledger, event, sums);
-  describe(event, reported);
-  verdict_on_event(ledger, index, report);
-
-  struct count *total = &report->total.counts[index];
-  *total = (struct count){true, 0, scaled_count(event, sums->all).coverage};
+static void fill_in_counts(const struct snapshot *snapshot, const struct planned_event *event,
+                           size_t index, struct count other, struct report *report) {
+  enum event_status status = report->events[index].status;
+  struct count total = {true, 0, scaled_count(event, snapshot->all_phases).coverage};
   for (size_t phase = 0; phase < PHASE_COUNT; phase++) {
-    withhold(&report->phases[phase].counts[index], reported->status);
-    total->value += report->phases[phase].counts[index].value;
+    struct count count =
+        phase == PHASE_OTHER ? other : scaled_count(event, snapshot->phases[phase].slots);
+    report->phases[phase].counts[index] = shown(count, status);
+    total.value += count.value;
   }
+  report->total.counts[index] = shown(total, status);
   for (size_t kind = 0; kind < MAX_KINDS; kind++)
-    withhold(&report->kinds[kind].counts[index], reported->status);
-  withhold(total, reported->status);
-  estimate_footprint(ledger, index, report);
+    report->kinds[kind].counts[index] =
+        shown(scaled_count(event, slots_of_kind(snapshot, kind)), status);
+  for (size_t number = 0; number < report->region_count; number++)
+    for (size_t phase = 0; phase < THREAD_PHASES; phase++)
+      report->regions[number].phases[phase].counts[index] =
+          shown(scaled_count(event, snapshot->regions[number].slots[phase]), status);
 }
 
-static void tally_regions(struct ledger *ledger, struct report *report) {
-  size_t count = ledger->region_count;
-  report->regions = count > 0 ? calloc(count, sizeof *report->regions) : NULL;
-  report->region_count = report->regions ? count : 0;
-  regions_leave_everywhere(ledger);
-  for (size_t number = 0; number < report->region_count; number++) {
-    const struct region *region = &ledger->regions[number];
-    struct report_region *reported = &report->regions[number];
-    reported->name = region->name;
-    reported->whole_process = region->whole_process;
-    reported->entries = region->entries;
-    for (size_t phase = 0; phase < THREAD_PHASES; phase++) {
-      uint64_t slots[MAX_SLOTS] = {0};
-      for (size_t slot = 0; slot < ledger->plan.slot_count; slot++)
-        slots[slot] = region->cells[phase * ledger->plan.slot_count + slot];
-      for (size_t i = 0; i < report->event_count; i++) {
-        reported->phases[phase].counts[i] = scaled_count(&ledger->plan.events[i], slots);
-        withhold(&reported->phases[phase].counts[i], report->events[i].status);
-      }
-    }
-  }
+static double cost_of_one(const struct planned_event *event, const struct switch_cost *cost) {
+  return cost->switches > 0 ? (double)scaled_count(event, cost->slots).value / cost->switches : 0;
 }
 
-void tally(struct ledger *ledger, struct report *report) {
-  struct sums *sums = memset(&ledger->sums, 0, sizeof *sums);
-  add_threads(ledger, sums, report);
-  add_whole_run(ledger, sums);
-  add_kinds(sums, report, ledger->plan.slot_count);
-  for (size_t i = 0; i < ledger->plan.event_count; i++)
-    mark_if_starved(&ledger->plan, &ledger->plan.events[i], sums->all);
-  tally_pauses(ledger, sums, report);
-  report->event_count = ledger->plan.event_count;
-  for (size_t i = 0; i < report->event_count; i++)
-    tally_event(ledger, sums, i, report);
-  report->threads = ledger->threads_counted;
-  report->simulated = ledger->plan.simulated;
-  memcpy(report->simulated_caches, ledger->plan.simulation.caches, sizeof report->simulated_caches);
-  tally_regions(ledger, report);
-  verdict_on_regions(ledger, report);
-  verdict_on_run(ledger, report);
+static uint64_t set_footprint(struct report_account *account, size_t index, double cost) {
+  return account->footprint[index] =
+             MIN((uint64_t)(cost * (double)account->switches), account->counts[index].value);
+}
+
+static void estimate_footprint(const struct snapshot *snapshot, const struct planned_event *event,
+                               size_t index, struct report *report) {
+  double outside = cost_of_one(event, &snapshot->cost_outside_pauses);
+  double inside = cost_of_one(event, &snapshot->cost_in_pauses);
+  report->events[index].switch_cost = (outside + inside) / 2;
+  for (size_t phase = 0; phase < THREAD_PHASES; phase++)
+    report->total.footprint[index] +=
+        set_footprint(&report->phases[phase], index, phase == PHASE_GC ? inside : outside);
+  for (size_t kind = 0; kind < MAX_KINDS; kind++)
+    set_footprint(&report->kinds[kind], index, inside);
+}
+
+static void tally_event(const struct snapshot *snapshot, size_t index, struct report *report) {
+  describe(&snapshot->plan.events[index], &report->events[index]);
+  struct planned_event event = snapshot->plan.events[index];
+  mark_if_starved(&snapshot->plan, &event, snapshot->all_phases);
+  struct evidence evidence = gather_evidence(snapshot, &event);
+  set_verdict(&report->events[index], judge(&snapshot->plan, &event, &evidence));
+  fill_in_counts(snapshot, &event, index, evidence.other, report);
+  estimate_footprint(snapshot, &event, index, report);
+}
+
+void tally(const struct snapshot *snapshot, struct report *report) {
+  lay_out(snapshot, report);
+  for (size_t index = 0; index < report->event_count; index++)
+    tally_event(snapshot, index, report);
+  withhold_flawed_regions(snapshot, report);
+  warn_about_run(snapshot, report);
+}
+
+void tally_totals_only(struct report *report) {
+  memset(report->phases, 0, sizeof report->phases);
+  memcpy(report->phases[PHASE_OTHER].counts, report->total.counts, sizeof report->total.counts);
+}
+
+void tally_mark_partial(struct report *report, enum reason_code code) {
+  for (struct report_event *event = report->events; event < report->events + report->event_count;
+       event++)
+    if (event->status != STATUS_UNAVAILABLE && event->status != STATUS_PARTIAL)
+      set_verdict(event, (struct verdict){STATUS_PARTIAL, {.code = code}, 0});
 }

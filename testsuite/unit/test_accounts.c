@@ -1,12 +1,12 @@
 /* The phase accounts, over a scripted getrusage: random calls on several threads are checked
- * against a model, and scaling against worked examples. */
+ * against a model, and snapshots against known counts. */
 #include "unit.h"
 
-#include "count/scaling.h"
 #include "flags/arguments.h"
 #include "flags/flags.h"
-#include "ledger/threads.h"
+#include "ledger/ledger.h"
 #include "papi/planner.h"
+#include "papirts.h"
 #include "tally/tally.h"
 
 #include <pthread.h>
@@ -28,7 +28,7 @@ static void fault(long count) {
   process_faults += count;
 }
 
-static void start(void) {
+static struct ledger *start(void) {
   static struct options options;
   char error[REASON_SIZE];
   struct ledger *ledger = ledger_create();
@@ -36,16 +36,25 @@ static void start(void) {
   process_faults = 0;
   options_init(&options);
   assert_true(arguments_read_words(&options, "-a+minor-faults", error));
-  assert_true(planner_make(&ledger->plan, &options, false, error));
-  threads_start(ledger);
+  assert_true(planner_make(ledger_plan(ledger), &options, NULL, error));
+  ledger_start(ledger, NULL);
   papirts_threads_adopt("", PAPIRTS_PHASE_EXIT); /* a sanitizer's own thread, if there is one */
+  return ledger;
+}
+
+static const struct report *report_of(const struct ledger *ledger) {
+  static struct report report;
+  static struct snapshot *snapshot;
+  free(snapshot);
+  free(report.regions);
+  memset(&report, 0, sizeof report);
+  snapshot = snapshot_take(ledger);
+  tally(snapshot, &report);
+  return &report;
 }
 
 static const struct report *finish(void) {
-  static struct report report;
-  memset(&report, 0, sizeof report);
-  tally(threads_stop(true), &report);
-  return &report;
+  return report_of(ledger_stop(true));
 }
 
 struct model {
@@ -148,37 +157,66 @@ static void finishing_while_other_threads_switch_is_safe(void **state) {
   assert_in_range(report->phases[PHASE_GC].entries, 1000, collections_done);
 }
 
-static const struct planned_event multiplexed = {
-    .source = SOURCE_PERF, .term_count = 1, .terms = {{2, false}}, .clock_count = 1, .clocks = {0}};
-
-static void a_count_is_scaled_by_its_own_times_without_overflow(void **state) {
-  (void)state;
-  struct count count = scaled_count(&multiplexed, (uint64_t[]){4000, 1000, 25});
-  assert_int_equal(count.value, 100);
-  assert_float_equal(count.coverage, 0.25, 1e-6);
-  uint64_t month = 2592000000000000; /* in nanoseconds */
-  assert_int_equal(scaled_count(&multiplexed, (uint64_t[]){3 * month, month, 4 * month + 1}).value,
-                   12 * month + 3);
+static uint64_t in_region(const struct report *report, size_t number) {
+  return report->regions[number].phases[PHASE_MUTATOR].counts[0].value;
 }
 
-static void an_event_that_never_ran_has_no_count(void **state) {
-  (void)state;
-  assert_false(scaled_count(&multiplexed, (uint64_t[]){4000, 0, 0}).known);
-  assert_true(scaled_count(&multiplexed, (uint64_t[]){0, 0, 0}).known); /* nothing happened */
+static void *take_snapshots_inside_regions(void *ledger) {
+  papirts_region_begin("thread");
+  papirts_process_region_begin("process");
+  fault(30);
+  papirts_gc_begin(); /* which charges them */
+  papirts_gc_end(NULL);
+  for (int again = 0; again < 2; again++) {
+    const struct report *report = report_of(ledger);
+    assert_int_equal(in_region(report, 0), 30);
+    assert_int_equal(in_region(report, 1), 30);
+    assert_int_equal(report->regions[0].entries, 1);
+    assert_int_equal(report->warning_count, 1);
+  }
+  fault(12);
+  papirts_process_region_end("process");
+  papirts_region_end("thread");
+  return NULL;
 }
 
-static void a_counter_that_ran_backwards_has_no_count(void **state) {
+static void on_new_thread(void *(*function)(void *), void *argument) {
+  pthread_t thread;
+  assert_int_equal(pthread_create(&thread, NULL, function, argument), 0);
+  pthread_join(thread, NULL);
+}
+
+static void a_snapshot_changes_nothing_and_ends_open_regions_in_itself_alone(void **state) {
   (void)state;
-  assert_false(scaled_count(&multiplexed, (uint64_t[]){4000, 4000, (uint64_t)-25}).known);
+  on_new_thread(take_snapshots_inside_regions, start());
+  const struct report *report = finish();
+  assert_int_equal(in_region(report, 0), 42);
+  assert_int_equal(in_region(report, 1), 42);
+  assert_int_equal(report->regions[0].entries, 1);
+  assert_int_equal(report->warning_count, 0);
+}
+
+static void a_snapshot_during_a_pause_has_what_was_kept(void **state) {
+  (void)state;
+  struct ledger *ledger = start();
+  papirts_phase_set(PAPIRTS_PHASE_MUTATOR);
+  fault(5);
+  papirts_pause();
+  fault(1000);
+  papirts_gc_begin();
+  papirts_gc_end(NULL);
+  assert_int_equal(report_of(ledger)->phases[PHASE_MUTATOR].counts[0].value, 5);
+  papirts_resume();
+  fault(2);
+  assert_int_equal(finish()->phases[PHASE_MUTATOR].counts[0].value, 7);
 }
 
 int main(void) {
   const struct CMUnitTest tests[] = {
       cmocka_unit_test(random_calls_charge_every_event_to_the_phase_it_happened_in),
       cmocka_unit_test(finishing_while_other_threads_switch_is_safe),
-      cmocka_unit_test(a_count_is_scaled_by_its_own_times_without_overflow),
-      cmocka_unit_test(an_event_that_never_ran_has_no_count),
-      cmocka_unit_test(a_counter_that_ran_backwards_has_no_count),
+      cmocka_unit_test(a_snapshot_changes_nothing_and_ends_open_regions_in_itself_alone),
+      cmocka_unit_test(a_snapshot_during_a_pause_has_what_was_kept),
   };
   return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -76,7 +76,7 @@ static const struct plan *plan_for(const char *flags) {
   options.summary = true;
   options_complete(&options);
   options.planning = PLAN_FROM_OUTSIDE;
-  if (!planner_make(&plan, &options, true, error))
+  if (!planner_make(&plan, &options, NULL, error))
     fatal("%s", error);
   return &plan;
 }
@@ -93,6 +93,8 @@ void job_plan_events(struct job *job, const char *flags, bool spread) {
   if (!job->main_event)
     job->main_event = g_strdup(by_default->name);
   job->simulated = plan->simulated;
+  if (job->simulated)
+    planner_announce_simulation(&options);
   if (spread && !plan->simulated)
     spread_events(job, plan, flags);
   else

@@ -6,6 +6,7 @@
 #include "papi/simulator.h"
 #include "papirts.h"
 #include "protocol/handover.h"
+#include "session/restart.h"
 
 #include <dlfcn.h>
 #include <stdio.h>
@@ -21,7 +22,7 @@ static bool gets_under_simulator(void) {
     puts(simulator_problem());
     return false;
   }
-  simulator_restart(
+  restart_under_simulator(
       &(struct sim_setup){SIM_MODEL_L1, {{1024, 1, 64}, {2048, 1, 64}, {4096, 1, 64}}});
   perror("it cannot be started");
   return false;

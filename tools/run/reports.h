@@ -11,14 +11,15 @@ void reports_check(const struct options *options, char **argv);
 /* After that check: whether a report goes to the descriptor's file, under whatever name. */
 bool reports_go_to(int descriptor);
 
-/* Of the program, which has been reaped: from its slot, or from the ledger that was kept outside.
- * With `was_replaced`, the slot is that of an earlier program in the same process. */
-void report_from_inside(const struct launch *launch, struct slot *slot, char **argv,
+/* Of the program, which has been reaped: from its area, or from the ledger that was kept outside.
+ * With `was_replaced`, the area is that of an earlier program in the same process. */
+void report_from_inside(const struct launch *launch, struct process_area *area, char **argv,
                         const struct child *child);
-void report_from_outside(const struct launch *launch, struct ledger *ledger, struct slot *slot,
-                         bool was_replaced, char **argv, const struct child *child);
+void report_from_outside(const struct launch *launch, struct ledger *ledger,
+                         struct process_area *area, bool was_replaced, char **argv,
+                         const struct child *child);
 
-void report_child(const struct launch *launch, struct slot *slot, pid_t pid);
+void report_child(const struct launch *launch, struct process_area *area, pid_t pid);
 
 /* The name for a child's file: the pattern if it holds %p, or else with -%p before its extension.
  * The caller frees. */

@@ -1,10 +1,11 @@
 /* Whole-process totals, in a ledger with one record. */
-#include "run/totals.h"
+#include "ledger/outside.h"
+
+#include "ledger/records.h"
 
 #include <errno.h>
-#include <string.h>
 
-bool totals_open(struct ledger *ledger, pid_t pid) {
+bool outside_open(struct ledger *ledger, pid_t pid) {
   struct thread_record *record = &ledger->records[ledger->record_count++];
   record->counters.tid = pid;
   if (ledger->plan.ranges[SOURCE_PERF].count == 0)
@@ -18,12 +19,12 @@ bool totals_open(struct ledger *ledger, pid_t pid) {
   return record->working != 0;
 }
 
-void totals_close(struct ledger *ledger) {
+void outside_close(struct ledger *ledger) {
   perf_source.close(&ledger->records[0].counters);
   ledger->records[0].working = 0;
 }
 
-void totals_finish(struct ledger *ledger, const struct rusage *usage) {
+void outside_finish(struct ledger *ledger, const struct rusage *usage) {
   struct plan *plan = &ledger->plan;
   ledger_settle(ledger, &ledger->records[0], false);
   ledger->finished = true;
@@ -42,7 +43,7 @@ void totals_finish(struct ledger *ledger, const struct rusage *usage) {
                           "static or setuid; link it dynamically, or count -ao");
 }
 
-void totals_salvage(struct ledger *ledger, pid_t pid) {
+void outside_salvage(struct ledger *ledger, pid_t pid) {
   struct slot_range range = ledger->plan.ranges[SOURCE_OS];
   uint64_t *process = ledger->process + range.first;
   if (range.count == 0 || !os_read_ended_process(pid, process))
@@ -52,32 +53,8 @@ void totals_salvage(struct ledger *ledger, pid_t pid) {
     return;
   /* The only thread did all the rest, in the phase that it was in. */
   struct thread_record *record = &ledger->records[0];
-  uint64_t *account =
-      ledger_account(ledger, record, record->depth > 0 ? PAPIRTS_PHASE_GC : record->phase);
+  uint64_t *account = ledger_account(ledger, record, record_phase(record));
   for (unsigned slot = range.first; slot < range.first + range.count; slot++)
     if (ledger->process[slot] > record->last[slot])
       account[slot] += ledger->process[slot] - record->last[slot];
-}
-
-void totals_unsplit(struct report *report, const char *note) {
-  static const char no_runtime[] =
-      "papirts found no runtime that it knows, so these are totals. To split them, link a Haskell "
-      "program with papirts-ghc, call the papirts API from another collector, or give --children "
-      "if the runtime is in a child process.";
-  memset(report->phases, 0, sizeof report->phases);
-  memcpy(report->phases[PHASE_OTHER].counts, report->total.counts, sizeof report->total.counts);
-  report->host.name = NO_HOST;
-  report->host.note = note ? note : no_runtime;
-}
-
-void totals_lack_children(struct report *report) {
-  for (struct report_event *event = report->events; event < report->events + report->event_count;
-       event++) {
-    if (event->status == STATUS_UNAVAILABLE || event->status == STATUS_PARTIAL)
-      continue;
-    event->status = STATUS_PARTIAL;
-    event->coverage = 0;
-    TEXT_SET(event->reason, "child processes were not counted; name the program that does the "
-                            "work, or have the script exec it");
-  }
 }

@@ -1,0 +1,13 @@
+/* The environment, read and changed in `environ` itself. A program may have its own getenv and
+ * unsetenv, and those of bash do nothing before its main. */
+#ifndef PAPIRTS_ENVIRONMENT_H
+#define PAPIRTS_ENVIRONMENT_H
+
+/* The place of NAME=VALUE, and the VALUE. Both are NULL if the variable is not set. */
+char **environment_entry(const char *name);
+char *environment_value(const char *name);
+
+/* Does nothing with NULL. */
+void environment_remove(char **entry);
+
+#endif

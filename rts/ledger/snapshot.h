@@ -1,0 +1,63 @@
+/* A snapshot: what a ledger holds at one moment, with its threads added up, as a plain value. */
+#ifndef PAPIRTS_SNAPSHOT_H
+#define PAPIRTS_SNAPSHOT_H
+
+#include "base/histogram.h"
+#include "count/judge.h"
+#include "ledger/ledger.h"
+
+/* Less what was paused or reset away. */
+struct snapshot_account {
+  uint64_t entries, switches, bytes_copied;
+  uint64_t slots[MAX_SLOTS];
+};
+
+/* What `switches` of papirts's own phase switches added to an account. */
+struct switch_cost {
+  unsigned switches;
+  uint64_t slots[MAX_SLOTS];
+};
+
+/* One that is still open is counted as if it ended now. */
+struct snapshot_region {
+  char name[REGION_NAME_SIZE];
+  bool whole_process;
+  unsigned unread;        /* a bit for each source that left a thread out at a beginning or end */
+  unsigned missed_phases; /* a bit for each in which a thread was missed while it was open */
+  uint64_t entries;
+  uint64_t slots[THREAD_PHASES][MAX_SLOTS];
+};
+
+struct snapshot {
+  struct plan plan;
+
+  /* The gc phase is the sum of its kinds, and of collector work whose kind is not known. */
+  struct snapshot_account phases[THREAD_PHASES], kinds[MAX_KINDS];
+  uint64_t all_phases[MAX_SLOTS];
+  uint64_t whole_run[MAX_SLOTS]; /* the same, with what was paused or reset away */
+  uint64_t bytes_allocated, threads;
+  struct histogram pauses[MAX_KINDS], all_pauses;
+  struct switch_cost cost_outside_pauses, cost_in_pauses;
+
+  /* From the sources that see the whole process, which have a bit in `process_sources`. */
+  unsigned process_sources;
+  uint64_t process[MAX_SLOTS];
+  /* For the others: how much of the process's CPU time was on threads that they counted. */
+  uint64_t process_cpu_time, counted_cpu_time;
+
+  /* What was missed, and what the program did wrong. */
+  struct source_losses losses[SOURCE_COUNT];
+  unsigned missed_threads[THREAD_PHASES];
+  bool finished, missed_a_name, has_exclusions, refused_a_thread, in_collection;
+  unsigned unmatched_calls, region_faults;
+  char first_region_fault[REASON_SIZE / 2];
+
+  size_t region_count;
+  struct snapshot_region regions[];
+};
+
+/* Reads no counter and changes nothing, so any process that maps the ledger may call it. The caller
+ * frees the result, which is NULL if there is no memory. */
+struct snapshot *snapshot_take(const struct ledger *ledger);
+
+#endif

@@ -1,0 +1,18 @@
+/* The counting half of a session: from the options to running counters. It runs in the measured
+ * process, whether that was linked with papirts or has it preloaded, and holds no writer. */
+#ifndef PAPIRTS_COUNTING_H
+#define PAPIRTS_COUNTING_H
+
+#include "ledger/ledger.h"
+#include "session/monitoring.h"
+
+/* Gives an empty ledger its plan, or the cause in `error`. If the events call for simulation and
+ * `may_restart` allows it, this restarts the program instead of returning. */
+bool counting_plan(struct ledger *ledger, const struct options *options, bool may_restart,
+                   char *error);
+
+/* Starts the monitor if the plan or the task needs one, and then the counters, with the caller in
+ * `init`. Returns what monitor_start does, or NULL. ledger_stop ends the counting. */
+struct journal *counting_start(struct ledger *ledger, const struct monitor_task *task);
+
+#endif

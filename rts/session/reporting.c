@@ -1,0 +1,74 @@
+/* The order in which a report is made. */
+#include "session/reporting.h"
+
+#include "tally/identity.h"
+#include "tally/tally.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+bool reporting_prepare(struct reporting *reporting, const struct options *options,
+                       char *const *argv, pid_t pid, char *error) {
+  memset(&reporting->report, 0, sizeof reporting->report);
+  identify_program(&reporting->report, argv, pid);
+  identify_machine(&reporting->report);
+  return outputs_prepare(&reporting->outputs, options, &reporting->report, error);
+}
+
+static const char *text_or(const char *text, const char *otherwise) {
+  return text[0] ? text : otherwise;
+}
+
+static void add_host(struct report *report, const struct host_identity *host) {
+  static const char *const numbers[MAX_KINDS] = {"0", "1", "2", "3", "4", "5", "6", "7+"};
+  report->host.note = text_or(host->note, NULL);
+  if (!host->is_split) {
+    report->host.name = NO_HOST;
+    tally_totals_only(report);
+    return;
+  }
+  report->host.name = text_or(host->name, "embedded");
+  report->host.version = text_or(host->version, NULL);
+  report->host.kind_label = text_or(host->kind_label, NULL);
+  for (size_t kind = 0; kind < MAX_KINDS; kind++)
+    report->kind_names[kind] = text_or(host->kind_names[kind], numbers[kind]);
+}
+
+static void add_monitors_results(struct report *report, struct journal *journal) {
+  static const char unfinished[] = "papirts's monitor process ended or stalled before it was done";
+  if (journal->state != JOURNAL_UNUSED && !journal->is_complete) {
+    TEXT_SET(journal->profile.reason, "%s", unfinished);
+    message("no profile or trace was written: %s", unfinished);
+  }
+  if (journal->profile.event[0])
+    report->profile = &journal->profile;
+  for (uint32_t i = 0; i < journal->warning_count; i++) {
+    report_warn(report, "%s", journal->warnings[i].text);
+    if (journal->warnings[i].is_lost_file) /* there may be no report to say so */
+      message("%s", journal->warnings[i].text);
+  }
+}
+
+bool reporting_tally(struct reporting *reporting, const struct ledger *ledger,
+                     struct journal *journal, const struct host_identity *host) {
+  reporting->snapshot = snapshot_take(ledger);
+  if (!reporting->snapshot) {
+    message("there is no memory for the report");
+    return false;
+  }
+  locale_t program_locale = use_plain_numbers();
+  tally(reporting->snapshot, &reporting->report);
+  restore_locale(program_locale);
+  add_host(&reporting->report, host);
+  if (journal && journal->version != 0)
+    add_monitors_results(&reporting->report, journal);
+  return true;
+}
+
+void reporting_write(struct reporting *reporting) {
+  locale_t program_locale = use_plain_numbers();
+  outputs_write(&reporting->outputs, &reporting->report);
+  restore_locale(program_locale);
+  free(reporting->report.regions);
+  free(reporting->snapshot);
+}

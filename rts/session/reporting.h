@@ -1,0 +1,32 @@
+/* The reporting half of a session: from a ledger to the outputs. It runs in a linked program, or
+ * in `papirts run` for the processes whose ledgers that shares. */
+#ifndef PAPIRTS_REPORTING_H
+#define PAPIRTS_REPORTING_H
+
+#include "ledger/snapshot.h"
+#include "report/output.h"
+#include "session/host.h"
+
+#include <sys/types.h>
+
+/* Too large for a stack. It starts as zeros. */
+struct reporting {
+  struct report report;
+  struct outputs outputs;
+  struct snapshot *snapshot; /* into which the report points */
+};
+
+/* Starts the report of a process. Refuses, with the cause in `error`, an output that cannot be
+ * written. */
+bool reporting_prepare(struct reporting *reporting, const struct options *options,
+                       char *const *argv, pid_t pid, char *error);
+
+/* Fills in the report. `journal` is that of a monitor which has been stopped, or NULL; `host` must
+ * outlive the report. A failure is told on stderr. */
+bool reporting_tally(struct reporting *reporting, const struct ledger *ledger,
+                     struct journal *journal, const struct host_identity *host);
+
+/* Writes each output, and frees what the tally took. */
+void reporting_write(struct reporting *reporting);
+
+#endif

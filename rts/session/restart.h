@@ -1,0 +1,14 @@
+/* Starting the program again, under the simulator. */
+#ifndef PAPIRTS_RESTART_H
+#define PAPIRTS_RESTART_H
+
+#include "flags/options.h"
+
+/* Does not return if the planner needs a restart and that succeeds. Returns why it failed, or NULL
+ * if none was tried. */
+const char *restart_if_needed(const struct options *options);
+
+/* The restart itself. Returns only on failure, with errno set. */
+void restart_under_simulator(const struct sim_setup *setup);
+
+#endif

@@ -1,0 +1,76 @@
+/* The warnings of a report, which are about more than one event. */
+#include "tally/warnings.h"
+
+#include "papi/source.h"
+
+/* Returns why a count of a region of the whole process cannot be shown, or NULL. */
+static const char *region_flaw(const struct snapshot *snapshot, const struct report *report,
+                               size_t number, size_t phase, size_t index) {
+  const struct snapshot_region *region = &snapshot->regions[number];
+  enum source_id source = snapshot->plan.events[index].source;
+  struct count count = report->regions[number].phases[phase].counts[index];
+  if (!count.known)
+    return NULL;
+  if (region->unread >> source & 1)
+    return "a thread could not be read at its beginning or end; it was stopped, or no descriptor "
+           "was free";
+  if (region->missed_phases >> phase & 1 && sources[source]->read_process &&
+      report->events[index].status != STATUS_PARTIAL &&
+      gap_matters(count, report->phases[PHASE_OTHER].counts[index]))
+    return "a thread ended in it unannounced; one that calls papirts_thread_begin is read as it "
+           "ends";
+  return NULL;
+}
+
+void withhold_flawed_regions(const struct snapshot *snapshot, struct report *report) {
+  bool has_warned = false;
+  for (size_t number = 0; number < report->region_count; number++)
+    for (size_t phase = 0; phase < THREAD_PHASES; phase++)
+      for (size_t index = 0; index < report->event_count; index++) {
+        const char *flaw = region_flaw(snapshot, report, number, phase, index);
+        if (!flaw)
+          continue;
+        report->regions[number].phases[phase].counts[index] = (struct count){0};
+        if (!has_warned)
+          report_warn(report, "region \"%s\" lacks counts: %s", snapshot->regions[number].name,
+                      flaw);
+        has_warned = true;
+      }
+}
+
+static void warn_about_counters(const struct snapshot *snapshot, struct report *report) {
+  bool claims_all = false, lacks_kernel = false;
+  for (size_t i = 0; i < report->event_count; i++) {
+    const struct planned_event *event = &snapshot->plan.events[i];
+    if (event->source != SOURCE_PAPI && event->source != SOURCE_PERF)
+      continue;
+    claims_all = claims_all || report->events[i].status <= STATUS_SCALED;
+    lacks_kernel = lacks_kernel || !event_includes_kernel(event);
+  }
+  if (claims_all && time_falls_short(snapshot->counted_cpu_time, snapshot->process_cpu_time, 1))
+    report_warn(report,
+                "the counters did not see %.1f ms of CPU time, spent on unannounced threads or in "
+                "starting and ending threads",
+                (double)(snapshot->process_cpu_time - snapshot->counted_cpu_time) / 1e6);
+  if (snapshot->plan.count_kernel && (lacks_kernel || report->simulated))
+    report_warn(report, "the kernel's work is not included, though it was asked for; that needs "
+                        "hardware counters, and kernel.perf_event_paranoid at most 1");
+}
+
+void warn_about_run(const struct snapshot *snapshot, struct report *report) {
+  warn_about_counters(snapshot, report);
+  if (snapshot->has_exclusions)
+    report_warn(report, "the program paused or reset the counts, so they cover part of the run");
+  if (snapshot->region_faults > 0)
+    report_warn(report, "%s; in all, %u region call(s) were at fault", snapshot->first_region_fault,
+                snapshot->region_faults);
+  if (snapshot->unmatched_calls > 0)
+    report_warn(report, "%u end(s) of a collection had no beginning, and were ignored",
+                snapshot->unmatched_calls);
+  if (snapshot->in_collection)
+    report_warn(report, "a collection had not ended: its events are in gc, but it is not in the "
+                        "number of collections");
+  if (snapshot->refused_a_thread)
+    report_warn(report, "more than %d threads were alive at once; the rest were not counted",
+                MAX_THREADS);
+}
