@@ -4,7 +4,9 @@
 #ifndef PAPIRTS_RECORDS_H
 #define PAPIRTS_RECORDS_H
 
-#include "ledger/snapshot.h"
+#include "base/histogram.h"
+#include "count/count.h"
+#include "ledger/ledger.h"
 #include "papi/source.h"
 #include "papirts.h"
 #include "protocol/sim_request.h"

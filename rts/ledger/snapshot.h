@@ -12,12 +12,6 @@ struct snapshot_account {
   uint64_t slots[MAX_SLOTS];
 };
 
-/* What `switches` of papirts's own phase switches added to an account. */
-struct switch_cost {
-  unsigned switches;
-  uint64_t slots[MAX_SLOTS];
-};
-
 /* One that is still open is counted as if it ended now. */
 struct snapshot_region {
   char name[REGION_NAME_SIZE];

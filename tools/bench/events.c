@@ -78,6 +78,8 @@ static const struct plan *plan_for(const char *flags) {
   options.planning = PLAN_FROM_OUTSIDE;
   if (!planner_make(&plan, &options, NULL, error))
     fatal("%s", error);
+  if (plan.simulated)
+    planner_announce_simulation(&options);
   return &plan;
 }
 
@@ -93,8 +95,6 @@ void job_plan_events(struct job *job, const char *flags, bool spread) {
   if (!job->main_event)
     job->main_event = g_strdup(by_default->name);
   job->simulated = plan->simulated;
-  if (job->simulated)
-    planner_announce_simulation(&options);
   if (spread && !plan->simulated)
     spread_events(job, plan, flags);
   else
