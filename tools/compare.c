@@ -2,7 +2,7 @@
 #include "command.h"
 
 #include "base/suggestion.h"
-#include "compare/comparison.h"
+#include "compare/gate.h"
 #include "gnuplot.h"
 #include "results/loading.h"
 
@@ -39,7 +39,7 @@ static const struct format {
     {"text", write_text}, {"markdown", write_markdown}, {"csv", write_csv}, {"json", write_json}};
 
 static const struct format *find_format(const char *name) {
-  for (size_t i = 0; i < COUNT_OF(formats); i++)
+  for (size_t i = 0; i < G_N_ELEMENTS(formats); i++)
     if (strcmp(formats[i].name, name) == 0)
       return &formats[i];
   usage_error(&compare_command, "--format=%s: the formats are text, markdown, csv and json", name);
@@ -57,11 +57,12 @@ static struct rule parse_rule(char *text) {
 }
 
 /* Adds the metrics that match to the comparison. Returns whether any does. */
-static bool choose_metrics(struct comparison *comparison, json_t *known, const char *pattern) {
+static bool choose_metrics(struct comparison *comparison, const struct ordered *known,
+                           const char *pattern) {
   bool found = false;
   FOR_EACH_KEY(metric, known) {
     if (fnmatch(pattern, metric, FNM_NOESCAPE) == 0) {
-      json_object_set(comparison->metrics, metric, json_true());
+      ordered_put(comparison->metrics, metric, NULL);
       found = true;
     }
   }
@@ -69,7 +70,7 @@ static bool choose_metrics(struct comparison *comparison, json_t *known, const c
 }
 
 /* Fills in and returns `hint`, of REASON_SIZE. */
-static const char *suggest_metric(json_t *known, const char *typed, char *hint) {
+static const char *suggest_metric(const struct ordered *known, const char *typed, char *hint) {
   struct suggestion nearest = {.typed = typed};
   FOR_EACH_KEY(metric, known) {
     suggestion_consider(&nearest, metric);
@@ -78,19 +79,15 @@ static const char *suggest_metric(json_t *known, const char *typed, char *hint) 
   return hint;
 }
 
-/* Returns every metric that any program has. */
-static json_t *load(struct comparison *comparison, char **paths, const char *const *ignored) {
-  json_t *known = need(json_object());
-  for (size_t set = 0; set < comparison->set_count; set++) {
-    struct results *results = &comparison->sets[set];
-    results_init(results, paths[set]);
-    results->ignored_arguments = ignored;
-    results_load(results, paths[set]);
-    json_object_update_missing(comparison->programs, results->programs);
-    FOR_EACH_KEY(program, results->programs) {
-      json_object_update_missing(known, json_object_get(results->programs, program));
+static struct ordered *metrics_of_any_program(const struct comparison *comparison) {
+  struct ordered *known = ordered_new(NULL);
+  for (size_t set = 0; set < comparison->set_count; set++)
+    FOR_EACH_KEY(name, comparison->sets[set].programs) {
+      const struct ordered *metrics = results_find(&comparison->sets[set], name)->metrics;
+      FOR_EACH_KEY(metric, metrics) {
+        ordered_put(known, metric, ordered_get(metrics, metric));
+      }
     }
-  }
   return known;
 }
 
@@ -99,63 +96,93 @@ static void refuse_unlike_counts(const struct comparison *comparison) {
     FOR_EACH_KEY(metric, comparison->metrics) {
       FOR_EACH_KEY(program, comparison->programs) {
         struct change change = comparison_change(comparison, set, program, metric);
-        if (change.incomparable)
+        if (change.obstacle == OBSTACLE_OTHER_BASIS)
           fatal("cannot compare %s of %s: %s", metric, program, change.problem);
       }
     }
 }
 
-static int run(int argc, char **argv) {
-  static const char *const usual[] = {"total:bytes-allocated", "mutator:*", "gc:*", "total:*"};
-  static struct rule *rules;
-  static const char **patterns, **ignored;
-  static struct comparison comparison;
-  const struct format *format = formats;
-  const char *plot = NULL;
-  size_t rule_count = 0, pattern_count = 0, ignored_count = 0;
-  rules = need(calloc((size_t)argc, sizeof *rules));
-  patterns = need(calloc((size_t)argc, sizeof *patterns));
-  ignored = need(calloc((size_t)argc, sizeof *ignored));
+/* What the options ask for. */
+struct request {
+  const struct format *format;
+  const char *plot;
+  GArray *rules;                 /* of struct rule */
+  GPtrArray *patterns, *ignored; /* of metrics and of arguments; the second ends with NULL */
+};
+
+static void read_options(struct request *request, int argc, char **argv) {
+  *request = (struct request){.format = formats,
+                              .rules = g_array_new(FALSE, FALSE, sizeof(struct rule)),
+                              .patterns = g_ptr_array_new(),
+                              .ignored = g_ptr_array_new()};
   for (int option = 0; (option = command_next_option(&compare_command, argc, argv)) >= 0;) {
-    if (option == FORMAT)
-      format = find_format(optarg);
-    else if (option == METRIC)
-      patterns[pattern_count++] = optarg;
-    else if (option == IGNORE_ARGUMENT)
-      ignored[ignored_count++] = optarg;
-    else if (option == PLOT && plot)
-      usage_error(&compare_command, "give --plot only once");
-    else if (option == PLOT)
-      gnuplot_check(plot = optarg);
-    else
-      rules[rule_count++] = parse_rule(optarg);
+    if (option == FORMAT) {
+      request->format = find_format(optarg);
+    } else if (option == METRIC) {
+      g_ptr_array_add(request->patterns, optarg);
+    } else if (option == IGNORE_ARGUMENT) {
+      g_ptr_array_add(request->ignored, optarg);
+    } else if (option == PLOT) {
+      if (request->plot)
+        usage_error(&compare_command, "give --plot only once");
+      gnuplot_check(optarg);
+      request->plot = optarg;
+    } else {
+      struct rule rule = parse_rule(optarg);
+      g_array_append_val(request->rules, rule);
+    }
   }
+  g_ptr_array_add(request->ignored, NULL);
+}
+
+/* Chooses the metrics to show, and gives a hint to each rule whose metric no program has. */
+static void match_metrics(struct comparison *comparison, const struct request *request) {
+  static const char *const usual[] = {"total:bytes-allocated", "mutator:*", "gc:*", "total:*"};
+  struct ordered *known = metrics_of_any_program(comparison);
+  for (size_t i = 0; i < request->patterns->len; i++) {
+    const char *pattern = request->patterns->pdata[i];
+    char hint[REASON_SIZE];
+    if (!choose_metrics(comparison, known, pattern))
+      fatal("--metric=%s: these results have no such metric%s", pattern,
+            suggest_metric(known, pattern, hint));
+  }
+  for (size_t i = 0; request->patterns->len == 0 && i < G_N_ELEMENTS(usual); i++)
+    choose_metrics(comparison, known, usual[i]);
+  for (size_t i = 0; i < request->rules->len; i++) {
+    struct rule *rule = &g_array_index(request->rules, struct rule, i);
+    if (!ordered_get(known, rule->metric))
+      suggest_metric(known, rule->metric, rule->hint);
+  }
+  ordered_free(known);
+}
+
+static int run(int argc, char **argv) {
+  static struct request request;
+  static struct comparison comparison;
+  read_options(&request, argc, argv);
   if (argc - optind < 2)
     usage_error(&compare_command, "give a baseline and at least one more set of results");
 
+  char **paths = argv + optind;
   size_t set_count = (size_t)(argc - optind);
-  comparison = (struct comparison){set_count, need(calloc(set_count, sizeof *comparison.sets)),
-                                   need(json_object()), need(json_object())};
-  json_t *known = load(&comparison, argv + optind, ignored);
-  for (size_t i = 0; i < pattern_count; i++) {
-    char hint[REASON_SIZE];
-    if (!choose_metrics(&comparison, known, patterns[i]))
-      fatal("--metric=%s: these results have no such metric%s", patterns[i],
-            suggest_metric(known, patterns[i], hint));
+  struct results *sets = g_new(struct results, set_count);
+  for (size_t set = 0; set < set_count; set++) {
+    GError *error = NULL;
+    results_init(&sets[set], paths[set]);
+    sets[set].ignored_arguments = (const char *const *)request.ignored->pdata;
+    if (!results_load(&sets[set], paths[set], &error))
+      fatal("%s", error->message);
   }
-  for (size_t i = 0; pattern_count == 0 && i < COUNT_OF(usual); i++)
-    choose_metrics(&comparison, known, usual[i]);
-  for (size_t i = 0; i < rule_count; i++)
-    if (!json_object_get(known, rules[i].metric))
-      suggest_metric(known, rules[i].metric, rules[i].hint);
-  json_decref(known);
-
+  comparison_init(&comparison, sets, set_count);
+  match_metrics(&comparison, &request);
   refuse_unlike_counts(&comparison);
-  format->write(&comparison);
+  request.format->write(&comparison);
   (void)fflush(stdout);
-  if (plot)
-    write_plot(&comparison, plot);
-  return rule_count > 0 ? gate_judge(&comparison, rules, rule_count) : EXIT_FINE;
+  if (request.plot)
+    write_plot(&comparison, request.plot);
+  if (request.rules->len == 0)
+    return EXIT_FINE;
+  return gate_judge(&comparison, &g_array_index(request.rules, struct rule, 0), request.rules->len);
 }
 
 const struct command compare_command = {

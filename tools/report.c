@@ -7,35 +7,40 @@
 #include "results/reader.h"
 
 #include <getopt.h>
-#include <stdlib.h>
 #include <string.h>
 
 struct merging {
   size_t count;
-  struct stored_run first, next; /* the first holds the sum */
-  json_t *documents;             /* the sum may point into any of them */
+  struct stored_run *sum; /* the first report, to which the others are added */
+  GPtrArray *documents;   /* of the others, since the sum may point into any of them */
 };
 
-static void add_file(const char *path, void *context) {
+static void warn_of_bad_ending(struct report *report, const char *path) {
+  if (report->program.signal)
+    report_warn(report, "signal %d (%s) ended the run of %s, so its counts stop there",
+                report->program.signal, strsignal(report->program.signal), path);
+  else if (report->program.exit_status)
+    report_warn(report, "the run of %s exited with %d", path, report->program.exit_status);
+}
+
+static bool add_file(const char *path, void *context, GError **error) {
   struct merging *merging = context;
-  struct stored_run *run = merging->count++ ? &merging->next : &merging->first;
-  char error[REASON_SIZE], *text = input_read(path);
-  stored_run_parse(run, path, text);
-  free(text);
+  g_autofree char *text = input_try_read(path, error);
+  struct stored_run *run = text ? stored_run_parse(path, text, error) : NULL;
+  if (!run)
+    return false;
   if (run->failure)
     fatal("%s records a run that failed: %s", path, run->failure);
-  if (run->report.program.signal)
-    report_warn(&run->report, "signal %d (%s) ended the run of %s, so its counts stop there",
-                run->report.program.signal, strsignal(run->report.program.signal), path);
-  else if (run->report.program.exit_status)
-    report_warn(&run->report, "the run of %s exited with %d", path,
-                run->report.program.exit_status);
-  if (run == &merging->first)
-    return;
-  if (!report_merge(&merging->first, &run->report, error))
-    fatal("cannot add %s to the reports before it: %s", path, error);
-  json_array_append(merging->documents, run->document);
+  warn_of_bad_ending(&run->report, path);
+  if (merging->count++ == 0) {
+    merging->sum = run;
+    return true;
+  }
+  bool added = report_merge(merging->sum, &run->report, error);
+  g_prefix_error(error, "cannot add %s to the reports before it: ", path);
+  g_ptr_array_add(merging->documents, json_incref(run->document));
   stored_run_free(run);
+  return added;
 }
 
 static int run(int argc, char **argv) {
@@ -48,11 +53,13 @@ static int run(int argc, char **argv) {
   }
   if (optind == argc)
     usage_error(&report_command, "give a report, or a folder of them");
-  merging.documents = need(json_array());
+  merging.documents = g_ptr_array_new();
+  GError *error = NULL;
   for (int i = optind; i < argc; i++)
-    input_visit(argv[i], add_file, &merging);
+    if (!input_visit(argv[i], add_file, &merging, &error))
+      fatal("%s", error->message);
 
-  const struct report *report = &merging.first.report;
+  const struct report *report = &merging.sum->report;
   if (!as_json) {
     print_line("%s, %zu report%s%s", report->program.name, merging.count,
                merging.count > 1 ? "s added up" : "",
@@ -62,7 +69,7 @@ static int run(int argc, char **argv) {
   } else if (merging.count > 1) {
     report_write_json(report, stdout);
   } else { /* as it is, with the fields that we do not know */
-    json_dumpf(merging.first.document, stdout, JSON_INDENT(2));
+    json_dumpf(merging.sum->document, stdout, JSON_INDENT(2));
     putchar('\n');
   }
   return EXIT_FINE;

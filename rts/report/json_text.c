@@ -22,7 +22,3 @@ void json_put(json_t *object, const char *key, json_t *value) {
   json_object_set_new(object, json_string_value(valid_key), value);
   json_decref(valid_key);
 }
-
-const char *json_text_at(const json_t *object, const char *key) {
-  return json_string_value(json_object_get(object, key));
-}

@@ -10,7 +10,4 @@ json_t *json_text(const char *text);
 /* json_object_set_new with such a text as the key. */
 void json_put(json_t *object, const char *key, json_t *value);
 
-/* NULL if the object has no such member, or that is no string. */
-const char *json_text_at(const json_t *object, const char *key);
-
 #endif

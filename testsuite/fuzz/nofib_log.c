@@ -1,8 +1,6 @@
 /* A libFuzzer target for the reader of nofib logs. */
 #include "results/nofib_log.h"
 
-#include "base/message.h"
-
 #include <math.h>
 #include <stdint.h>
 #include <stdlib.h>
@@ -12,9 +10,11 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
   struct results results;
-  char error[REASON_SIZE] = "", *text = strndup((const char *)data, size);
+  g_autoptr(GError) error = NULL;
+  char *text = strndup((const char *)data, size);
   results_init(&results, "log");
-  if (!nofib_log_read(&results, text, error) && strtol(error, NULL, 10) < 1)
+  if (!nofib_log_read(&results, "log", text, &error) &&
+      strtol(error->message + strlen("log:"), NULL, 10) < 1)
     abort();
   if (!isfinite(results_series(&results, "alpha", "total:bytes-allocated").sample.mean))
     abort();

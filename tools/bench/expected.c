@@ -14,7 +14,7 @@ static void go_to_start_of_text(FILE *file) {
   char start[8] = "";
   rewind(file);
   start[fread(start, 1, sizeof start - 1, file)] = '\0';
-  (void)fseek(file, starts_with(start, BYTE_ORDER_MARK) ? 3 : 0, SEEK_SET);
+  (void)fseek(file, input_mark_length(start), SEEK_SET);
 }
 
 bool output_is_expected(FILE *output, const char *expected_path, char *failure) {

@@ -5,7 +5,6 @@
 #include "gnuplot.h"
 
 #include <math.h>
-#include <stdlib.h>
 #include <string.h>
 
 enum { PANEL_HEIGHT = 480, MAX_LEVEL_TICKS = 14 };
@@ -21,8 +20,8 @@ static double write_points(FILE *script, const struct job *job, const struct pro
   (void)fprintf(script, "$%s << END\n", phase);
   for (size_t i = 0; i < job->variant_count; i++) {
     struct series series = series_of(i, program, phase, job->main_event);
-    double margin = welch_margin((struct sample){0}, 1, series.sample, 0.025);
-    if (!series.problem) {
+    double margin = sample_margin(series.sample);
+    if (series.status == RESULT_USABLE) {
       (void)fprintf(script, "%g %.15g %g", position(job, i, are_sizes), series.sample.mean, margin);
       highest = fmax(highest, series.sample.mean + fmin(margin, series.sample.mean));
     }
@@ -32,15 +31,25 @@ static double write_points(FILE *script, const struct job *job, const struct pro
   return highest;
 }
 
+/* A round, whole step that gives a handful of ticks up to `top`. */
+static double tick_step(double top) {
+  double power = pow(10, floor(log10(top / 2))), ticks = top / power;
+  if (ticks > 15)
+    return 5 * power;
+  if (ticks > 7)
+    return 2 * power;
+  return ticks > 3 || power == 1 ? power : power / 2;
+}
+
 /* Ticks at round counts, written as 500k and 1.5M. */
 static void set_counts_axis(FILE *script, double highest) {
-  double top = fmax(highest, 4) * 1.15, step = pow(10, floor(log10(top / 2)));
-  step *= top / step > 15 ? 5 : top / step > 7 ? 2 : top / step > 3 || step == 1 ? 1 : 0.5;
+  static const char *const suffixes[] = {"", "k", "M", "G", "T"};
+  double top = fmax(highest, 4) * 1.15, step = tick_step(top);
   (void)fprintf(script, "set yrange [0:%g]\nset ytics ('0' 0", top);
   for (int tick = 1; tick * step <= top; tick++) {
     int thousands = (int)fmin(4, log10(tick * step) / 3 + 1e-9);
-    (void)fprintf(script, ", '%g%.*s' %.15g", tick * step / pow(1000, thousands), thousands > 0,
-                  &" kMGT"[thousands], tick * step);
+    (void)fprintf(script, ", '%g%s' %.15g", tick * step / pow(1000, thousands), suffixes[thousands],
+                  tick * step);
   }
   (void)fputs(")\n", script);
 }
@@ -55,12 +64,11 @@ static void plot_program(FILE *script, const struct job *job, const struct progr
   set_counts_axis(script, highest[SHOWN_PHASES - 1]);
 
   size_t best = (size_t)best_variant(job, program);
-  char *title = format_text("%s: the best is %s%s", program->name, job->swept ? job->swept : "",
-                            job->variants[best].name);
+  g_autofree char *title = g_strdup_printf("%s: the best is %s%s", program->name,
+                                           job->swept ? job->swept : "", job->variants[best].name);
   (void)fprintf(script, "$best << END\n%g %.15g\nEND\nset title ", position(job, best, are_sizes),
                 series_of(best, program, "total", job->main_event).sample.mean);
   gnuplot_text(script, title);
-  free(title);
   (void)fputs(" font ',13'\nplot ", script);
   for (int i = SHOWN_PHASES - 1; i >= 0; i--)
     if (highest[i] >= 0)
@@ -86,7 +94,7 @@ static void set_variants_axis(FILE *script, const struct job *job, const double 
     high = fmax(high, position(job, i, are_sizes));
   }
   (void)fputs(")\n", script);
-  for (size_t level = 0; are_sizes && level < COUNT_OF(levels); level++) {
+  for (size_t level = 0; are_sizes && level < G_N_ELEMENTS(levels); level++) {
     double at = log2(cache_bytes[level]);
     if (at < low - 2 || at > high + 2)
       continue;

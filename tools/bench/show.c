@@ -5,44 +5,32 @@
 #include "base/table.h"
 #include "bench/folder.h"
 #include "command.h"
-#include "report/json_text.h"
 #include "report/report.h"
 #include "results/command_line.h"
 #include "results/loading.h"
 #include "results/warnings.h"
 
 #include <math.h>
-#include <stdlib.h>
 #include <string.h>
 
 const char *const shown_phases[SHOWN_PHASES] = {"mutator", "gc", "total"};
 
 static struct results sets[MAX_VARIANTS];
 
-/* Its name as the reports have it. The caller frees. */
-static char *stored_name(const struct program *program) {
-  json_t *valid = need(json_text(program->name));
-  char *name = need(strdup(json_string_value(valid)));
-  json_decref(valid);
-  return name;
-}
-
 struct series series_of(size_t variant, const struct program *program, const char *phase,
                         const char *event) {
-  char *metric = format_text("%s:%s", phase, event), *name = stored_name(program);
-  struct series series = results_series(&sets[variant], name, metric);
-  free(name);
-  free(metric);
-  return series;
+  g_autofree char *metric = g_strconcat(phase, ":", event, NULL);
+  return results_series(&sets[variant], program->name, metric);
 }
 
 /* The program's runtime, if a flag of GHC's is swept and that is not known to be GHC. */
 static const char *other_runtime(const struct job *job, const struct program *program) {
-  char *name = stored_name(program);
   const char *host = NULL;
-  for (size_t i = 0; !host && i < job->variant_count; i++)
-    host = json_text_at(sets[i].hosts, name);
-  free(name);
+  for (size_t i = 0; !host && i < job->variant_count; i++) {
+    const struct program_results *found = results_find(&sets[i], program->name);
+    if (found && found->runs->len > 0)
+      host = ((const struct run *)found->runs->pdata[found->runs->len - 1])->host;
+  }
   return job->swept && job->swept[0] && host && strcmp(host, "ghc") != 0 ? host : NULL;
 }
 
@@ -55,42 +43,44 @@ static const char *overriding_word(const struct job *job, const struct program *
 }
 
 const char *quality_of(const struct job *job, const char *event) {
-  for (size_t i = 0; !job->simulated && i < job->variant_count * job->program_count; i++)
-    if (series_of(i % job->variant_count, &job->programs[i / job->variant_count], "total", event)
-            .scaled)
-      return " (scaled)";
-  return job->simulated ? " (simulated)" : "";
+  if (job->simulated)
+    return " (simulated)";
+  for (size_t variant = 0; variant < job->variant_count; variant++)
+    for (size_t i = 0; i < job->program_count; i++)
+      if (series_of(variant, &job->programs[i], "total", event).scaled)
+        return " (scaled)";
+  return "";
 }
 
 static void start_table(struct table *table, const char *corner) {
   *table = (struct table){.columns = 7};
   table_row(table, "  %s", corner);
   const char *headings[] = {"Mutator", "GC", "Total", "95% interval", "Collections", "Runs"};
-  for (size_t i = 0; i < COUNT_OF(headings); i++)
+  for (size_t i = 0; i < G_N_ELEMENTS(headings); i++)
     table_cell(table, "%s", headings[i]);
 }
 
 static void add_mean(struct table *table, struct series series) {
-  table_cell(table, "%s",
-             series.problem ? "-" : with_commas((uint64_t)round(series.sample.mean)).text);
+  table_cell(
+      table, "%s",
+      series.status != RESULT_USABLE ? "-" : with_commas((uint64_t)round(series.sample.mean)).text);
 }
 
 static void add_row(struct table *table, const char *name, size_t variant,
                     const struct program *program, const char *event) {
   struct series total = series_of(variant, program, "total", event);
   table_row(table, "  %s", name);
-  if (total.problem) {
+  if (total.status != RESULT_USABLE) {
     table_cell(table, "%s",
-               starts_with(total.problem, "it failed")       ? "failed"
-               : starts_with(total.problem, "it is partial") ? "partial"
-                                                             : "unavailable");
+               total.status == RESULT_FAILED    ? "failed"
+               : total.status == RESULT_PARTIAL ? "partial"
+                                                : "unavailable");
     return;
   }
   for (int phase = 0; phase < SHOWN_PHASES; phase++)
     add_mean(table, series_of(variant, program, shown_phases[phase], event));
   if (total.sample.size > 1 && total.sample.mean > 0)
-    table_cell(table, "±%.1f%%",
-               100 * welch_margin((struct sample){0}, 1, total.sample, 0.025) / total.sample.mean);
+    table_cell(table, "±%.1f%%", 100 * sample_margin(total.sample) / total.sample.mean);
   else
     table_cell(table, "-");
   add_mean(table, series_of(variant, program, "gc", "collections"));
@@ -104,17 +94,16 @@ static void print_table(struct table *table) {
 
 static void show_event(const struct job *job, const char *event) {
   struct table table;
-  const char *problem = NULL;
+  struct series total = {0};
   size_t unavailable = 0;
   for (size_t i = 0; i < job->program_count; i++) {
-    problem = series_of(0, &job->programs[i], "total", event).problem;
-    unavailable += problem && starts_with(problem, "it is unavailable");
+    total = series_of(0, &job->programs[i], "total", event);
+    unavailable += total.status == RESULT_UNAVAILABLE;
   }
-  if (problem && unavailable == job->program_count) {
-    char *text = format_text("%s: %s.", event, problem);
+  if (unavailable > 0 && unavailable == job->program_count) {
+    g_autofree char *text = g_strdup_printf("%s: %s.", event, total.reason);
     paragraph_print(stdout, 0, 2, text);
     putchar('\n');
-    free(text);
     return;
   }
   print_line("%s%s", event, quality_of(job, event));
@@ -126,17 +115,17 @@ static void show_event(const struct job *job, const char *event) {
 }
 
 static void show_programs(const struct job *job) {
-  const char *name = NULL, *metric = NULL;
-  json_t *metrics = NULL, *series = NULL, *events = need(json_object());
-  json_object_foreach(sets[0].programs, name, metrics) {
-    json_object_foreach(metrics, metric, series) {
-      if (starts_with(metric, "total:") && strcmp(metric, "total:bytes-allocated") != 0)
-        json_object_set(events, metric + strlen("total:"), series);
+  struct ordered *events = ordered_new(NULL);
+  FOR_EACH_KEY(name, sets[0].programs) {
+    FOR_EACH_KEY(metric, results_find(&sets[0], name)->metrics) {
+      if (g_str_has_prefix(metric, "total:") && strcmp(metric, "total:bytes-allocated") != 0)
+        ordered_put(events, metric + strlen("total:"), NULL);
     }
   }
-  json_object_foreach(events, name, series)
-    show_event(job, name);
-  json_decref(events);
+  FOR_EACH_KEY(event, events) {
+    show_event(job, event);
+  }
+  ordered_free(events);
 }
 
 int best_variant(const struct job *job, const struct program *program) {
@@ -147,12 +136,29 @@ int best_variant(const struct job *job, const struct program *program) {
   double least = INFINITY;
   for (size_t i = 0; i < job->variant_count; i++) {
     struct series total = series_of(i, program, "total", job->main_event);
-    if (!total.problem && total.sample.mean < least) {
+    if (total.status == RESULT_USABLE && total.sample.mean < least) {
       least = total.sample.mean;
       best = (int)i;
     }
   }
   return best;
+}
+
+static void show_best(const struct job *job, const struct program *program, size_t best) {
+  struct series winner = series_of(best, program, "total", job->main_event);
+  struct sample least = winner.sample;
+  g_autoptr(GString) remarks = g_string_new("");
+  if (!winner.repeatable && least.size == 1)
+    g_string_append(remarks, " (of single runs, whose noise is unknown)");
+  for (size_t i = 0, ties = 0; i < job->variant_count; i++) {
+    struct series other = series_of(i, program, "total", job->main_event);
+    if (i != best && other.status == RESULT_USABLE &&
+        other.sample.mean - least.mean <= welch_margin(least, 1, other.sample, TAIL_OF_95))
+      g_string_append_printf(remarks, "%s %s",
+                             ties++ ? "," : "; within noise of it:", job->variants[i].name);
+  }
+  print_line("  Best: %s%s%s", job->swept ? job->swept : "", job->variants[best].name,
+             remarks->str);
 }
 
 static void show_variants(const struct job *job, const struct program *program) {
@@ -171,23 +177,8 @@ static void show_variants(const struct job *job, const struct program *program) 
     printf("  No runtime was found in it; %s has no effect unless it is GHC's.\n", job->swept);
   else if (runtime)
     printf("  Its runtime is %s, so GHC's %s has no effect.\n", runtime, job->swept);
-  if (best < 0) {
-    putchar('\n');
-    return;
-  }
-  struct series winner = series_of((size_t)best, program, "total", job->main_event);
-  struct sample least = winner.sample;
-  char line[8 * REASON_SIZE];
-  TEXT_SET(line, "  Best: %s%s", job->swept ? job->swept : "", job->variants[best].name);
-  if (!winner.repeatable && least.size == 1)
-    TEXT_APPEND(line, " (of single runs, whose noise is unknown)");
-  for (size_t i = 0, ties = 0; i < job->variant_count; i++) {
-    struct series other = series_of(i, program, "total", job->main_event);
-    if ((int)i != best && !other.problem &&
-        other.sample.mean - least.mean <= welch_margin(least, 1, other.sample, 0.025))
-      TEXT_APPEND(line, "%s %s", ties++ ? "," : "; within noise of it:", job->variants[i].name);
-  }
-  print_line("%s", line);
+  if (best >= 0)
+    show_best(job, program, (size_t)best);
   putchar('\n');
 }
 
@@ -198,11 +189,14 @@ static void print_warning(const char *text) {
 bool job_show(const struct job *job, const char *plot) {
   size_t failures = 0;
   for (size_t i = 0; i < job->variant_count; i++) {
-    char *folder = folder_of_variant(job, &job->variants[i]);
+    g_autofree char *folder = folder_of_variant(job, &job->variants[i]);
+    GError *error = NULL;
     results_init(&sets[i], job->variants[i].name);
-    results_load(&sets[i], folder);
-    failures += json_object_size(sets[i].failures);
-    free(folder);
+    if (!results_load(&sets[i], folder, &error))
+      fatal("%s", error->message);
+    FOR_EACH_KEY(name, sets[i].programs) {
+      failures += results_find(&sets[i], name)->status != RESULT_USABLE;
+    }
   }
   if (!job->variants[0].name[0])
     show_programs(job);
@@ -210,7 +204,7 @@ bool job_show(const struct job *job, const char *plot) {
     show_variants(job, &job->programs[i]);
   warnings_tell(sets, job->variant_count, print_warning);
   size_t known = 0; /* the caches are not known from runs that failed */
-  while (known + 1 < job->variant_count && json_object_size(sets[known].hosts) == 0)
+  while (known + 1 < job->variant_count && !sets[known].has_report)
     known++;
   (void)fflush(stdout);
   if (plot)

@@ -6,8 +6,8 @@
 #include "command.h"
 #include "papi/planner.h"
 #include "process.h"
-#include "report/json_text.h"
 #include "report/report.h"
+#include "results/fields.h"
 #include "scratch.h"
 
 #include <errno.h>

@@ -4,6 +4,19 @@
 #include <math.h>
 #include <string.h>
 
+void comparison_init(struct comparison *comparison, struct results *sets, size_t set_count) {
+  *comparison = (struct comparison){set_count, sets, ordered_new(NULL), ordered_new(NULL)};
+  for (size_t set = 0; set < set_count; set++)
+    FOR_EACH_KEY(program, sets[set].programs) {
+      ordered_put(comparison->programs, program, NULL);
+    }
+}
+
+void comparison_free(struct comparison *comparison) {
+  ordered_free(comparison->programs);
+  ordered_free(comparison->metrics);
+}
+
 /* Repeats that agree only because they were rounded are not exact. */
 double change_margin(const struct change *change, double factor, double tail) {
   return fmax(welch_margin(change->before.sample, factor, change->after.sample, tail),
@@ -12,7 +25,8 @@ double change_margin(const struct change *change, double factor, double tail) {
 
 bool change_crosses_machines(const struct change *change) {
   const char *before = change->before.caches, *after = change->after.caches;
-  return before && after && (strcmp(before, after) != 0 || strcmp(before, MIXED_CACHES) == 0);
+  return before && after &&
+         (change->before.mixed_caches || change->after.mixed_caches || strcmp(before, after) != 0);
 }
 
 const char *comparison_quality(const struct comparison *comparison, const char *metric) {
@@ -20,18 +34,23 @@ const char *comparison_quality(const struct comparison *comparison, const char *
   for (size_t set = 0; set < comparison->set_count; set++)
     FOR_EACH_KEY(program, comparison->programs) {
       struct series series = results_series(&comparison->sets[set], program, metric);
-      if (series.basis && starts_with(series.basis, "simulated"))
+      if (series.basis.simulated)
         return " (simulated)";
       scaled = scaled || series.scaled;
     }
   return scaled ? " (scaled)" : "";
 }
 
+static int exit_status_in(const struct results *results, const char *program) {
+  const struct program_results *found = results_find(results, program);
+  return found ? found->exit_status : UNKNOWN_EXIT_STATUS;
+}
+
 bool comparison_ends_differently(const struct comparison *comparison, size_t set,
                                  const char *program, char *problem) {
   const struct results *base = &comparison->sets[0], *next = &comparison->sets[set];
-  int before = results_exit_status(base, program), after = results_exit_status(next, program);
-  if (before == after || (before <= 0 && after <= 0))
+  int before = exit_status_in(base, program), after = exit_status_in(next, program);
+  if (before == after || (before <= 0 && after <= 0)) /* an unknown status passes for 0 */
     return false;
   bool base_is_worse = after <= 0;
   text_set(problem, REASON_SIZE, "it exited with %d in %s, but not in %s",
@@ -40,31 +59,41 @@ bool comparison_ends_differently(const struct comparison *comparison, size_t set
   return true;
 }
 
+static enum obstacle find_obstacle(const struct comparison *comparison, size_t set,
+                                   const char *program, struct change *change) {
+  const struct series *before = &change->before, *after = &change->after;
+  const char *base = comparison->sets[0].label, *next = comparison->sets[set].label;
+  if (before->status != RESULT_USABLE || after->status != RESULT_USABLE) {
+    bool in_base = before->status != RESULT_USABLE;
+    TEXT_SET(change->problem, "in %s, %s", in_base ? base : next,
+             (in_base ? before : after)->reason);
+    return OBSTACLE_UNUSABLE_SERIES;
+  }
+  if (comparison_ends_differently(comparison, set, program, change->problem))
+    return OBSTACLE_OTHER_ENDING;
+  if (!basis_is_same(before->basis, after->basis)) {
+    TEXT_SET(change->problem, "in %s it is %s, but in %s %s", base, before->basis.description, next,
+             after->basis.description);
+    return OBSTACLE_OTHER_BASIS;
+  }
+  return OBSTACLE_NONE;
+}
+
 struct change comparison_change(const struct comparison *comparison, size_t set,
                                 const char *program, const char *metric) {
   struct change change = {.before = results_series(&comparison->sets[0], program, metric),
                           .after = results_series(&comparison->sets[set], program, metric)};
+  change.obstacle = find_obstacle(comparison, set, program, &change);
+  if (change.obstacle != OBSTACLE_NONE)
+    return change;
   const struct series *before = &change.before, *after = &change.after;
-  if (before->problem || after->problem) {
-    TEXT_SET(change.problem, "in %s, %s", comparison->sets[before->problem ? 0 : set].label,
-             before->problem ? before->problem : after->problem);
-    return change;
-  }
-  if (comparison_ends_differently(comparison, set, program, change.problem))
-    return change;
-  change.incomparable = strcmp(before->basis, after->basis) != 0;
-  if (change.incomparable) {
-    TEXT_SET(change.problem, "in %s it is %s, but in %s %s", comparison->sets[0].label,
-             before->basis, comparison->sets[set].label, after->basis);
-    return change;
-  }
   double base = before->sample.mean, difference = after->sample.mean - base;
   change.has_interval = (before->repeatable || before->sample.size > 1) &&
                         (after->repeatable || after->sample.size > 1);
   change.has_ratio = base > 0 || difference == 0;
   if (base > 0) {
     change.ratio = difference / base;
-    change.margin = change_margin(&change, after->sample.mean / base, 0.025) / base;
+    change.margin = change_margin(&change, after->sample.mean / base, TAIL_OF_95) / base;
     change.within_noise =
         change.has_interval && change.margin > 0 && fabs(change.ratio) <= change.margin;
   }

@@ -7,23 +7,37 @@
 
 struct comparison {
   size_t set_count;
-  struct results *sets;       /* the baseline first */
-  json_t *programs, *metrics; /* as keys, in order */
+  struct results *sets;     /* the baseline first */
+  struct ordered *programs; /* as keys: those of any set */
+  struct ordered *metrics;  /* as keys: those to show, which the caller chooses */
+};
+
+/* The sets must be loaded, and stay the caller's. */
+void comparison_init(struct comparison *comparison, struct results *sets, size_t set_count);
+void comparison_free(struct comparison *comparison);
+
+/* What keeps two series from being compared. */
+enum obstacle {
+  OBSTACLE_NONE,
+  OBSTACLE_UNUSABLE_SERIES,
+  OBSTACLE_OTHER_ENDING,
+  OBSTACLE_OTHER_BASIS
 };
 
 struct change {
   struct series before, after;
-  char problem[2 * REASON_SIZE]; /* if not empty, nothing below holds */
-  bool incomparable;             /* the problem is that they were counted differently */
+  enum obstacle obstacle;        /* if there is one, nothing below `problem` holds */
+  char problem[2 * REASON_SIZE]; /* the obstacle in words */
   bool has_ratio;                /* false if only the baseline is 0 */
   bool has_interval;             /* false for a single run that may vary */
   double ratio, margin;          /* the change as a fraction, and half its 95% interval */
   bool within_noise;
 };
 
+/* The changes in one metric, over all programs. */
 struct overview {
-  size_t count, in_mean;
-  double minimum, maximum, geometric_mean; /* as changes; the last without ratios of 0 */
+  size_t count, in_mean; /* the programs with a ratio, and those of them that did not fall to 0 */
+  double minimum, maximum, geometric_mean; /* as changes */
   bool has_interval;
   double margin; /* half the mean's 95% interval */
 };
@@ -47,24 +61,11 @@ bool change_crosses_machines(const struct change *change);
 /* What follows a metric's name: " (simulated)", " (scaled)" or nothing. */
 const char *comparison_quality(const struct comparison *comparison, const char *metric);
 
-#define FOR_EACH_KEY(key, object)                                                                  \
-  for (const char *(key) = json_object_iter_key(json_object_iter(object)); (key);                  \
-       (key) = json_object_iter_key(json_object_iter_next(object, json_object_key_to_iter(key))))
-
 /* The writers. */
 void write_text(const struct comparison *comparison);
 void write_markdown(const struct comparison *comparison);
 void write_csv(const struct comparison *comparison);
 void write_json(const struct comparison *comparison);
 void write_plot(const struct comparison *comparison, const char *path);
-
-struct rule {
-  const char *metric;
-  double threshold;       /* a fraction */
-  char hint[REASON_SIZE]; /* if no result has the metric, names the nearest that one has */
-};
-
-/* Tells its findings on stderr, and returns the exit status. */
-int gate_judge(const struct comparison *comparison, const struct rule *rules, size_t rule_count);
 
 #endif

@@ -2,33 +2,32 @@
  * differences from one run to the next. */
 #include "compare/moves.h"
 
-#include "command.h"
-#include "report/json_text.h"
+#include "results/profiles.h"
 
 #include <math.h>
-#include <stdlib.h>
 #include <string.h>
 
-static const json_t *pair_in(const json_t *entry, const char *phase, const char *function) {
-  return json_object_get(json_object_get(json_object_get(entry, "phases"), phase), function);
-}
-
-static void consider(struct moves *moves, json_t *const sides[2], const char *phase,
-                     const char *function) {
-  double means[2], variance = 0;
+/* Adds the function under `key` if its events moved by more than their margin. */
+static void consider(GArray *moves, const struct profile_sum *const sides[2], const char *key) {
+  struct move move = {0};
+  double means[2] = {0}, variance = 0;
   for (int side = 0; side < 2; side++) {
-    const json_t *pair = pair_in(sides[side], phase, function);
-    double runs = (double)json_integer_value(json_object_get(sides[side], "runs"));
-    if (!pair && json_object_get(sides[side], "is-cut")) /* so it is not known to be 0 */
+    const struct function_events *function = ordered_get(sides[side]->functions, key);
+    double runs = (double)sides[side]->runs;
+    if (!function && sides[side]->is_cut) /* so it is not known to be 0 */
       return;
-    means[side] = json_real_value(json_array_get(pair, 0)) / runs;
-    variance += json_real_value(json_array_get(pair, 1)) / (runs * runs);
+    if (!function)
+      continue;
+    move.phase = function->phase;
+    move.function = function->name;
+    means[side] = function->events / runs;
+    variance += function->variance / (runs * runs);
   }
-  double margin = 1.96 * sqrt(variance);
-  if (fabs(means[1] - means[0]) <= margin)
-    return;
-  moves->all = need(reallocarray(moves->all, moves->count + 1, sizeof *moves->all));
-  moves->all[moves->count++] = (struct move){phase, function, means[0], means[1], margin};
+  move.before = means[0];
+  move.after = means[1];
+  move.margin = 1.96 * sqrt(variance);
+  if (fabs(move.after - move.before) > move.margin)
+    g_array_append_val(moves, move);
 }
 
 static int largest_first(const void *a, const void *b) {
@@ -38,36 +37,40 @@ static int largest_first(const void *a, const void *b) {
                          : strcmp(first->function, second->function);
 }
 
+static GArray *find_moves(const struct profile_sum *before, const struct profile_sum *after) {
+  const struct profile_sum *const sides[2] = {before, after};
+  GArray *moves = g_array_new(FALSE, FALSE, sizeof(struct move));
+  FOR_EACH_KEY(key, before->functions) {
+    consider(moves, sides, key);
+  }
+  FOR_EACH_KEY(key, after->functions) {
+    if (!ordered_get(before->functions, key))
+      consider(moves, sides, key);
+  }
+  g_array_sort(moves, largest_first);
+  return moves;
+}
+
 struct moves comparison_moves(const struct comparison *comparison, size_t set,
                               const char *program) {
-  json_t *const sides[2] = {json_object_get(comparison->sets[0].profiles, program),
-                            json_object_get(comparison->sets[set].profiles, program)};
-  struct moves moves = {.basis = sides[1] ? json_text_at(sides[0], "basis") : NULL};
-  if (!moves.basis)
+  const struct program_results *base = results_find(&comparison->sets[0], program),
+                               *next = results_find(&comparison->sets[set], program);
+  if (!base || !next || !base->profile || !next->profile)
+    return (struct moves){0};
+  const struct profile_sum *before = base->profile, *after = next->profile;
+  struct moves moves = {.basis = before->basis};
+  if (base->status != RESULT_USABLE || next->status != RESULT_USABLE) {
+    TEXT_SET(moves.problem, "%s", (next->status != RESULT_USABLE ? next : base)->reason);
+  } else if (comparison_ends_differently(comparison, set, program, moves.problem)) {
     return moves;
-  if (strcmp(moves.basis, json_text_at(sides[1], "basis")) != 0)
-    TEXT_SET(moves.problem, "one samples %s, the other %s", moves.basis,
-             json_text_at(sides[1], "basis"));
-  for (int side = 0; side < 2; side++)
-    if (json_text_at(sides[side], "problem"))
-      TEXT_SET(moves.problem, "%s", json_text_at(sides[side], "problem"));
-  comparison_ends_differently(comparison, set, program, moves.problem);
-  for (int side = 0; side < 2; side++) {
-    const char *failure = json_text_at(comparison->sets[side ? set : 0].failures, program);
-    if (failure)
-      TEXT_SET(moves.problem, "%s", failure);
+  } else if (before->problem[0] || after->problem[0]) {
+    TEXT_SET(moves.problem, "%s", (after->problem[0] ? after : before)->problem);
+  } else if (strcmp(before->basis, after->basis) != 0) {
+    TEXT_SET(moves.problem, "one samples %s, the other %s", before->basis, after->basis);
+  } else {
+    GArray *found = find_moves(before, after);
+    moves.count = found->len;
+    moves.all = (void *)g_array_free(found, FALSE);
   }
-  for (int side = 0; side < 2 && !moves.problem[0]; side++) {
-    json_t *phases = json_object_get(sides[side], "phases");
-    FOR_EACH_KEY(phase, phases) {
-      json_t *functions = json_object_get(phases, phase);
-      FOR_EACH_KEY(function, functions) {
-        if (side == 0 || !pair_in(sides[0], phase, function))
-          consider(&moves, sides, phase, function);
-      }
-    }
-  }
-  if (moves.all)
-    qsort(moves.all, moves.count, sizeof *moves.all, largest_first);
   return moves;
 }

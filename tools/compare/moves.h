@@ -4,16 +4,17 @@
 
 #include "compare/comparison.h"
 
+struct move {
+  const char *phase, *function;
+  double before, after; /* events per run */
+  double margin;        /* half the 95% interval of their difference */
+};
+
 struct moves {
   const char *basis;             /* NULL if either side has no profile */
   char problem[2 * REASON_SIZE]; /* if not empty, there are none */
-  /* Those beyond their margin, the largest first. The caller frees them. */
   size_t count;
-  struct move {
-    const char *phase, *function;
-    double before, after; /* events per run */
-    double margin;        /* half the 95% interval of their difference */
-  } * all;
+  struct move *all; /* those beyond their margin, the largest first; the caller frees them */
 };
 
 struct moves comparison_moves(const struct comparison *comparison, size_t set, const char *program);

@@ -8,6 +8,8 @@
 
 enum { MAX_PLOTTED_PROGRAMS = 200 };
 
+/* A line for each program: its place on the axis, the change and its margin in percent, half the
+ * bar's thickness, and a label. The bars of all sets share 0.7 of the room between programs. */
 static void write_points(FILE *script, const struct comparison *comparison, size_t set,
                          const char *metric) {
   double sets = (double)comparison->set_count - 1, thickness = 0.7 / sets;
@@ -22,7 +24,7 @@ static void write_points(FILE *script, const struct comparison *comparison, size
       (void)fprintf(script, "%s%+.1f%%%s", change.within_noise ? "~" : "", 100 * change.ratio,
                     change.has_interval ? "" : "?");
     else
-      (void)fputs(change.problem[0] ? "no figure" : "from 0", script);
+      (void)fputs(change.obstacle ? "no figure" : "from 0", script);
     (void)fputs("\"\n", script);
   }
   (void)fputs("END\n", script);
@@ -60,12 +62,12 @@ static void plot_metric(FILE *script, const struct comparison *comparison, const
 }
 
 void write_plot(const struct comparison *comparison, const char *path) {
-  size_t programs = json_object_size(comparison->programs), sets = comparison->set_count - 1;
+  size_t programs = ordered_size(comparison->programs), sets = comparison->set_count - 1;
   if (programs * sets > MAX_PLOTTED_PROGRAMS)
     fatal("a plot shows at most %d changes of a metric, and there are %zu", MAX_PLOTTED_PROGRAMS,
           programs * sets);
   FILE *script =
-      gnuplot_begin(path, json_object_size(comparison->metrics), 130 + programs * (6 + 18 * sets));
+      gnuplot_begin(path, ordered_size(comparison->metrics), 130 + programs * (6 + 18 * sets));
   (void)fprintf(script,
                 "set yrange [%zu-0.5:-0.5]\nright = 1\nset x2range [0:right]\nset rmargin 12\n"
                 "set format x '%%+g%%%%'\nset grid xtics\nset yzeroaxis lt -1\n"

@@ -6,7 +6,6 @@
 #include "report/json_text.h"
 #include "results/warnings.h"
 
-#include <stdlib.h>
 #include <string.h>
 
 static const char *const columns[] = {
@@ -20,28 +19,28 @@ static json_t *number_if(bool known, double value) {
 static json_t *record(const struct comparison *comparison, size_t set, const char *metric,
                       const char *program) {
   struct change change = comparison_change(comparison, set, program, metric);
-  json_t *values[COUNT_OF(columns)] = {
+  json_t *values[G_N_ELEMENTS(columns)] = {
       json_text(comparison->sets[set].label),
       json_text(metric),
       json_text(program),
-      json_text(change.problem[0] ? NULL : change.before.basis),
-      number_if(!change.before.problem, change.before.sample.mean),
+      json_text(change.obstacle ? NULL : change.before.basis.description),
+      number_if(change.before.status == RESULT_USABLE, change.before.sample.mean),
       json_integer((json_int_t)change.before.sample.size),
-      number_if(!change.after.problem, change.after.sample.mean),
+      number_if(change.after.status == RESULT_USABLE, change.after.sample.mean),
       json_integer((json_int_t)change.after.sample.size),
       number_if(change.has_ratio, 100 * change.ratio),
       number_if(change.has_ratio && change.has_interval, 100 * change.margin),
       change.has_interval ? json_boolean(change.within_noise) : NULL,
       json_boolean(change.before.scaled || change.after.scaled),
-      json_text(change.problem[0] ? change.problem : NULL)};
-  json_t *object = need(json_object());
-  for (size_t i = 0; i < COUNT_OF(columns); i++)
+      json_text(change.obstacle ? change.problem : NULL)};
+  json_t *object = json_object();
+  for (size_t i = 0; i < G_N_ELEMENTS(columns); i++)
     json_put(object, columns[i], values[i] ? values[i] : json_null());
   return object;
 }
 
 static json_t *records(const struct comparison *comparison) {
-  json_t *all = need(json_array());
+  json_t *all = json_array();
   for (size_t set = 1; set < comparison->set_count; set++)
     FOR_EACH_KEY(metric, comparison->metrics) {
       FOR_EACH_KEY(program, comparison->programs) {
@@ -64,34 +63,33 @@ static void csv_value(const json_t *value) {
     printf("%s", json_is_true(value) ? "true" : "false");
   if (!text)
     return;
-  printf("\"%s", text[0] && strchr("=+-@\t\r", text[0]) ? "'" : "");
-  for (; *text; text++)
-    printf("%s%c", *text == '"' ? "\"" : "", *text);
-  putchar('"');
+  g_autoptr(GString) escaped = g_string_new(text);
+  g_string_replace(escaped, "\"", "\"\"", 0);
+  printf("\"%s%s\"", text[0] && strchr("=+-@\t\r", text[0]) ? "'" : "", escaped->str);
 }
 
 void write_csv(const struct comparison *comparison) {
   json_t *all = records(comparison);
   for (size_t row = 0; row <= json_array_size(all); row++)
-    for (size_t i = 0; i < COUNT_OF(columns); i++) {
+    for (size_t i = 0; i < G_N_ELEMENTS(columns); i++) {
       if (row == 0)
         printf("%s", columns[i]);
       else
         csv_value(json_object_get(json_array_get(all, row - 1), columns[i]));
-      putchar(i + 1 < COUNT_OF(columns) ? ',' : '\n');
+      putchar(i + 1 < G_N_ELEMENTS(columns) ? ',' : '\n');
     }
   json_decref(all);
   warnings_tell(comparison->sets, comparison->set_count, tell_on_stderr);
 }
 
 static json_t *profiles_json(const struct comparison *comparison) {
-  json_t *all = need(json_array());
+  json_t *all = json_array();
   for (size_t set = 1; set < comparison->set_count; set++)
     FOR_EACH_KEY(program, comparison->programs) {
       struct moves moves = comparison_moves(comparison, set, program);
       if (!moves.basis)
         continue;
-      json_t *moved = need(json_array());
+      json_t *moved = json_array();
       for (size_t i = 0; i < moves.count; i++)
         json_array_append_new(moved, json_pack("{ss so sf sf sf}", "phase", moves.all[i].phase,
                                                "function", json_text(moves.all[i].function),
@@ -101,13 +99,13 @@ static json_t *profiles_json(const struct comparison *comparison) {
           all, json_pack("{so so so so? so}", "set", json_text(comparison->sets[set].label),
                          "program", json_text(program), "basis", json_text(moves.basis), "problem",
                          json_text(moves.problem[0] ? moves.problem : NULL), "moved", moved));
-      free(moves.all);
+      g_free(moves.all);
     }
   return all;
 }
 
 void write_json(const struct comparison *comparison) {
-  json_t *overviews = need(json_array());
+  json_t *overviews = json_array();
   for (size_t set = 1; set < comparison->set_count; set++)
     FOR_EACH_KEY(metric, comparison->metrics) {
       struct overview overview = comparison_overview(comparison, set, metric);
@@ -122,9 +120,11 @@ void write_json(const struct comparison *comparison) {
                     "programs-in-mean", (json_int_t)overview.in_mean));
     }
   json_t *root =
-      need(json_pack("{ss si so so so so}", "format", "papirts-comparison", "version", 1, "base",
-                     json_text(comparison->sets[0].label), "changes", records(comparison),
-                     "overviews", overviews, "profiles", profiles_json(comparison)));
+      json_pack("{ss si so so so so}", "format", "papirts-comparison", "version", 1, "base",
+                json_text(comparison->sets[0].label), "changes", records(comparison), "overviews",
+                overviews, "profiles", profiles_json(comparison));
+  if (!root)
+    fatal("out of memory");
   json_dumpf(root, stdout, JSON_INDENT(2) | JSON_REAL_PRECISION(15));
   putchar('\n');
   json_decref(root);

@@ -8,7 +8,6 @@
 #include "results/warnings.h"
 
 #include <math.h>
-#include <stdlib.h>
 #include <string.h>
 
 struct style {
@@ -18,11 +17,11 @@ struct style {
 };
 
 /* Problems are gathered as keys, so that each is told once. */
-static json_t *notes;
+static struct ordered *notes;
 
 static void add_note(char *note) {
-  json_object_set_nocheck(notes, note, json_true());
-  free(note);
+  ordered_put(notes, note, NULL);
+  g_free(note);
 }
 
 static void add_percent(struct table *table, double ratio, bool has_interval, double margin,
@@ -38,11 +37,12 @@ static void add_change(struct table *table, const struct comparison *comparison,
                        const char *program, const char *metric, bool with_interval) {
   struct change change = comparison_change(comparison, set, program, metric);
   if (change_crosses_machines(&change))
-    add_note(format_text("These were measured on machines with different caches."));
-  if (change.problem[0]) {
-    bool is_general = (change.before.problem ? change.before : change.after).program_problem;
-    add_note(format_text("%s%s%s: %s.", program, is_general ? "" : ", ",
-                         is_general ? "" : strchr(metric, ':') + 1, change.problem));
+    add_note(g_strdup("These were measured on machines with different caches."));
+  if (change.obstacle != OBSTACLE_NONE) {
+    bool is_general =
+        (change.before.status != RESULT_USABLE ? change.before : change.after).program_problem;
+    add_note(g_strdup_printf("%s%s%s: %s.", program, is_general ? "" : ", ",
+                             is_general ? "" : strchr(metric, ':') + 1, change.problem));
     table_cell(table, "-");
   } else if (!change.has_ratio) {
     table_cell(table, "from 0");
@@ -54,7 +54,7 @@ static void add_change(struct table *table, const struct comparison *comparison,
 static void add_overviews(struct table *table, const struct overview *overviews, size_t count,
                           bool after_baseline) {
   static const char *const names[] = {"Minimum", "Maximum", "Geometric mean"};
-  for (size_t row = 0; row < COUNT_OF(names); row++) {
+  for (size_t row = 0; row < G_N_ELEMENTS(names); row++) {
     table_row(table, "%s", names[row]);
     if (after_baseline)
       table_cell(table, "%s", "");
@@ -70,22 +70,23 @@ static void add_overviews(struct table *table, const struct overview *overviews,
   }
 }
 
+/* Frees all that it is given but the style. */
 static void show(const struct style *style, char *heading, struct table *table,
                  struct overview *overviews) {
   style->heading(heading);
   style->table(table);
   putchar('\n');
   table_free(table);
-  free(overviews);
-  free(heading);
+  g_free(overviews);
+  g_free(heading);
 }
 
 static void show_summary(const struct comparison *comparison, size_t set,
                          const struct style *style) {
   size_t count = 0;
   const char *quality = "";
-  struct table table = {.columns = json_object_size(comparison->metrics) + 1};
-  struct overview *overviews = need(calloc(table.columns, sizeof *overviews));
+  struct table table = {.columns = ordered_size(comparison->metrics) + 1};
+  struct overview *overviews = g_new0(struct overview, table.columns);
   table_row(&table, "Program");
   FOR_EACH_KEY(metric, comparison->metrics) {
     table_cell(&table, "%s", metric);
@@ -100,8 +101,8 @@ static void show_summary(const struct comparison *comparison, size_t set,
   }
   add_overviews(&table, overviews, count, false);
   show(style,
-       format_text("Summary%s: %s against %s", quality, comparison->sets[set].label,
-                   comparison->sets[0].label),
+       g_strdup_printf("Summary%s: %s against %s", quality, comparison->sets[set].label,
+                       comparison->sets[0].label),
        &table, overviews);
 }
 
@@ -126,26 +127,26 @@ static size_t common_folders(const struct comparison *comparison) {
 static void show_metric(const struct comparison *comparison, const char *metric,
                         const struct style *style) {
   struct table table = {.columns = comparison->set_count + 1};
-  struct overview *overviews = need(calloc(comparison->set_count, sizeof *overviews));
+  struct overview *overviews = g_new0(struct overview, comparison->set_count);
   table_row(&table, "Program");
   for (size_t set = 0; set < comparison->set_count; set++)
     table_cell(&table, "%s", comparison->sets[set].label + common_folders(comparison));
   FOR_EACH_KEY(program, comparison->programs) {
     struct series base = results_series(comparison->sets, program, metric);
     table_row(&table, "%s", program);
-    table_cell(&table, "%s", base.problem ? "-" : rounded(base.sample.mean).text);
+    table_cell(&table, "%s", base.status != RESULT_USABLE ? "-" : rounded(base.sample.mean).text);
     for (size_t set = 1; set < comparison->set_count; set++)
       add_change(&table, comparison, set, program, metric, true);
   }
   for (size_t set = 1; set < comparison->set_count; set++) {
     overviews[set - 1] = comparison_overview(comparison, set, metric);
-    size_t in_mean = overviews[set - 1].in_mean, programs = json_object_size(comparison->programs);
+    size_t in_mean = overviews[set - 1].in_mean, programs = ordered_size(comparison->programs);
     if (in_mean > 0 && in_mean < programs)
-      add_note(format_text("The geometric mean of %s in %s is over %zu of the %zu programs.",
-                           metric, comparison->sets[set].label, in_mean, programs));
+      add_note(g_strdup_printf("The geometric mean of %s in %s is over %zu of the %zu programs.",
+                               metric, comparison->sets[set].label, in_mean, programs));
   }
   add_overviews(&table, overviews, comparison->set_count - 1, true);
-  show(style, format_text("%s%s", metric, comparison_quality(comparison, metric)), &table,
+  show(style, g_strdup_printf("%s%s", metric, comparison_quality(comparison, metric)), &table,
        overviews);
 }
 
@@ -154,7 +155,7 @@ static void show_moves(const struct comparison *comparison, size_t set, const ch
   enum { MOVES_SHOWN = 12 };
   struct moves moves = comparison_moves(comparison, set, program);
   if (moves.basis && moves.count == 0)
-    add_note(format_text(
+    add_note(g_strdup_printf(
         "Profiles of %s in %s: %s.", program, comparison->sets[set].label,
         moves.problem[0] ? moves.problem : "no function moved by more than the error of sampling"));
   if (moves.count == 0)
@@ -162,29 +163,29 @@ static void show_moves(const struct comparison *comparison, size_t set, const ch
   struct table table = {.columns = 5};
   table_row(&table, "Function");
   static const char *const headings[] = {"Phase", "Before", "After", "Change"};
-  for (size_t i = 0; i < COUNT_OF(headings); i++)
+  for (size_t i = 0; i < G_N_ELEMENTS(headings); i++)
     table_cell(&table, "%s", headings[i]);
   for (const struct move *move = moves.all;
        move < moves.all + moves.count && move < moves.all + MOVES_SHOWN; move++) {
-    char *name = format_text("%s", move->function);
+    char *name = g_strdup(move->function);
     text_shorten(name, PAGE_WIDTH);
     table_row(&table, "%s", name);
-    free(name);
+    g_free(name);
     table_cell(&table, "%s", move->phase);
     table_cell(&table, "%s", rounded(move->before).text);
     table_cell(&table, "%s", rounded(move->after).text);
     table_cell(&table, "%c%s", move->after > move->before ? '+' : '-',
                rounded(move->after - move->before).text);
   }
-  free(moves.all);
+  g_free(moves.all);
   show(style,
-       format_text("Functions that moved in %s, by samples of %s: %s", program, moves.basis,
-                   comparison->sets[set].label),
+       g_strdup_printf("Functions that moved in %s, by samples of %s: %s", program, moves.basis,
+                       comparison->sets[set].label),
        &table, NULL);
 }
 
 static void show_all(const struct comparison *comparison, const struct style *style) {
-  notes = need(json_object());
+  notes = ordered_new(NULL);
   for (size_t set = 1; set < comparison->set_count; set++)
     show_summary(comparison, set, style);
   FOR_EACH_KEY(metric, comparison->metrics) {
@@ -199,7 +200,7 @@ static void show_all(const struct comparison *comparison, const struct style *st
   FOR_EACH_KEY(note, notes) {
     style->note(note);
   }
-  json_decref(notes);
+  ordered_free(notes);
   warnings_tell(comparison->sets, comparison->set_count, style->note);
 }
 
@@ -221,10 +222,10 @@ void write_text(const struct comparison *comparison) {
 }
 
 static void markdown_text(const char *text) {
-  char *printable = text_make_printable(format_text("%s", text ? text : ""));
+  char *printable = text_make_printable(g_strdup(text ? text : ""));
   for (const char *at = printable; *at; at++)
     printf("%s%c", strchr("\\`*_[]<>|~&#!$@", *at) ? "\\" : "", *at);
-  free(printable);
+  g_free(printable);
 }
 
 static void markdown_heading(const char *text) {
@@ -241,8 +242,12 @@ static void markdown_table(const struct table *table) {
       putchar(' ');
     }
     printf("|\n");
-    for (size_t column = 0; row == 0 && column <= table->columns; column++)
-      printf("%s", column == 0 ? "|---" : column < table->columns ? "|--:" : "|\n");
+    if (row > 0)
+      continue;
+    printf("|---|"); /* the rule under the heading sets names to the left, figures to the right */
+    for (size_t column = 1; column < table->columns; column++)
+      printf("--:|");
+    putchar('\n');
   }
 }
 

@@ -6,8 +6,8 @@
 #include "doctor/probe.h"
 #include "papi/simulator.h"
 #include "process.h"
-#include "report/json_text.h"
 #include "report/report.h"
+#include "results/fields.h"
 #include "scratch.h"
 
 #include <fcntl.h>

@@ -6,14 +6,17 @@
 #include <dirent.h>
 #include <errno.h>
 #include <fnmatch.h>
-#include <limits.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/stat.h>
 
-static noreturn void refuse_size(const char *path) {
-  fatal("%s is larger than %d MiB, which no report or log is", path, MAX_INPUT_MEBIBYTES);
+static bool cannot_read(const char *path, GError **error) {
+  return INPUT_FAIL(error, INPUT_UNREADABLE, "cannot read %s: %s", path, g_strerror(errno));
+}
+
+int input_mark_length(const char *text) {
+  static const char mark[] = "\xef\xbb\xbf";
+  return g_str_has_prefix(text, mark) ? (int)strlen(mark) : 0;
 }
 
 int input_line_at(const char *text, const char *place) {
@@ -23,66 +26,74 @@ int input_line_at(const char *text, const char *place) {
   return line;
 }
 
-char *input_read(const char *path) {
+/* g_file_get_contents has no limit, and would fill the memory from an endless pipe. */
+static bool read_text(const char *path, GString *text, GError **error) {
   const size_t limit = (size_t)MAX_INPUT_MEBIBYTES << 20;
-  struct stat status;
   FILE *file = fopen(path, "re");
-  if (!file || fstat(fileno(file), &status) != 0)
-    fatal("cannot read %s: %s", path, strerror(errno));
-  if ((size_t)status.st_size > limit)
-    refuse_size(path);
-  size_t room = S_ISREG(status.st_mode) ? (size_t)status.st_size : limit; /* a pipe has no size */
-  char *text = need(malloc(room + 2));
-  size_t length = fread(text, 1, room + 1, file);
-  if (ferror(file))
-    fatal("cannot read %s: %s", path, strerror(errno));
-  if (length > limit)
-    refuse_size(path);
+  if (!file)
+    return cannot_read(path, error);
+  char block[BUFSIZ];
+  while (text->len <= limit && !feof(file) && !ferror(file))
+    g_string_append_len(text, block, (gssize)fread(block, 1, sizeof block, file));
+  bool was_read = !ferror(file) || cannot_read(path, error);
   (void)fclose(file);
-  text[length] = '\0';
-  if (strlen(text) != length)
-    fatal("%s:%d: this is not UTF-8 text; if it is UTF-16, convert it with iconv", path,
-          input_line_at(text, text + strlen(text)));
-  if (starts_with(text, BYTE_ORDER_MARK))
-    memmove(text, text + 3, length - 2);
+  if (!was_read)
+    return false;
+  if (text->len > limit)
+    return INPUT_FAIL(error, INPUT_TOO_LARGE, "%s is larger than %d MiB, which no report or log is",
+                      path, MAX_INPUT_MEBIBYTES);
+  const char *zero = memchr(text->str, '\0', text->len);
+  if (zero)
+    return INPUT_FAIL(error, INPUT_FOREIGN,
+                      "%s:%d: this is not UTF-8 text; if it is UTF-16, convert it with iconv", path,
+                      input_line_at(text->str, zero));
+  g_string_erase(text, 0, input_mark_length(text->str));
+  return true;
+}
+
+char *input_try_read(const char *path, GError **error) {
+  GString *text = g_string_new("");
+  bool failed = !read_text(path, text, error);
+  return g_string_free(text, failed);
+}
+
+char *input_read(const char *path) {
+  GError *error = NULL;
+  char *text = input_try_read(path, &error);
+  if (error)
+    fatal("%s", error->message);
   return text;
 }
 
 /* A report's name may start with a dot, as its program's may. Under "._" and a file's name, macOS
  * keeps that file's attributes. */
 static int is_listed(const struct dirent *entry) {
-  static const char *const unlisted[] = {".", "..", JOB_NOTE};
-  for (size_t i = 0; i < COUNT_OF(unlisted); i++)
-    if (strcmp(entry->d_name, unlisted[i]) == 0)
-      return false;
-  return !starts_with(entry->d_name, "._");
+  static const char *const unlisted[] = {".", "..", JOB_NOTE, NULL};
+  return !g_strv_contains(unlisted, entry->d_name) && !g_str_has_prefix(entry->d_name, "._");
 }
 
-bool input_visit(const char *path, void (*visit)(const char *file, void *context), void *context) {
+bool input_visit(const char *path, input_visitor *visit, void *context, GError **error) {
   struct dirent **entries = NULL;
   int count = scandir(path, &entries, is_listed, versionsort), left_out = 0;
-  if (count < 0 && errno != ENOTDIR)
-    fatal("cannot read %s: %s", path, strerror(errno));
-  if (count < 0) {
-    visit(path, context);
-    return false;
-  }
-  char example[NAME_MAX + 1] = "";
+  if (count < 0)
+    return errno == ENOTDIR ? visit(path, context, error) : cannot_read(path, error);
+  bool sound = true;
+  g_autofree char *example = NULL;
   for (int i = 0; i < count; i++) {
-    char *file = format_text("%s/%s", path, entries[i]->d_name);
+    g_autofree char *file = g_strconcat(path, "/", entries[i]->d_name, NULL);
     if (fnmatch("*.json", entries[i]->d_name, FNM_CASEFOLD) == 0)
-      visit(file, context);
+      sound = sound && visit(file, context, error);
     else if (left_out++ == 0)
-      TEXT_SET(example, "%s", entries[i]->d_name);
-    free(file);
+      example = g_strdup(entries[i]->d_name);
     free(entries[i]);
   }
   free(entries);
   if (left_out == count)
-    fatal("%s holds no *.json file; if it has logs, or a folder for each variant, name those",
-          path);
-  if (left_out > 0)
+    return INPUT_FAIL(
+        error, INPUT_FOREIGN,
+        "%s holds no *.json file; if it has logs, or a folder for each variant, name those", path);
+  if (sound && left_out > 0)
     message("%s: only *.json is read, which leaves out %s%s", path, example,
             left_out > 1 ? " and more" : "");
-  return true;
+  return sound;
 }

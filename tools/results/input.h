@@ -1,7 +1,8 @@
-/* Getting at users' files. Every failure here ends the command, naming the file. */
+/* Getting at users' files. Every error names the file. */
 #ifndef PAPIRTS_INPUT_H
 #define PAPIRTS_INPUT_H
 
+#include <glib.h>
 #include <stdbool.h>
 
 enum { MAX_INPUT_MEBIBYTES = 64 };
@@ -9,16 +10,35 @@ enum { MAX_INPUT_MEBIBYTES = 64 };
 /* The file in which papirts bench describes the job that a folder holds. */
 #define JOB_NOTE "job.txt"
 
-#define BYTE_ORDER_MARK "\xef\xbb\xbf"
+/* The errors of everything that reads results. */
+#define INPUT_ERROR g_quark_from_static_string("papirts-input")
+enum input_error {
+  INPUT_UNREADABLE,
+  INPUT_TOO_LARGE,
+  INPUT_FOREIGN, /* not a kind of file that we read */
+  INPUT_TOO_NEW,
+  INPUT_DAMAGED,
+  INPUT_UNLIKE /* sound, but it cannot be added to the others */
+};
 
-/* The text of a file, without a byte-order mark. The caller frees. */
+/* Sets the error, and is false: `return INPUT_FAIL(error, INPUT_DAMAGED, "...")`. */
+#define INPUT_FAIL(error, code, ...) (g_set_error(error, INPUT_ERROR, code, __VA_ARGS__), false)
+
+/* The length of the byte-order mark with which a text begins, or 0. */
+int input_mark_length(const char *text);
+
+/* The text of a file without its byte-order mark, or NULL. The caller frees. */
+char *input_try_read(const char *path, GError **error);
+
+/* The same, but an error ends the command. */
 char *input_read(const char *path);
 
 /* The number of the line that holds `place`; 1 if that is NULL. */
 int input_line_at(const char *text, const char *place);
 
 /* Calls `visit` for the path or, if it is a folder, for each *.json file in it, in order of name.
- * Returns whether it is a folder. */
-bool input_visit(const char *path, void (*visit)(const char *file, void *context), void *context);
+ * Stops at the first error. */
+typedef bool input_visitor(const char *file, void *context, GError **error);
+bool input_visit(const char *path, input_visitor *visit, void *context, GError **error);
 
 #endif

@@ -4,7 +4,7 @@
 
 #include "results/results.h"
 
-/* Adds a report, a nofib log, or a folder of reports. Bad input ends the command. */
-void results_load(struct results *results, const char *path);
+/* Adds a report, a nofib log, or a folder of reports. */
+bool results_load(struct results *results, const char *path, GError **error);
 
 #endif

@@ -1,17 +1,17 @@
 /* Counts add up, and each event takes the worst status that it has anywhere. */
 #include "results/merge.h"
 
-#include "command.h"
+#include "results/input.h"
 #include "results/profiles.h"
 
-#include <stdlib.h>
 #include <string.h>
-#include <sys/param.h>
 
-static bool same_text(const char *a, const char *b) {
+/* A text that is missing agrees with any. */
+static bool texts_agree(const char *a, const char *b) {
   return !a || !b || strcmp(a, b) == 0;
 }
 
+/* The statuses are declared from best to worst, except that a simulated count is whole too. */
 static int badness(enum event_status status) {
   return status == STATUS_SIMULATED ? STATUS_EXACT : (int)status;
 }
@@ -20,30 +20,35 @@ static double coverage_of(const struct report_event *event) {
   return badness(event->status) == STATUS_EXACT ? 1 : event->coverage;
 }
 
-static bool merge_events(struct report *sum, const struct report *next, int *places, char *error) {
+/* The reports may list their events in different orders. Sets places[i] to the index in `next` of
+ * the sum's event i. */
+static bool merge_events(struct report *sum, const struct report *next, int *places,
+                         GError **error) {
   if (sum->simulated != next->simulated ||
       memcmp(sum->simulated_caches, next->simulated_caches, sizeof sum->simulated_caches) != 0)
-    return FAIL(error, "%s",
-                sum->simulated == next->simulated ? "its simulated caches differ"
-                                                  : "simulated and measured counts do not mix");
+    return INPUT_FAIL(error, INPUT_UNLIKE, "%s",
+                      sum->simulated == next->simulated
+                          ? "its simulated caches differ"
+                          : "simulated and measured counts do not mix");
   for (size_t i = 0; i < sum->event_count; i++) {
     struct report_event *event = &sum->events[i];
     places[i] = report_find_event(next, event->name);
     if (places[i] < 0)
-      return FAIL(error, "it does not count %s", event->name);
+      return INPUT_FAIL(error, INPUT_UNLIKE, "it does not count %s", event->name);
     const struct report_event *other = &next->events[places[i]];
-    if (!same_text(event->unit, other->unit) || !same_text(event->domain, other->domain))
-      return FAIL(error, "it counts %s in another unit or domain", event->name);
+    if (!texts_agree(event->unit, other->unit) || !texts_agree(event->domain, other->domain))
+      return INPUT_FAIL(error, INPUT_UNLIKE, "it counts %s in another unit or domain", event->name);
     if (event->source && other->source &&
-        (!event->caveat != !other->caveat || !same_text(event->caveat, other->caveat)))
-      return FAIL(error, "its %s is another native event", event->name);
+        (!event->caveat != !other->caveat || !texts_agree(event->caveat, other->caveat)))
+      return INPUT_FAIL(error, INPUT_UNLIKE, "its %s is another native event", event->name);
     double coverage = MIN(coverage_of(event), coverage_of(other));
     if (badness(other->status) > badness(event->status))
       *event = *other;
     if (badness(event->status) != STATUS_EXACT)
       event->coverage = coverage;
   }
-  return sum->event_count == next->event_count || FAIL(error, "it counts other events too");
+  return sum->event_count == next->event_count ||
+         INPUT_FAIL(error, INPUT_UNLIKE, "it counts other events too");
 }
 
 /* A sum with an unknown part is unknown. */
@@ -66,13 +71,15 @@ static void add_account(struct report_account *sum, const struct report_account 
 }
 
 static bool add_kinds(struct report *sum, const struct report *next, const int *places,
-                      char *error) {
+                      GError **error) {
   for (size_t kind = 0; kind < MAX_KINDS && next->kind_names[kind]; kind++) {
     size_t at = 0;
-    while (at < MAX_KINDS && !same_text(sum->kind_names[at], next->kind_names[kind]))
+    while (at < MAX_KINDS && sum->kind_names[at] &&
+           strcmp(sum->kind_names[at], next->kind_names[kind]) != 0)
       at++;
     if (at == MAX_KINDS)
-      return FAIL(error, "together they have more than %d kinds of collection", MAX_KINDS);
+      return INPUT_FAIL(error, INPUT_UNLIKE, "together they have more than %d kinds of collection",
+                        MAX_KINDS);
     add_account(&sum->kinds[at], &next->kinds[kind], places, sum->event_count,
                 !sum->kind_names[at]);
     sum->kind_names[at] = next->kind_names[kind];
@@ -86,7 +93,8 @@ static void add_region(struct report *sum, const struct report_region *next, con
     at++;
   bool is_new = at == sum->region_count;
   if (is_new) {
-    sum->regions = need(reallocarray(sum->regions, ++sum->region_count, sizeof *sum->regions));
+    sum->regions = g_renew(struct report_region, sum->regions, at + 1);
+    sum->region_count++;
     sum->regions[at] =
         (struct report_region){.name = next->name, .whole_process = next->whole_process};
   }
@@ -108,9 +116,9 @@ static void add_warning(struct report *sum, const char *warning) {
 
 static void add_profile(struct report *sum, const struct profile *next) {
   if (!sum->profile && next) {
-    sum->profile = need(calloc(1, sizeof *sum->profile));
+    sum->profile = g_new0(struct profile, 1);
     TEXT_SET(sum->profile->event, "%s", next->event);
-    next = NULL; /* the earlier ones lack it */
+    next = NULL; /* the earlier reports were not sampled, so the sum can have no profile */
   }
   if (sum->profile)
     profile_merge(sum->profile, next);
@@ -119,9 +127,12 @@ static void add_profile(struct report *sum, const struct profile *next) {
 /* An argument in which they differ, such as a rank, becomes a star. The rest still tells one job
  * from another. */
 static void add_arguments(const char **sum, const char *const *next) {
-  for (; *sum; sum++, next += *next != NULL)
-    if (!*next || strcmp(*sum, *next) != 0)
+  for (; *sum; sum++) {
+    if (g_strcmp0(*sum, *next) != 0)
       *sum = "*";
+    if (*next)
+      next++;
+  }
 }
 
 /* The sum ends as the worst of its parts: by a signal, with a status other than 0, in a way that is
@@ -135,11 +146,12 @@ static void add_ending(struct report *sum, const struct report *next) {
   sum->program.has_exited = !sum->program.signal && (sum->program.exit_status || both_exited);
 }
 
-bool report_merge(struct stored_run *run, const struct report *next, char *error) {
+bool report_merge(struct stored_run *run, const struct report *next, GError **error) {
   struct report *sum = &run->report;
   int places[MAX_EVENTS] = {0};
   if (strcmp(sum->host.name, next->host.name) != 0)
-    return FAIL(error, "its host is %s, not %s", next->host.name, sum->host.name);
+    return INPUT_FAIL(error, INPUT_UNLIKE, "its host is %s, not %s", next->host.name,
+                      sum->host.name);
   if (!merge_events(sum, next, places, error) || !add_kinds(sum, next, places, error))
     return false;
   for (size_t phase = 0; phase < PHASE_COUNT; phase++)

@@ -4,8 +4,8 @@
 
 #include "results/reader.h"
 
-/* Adds `next` to the report of `run`, which then points to its strings too. False, with the cause
- * in `error`, if they were not counted in the same way. */
-bool report_merge(struct stored_run *run, const struct report *next, char *error);
+/* Adds `next` to the report of `run`, which then points to its strings too. An error says in what
+ * way they were not counted alike. */
+bool report_merge(struct stored_run *run, const struct report *next, GError **error);
 
 #endif

@@ -4,7 +4,7 @@
 
 #include "results/results.h"
 
-/* Cuts up `text`. On failure `error` begins with the number of the line. */
-bool nofib_log_read(struct results *results, char *text, char *error);
+/* Cuts up `text`, which was read from `path`. An error begins with the path and the line. */
+bool nofib_log_read(struct results *results, const char *path, char *text, GError **error);
 
 #endif

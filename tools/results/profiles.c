@@ -1,9 +1,6 @@
 /* Functions are matched by phase and name. */
 #include "results/profiles.h"
 
-#include "command.h"
-#include "report/json_text.h"
-
 #include <stdlib.h>
 #include <string.h>
 
@@ -48,47 +45,48 @@ void profile_merge(struct profile *sum, const struct profile *next) {
   memcpy(sum->functions, both, sum->function_count * sizeof *both);
 }
 
-static json_t *member(json_t *object, const char *key, json_t *(*make)(void)) {
-  if (!json_object_get(object, key))
-    json_object_set_new_nocheck(object, key, need(make()));
-  return json_object_get(object, key);
+void profile_sum_free(struct profile_sum *sum) {
+  ordered_free(sum->functions);
+  g_free(sum);
 }
 
-static json_t *two_zeros(void) {
-  return json_pack("[ff]", 0.0, 0.0);
+static void add_function(struct profile_sum *sum, const char *phase,
+                         const struct profile_function *function, double period) {
+  g_autofree char *key = g_strconcat(phase, ":", function->name, NULL);
+  struct function_events *found = ordered_get(sum->functions, key);
+  if (!found) {
+    size_t name_size = strlen(function->name) + 1;
+    found = g_malloc0(sizeof *found + name_size);
+    found->phase = phase;
+    memcpy(found->name, function->name, name_size);
+    ordered_put(sum->functions, key, found);
+  }
+  /* The samples are taken as a Poisson count, whose variance is the count itself. */
+  found->events += (double)function->samples * period;
+  found->variance += (double)function->samples * period * period;
 }
 
-static void increase(json_t *pair, size_t index, double amount) {
-  json_t *number = json_array_get(pair, index);
-  json_real_set(number, json_real_value(number) + amount);
-}
-
-void profiles_add_run(json_t *entry, const struct report *report) {
+struct profile_sum *profile_sum_add(struct profile_sum *sum, const struct report *report) {
   const struct profile *profile = report->profile;
-  char basis[REASON_SIZE];
-  TEXT_SET(basis, "%s (%s)", profile->event,
-           profile->simulated ? "simulated" : profile_domain(profile));
-  const char *earlier = json_text_at(entry, "basis");
-  const char *problem = profile->reason[0] ? profile->reason
-                        : earlier && strcmp(earlier, basis) != 0
-                            ? "its runs were not all sampled in the same way"
-                        : profile->throttled > 0 || 100 * profile->lost > profile_total(profile)
-                            ? "samples were lost or throttled; sample with a longer period"
-                            : NULL;
-  if (problem)
-    json_put(entry, "problem", json_text(problem));
-  json_put(entry, "basis", json_text(basis));
-  json_put(entry, "runs", json_integer(json_integer_value(json_object_get(entry, "runs")) + 1));
-  if (profile->function_count == PROFILE_FUNCTIONS)
-    json_put(entry, "is-cut", json_true());
-  bool is_split = report_is_split(report);
+  if (!sum) {
+    sum = g_new0(struct profile_sum, 1);
+    sum->functions = ordered_new(g_free);
+  }
+  g_autofree char *basis = g_strdup_printf(
+      "%s (%s)", profile->event, profile->simulated ? "simulated" : profile_domain(profile));
+  if (profile->reason[0])
+    TEXT_SET(sum->problem, "%s", profile->reason);
+  else if (sum->runs > 0 && strcmp(sum->basis, basis) != 0)
+    TEXT_SET(sum->problem, "its runs were not all sampled in the same way");
+  else if (profile->throttled > 0 || 100 * profile->lost > profile_total(profile))
+    TEXT_SET(sum->problem, "samples were lost or throttled; sample with a longer period");
+  TEXT_SET(sum->basis, "%s", basis);
+  sum->runs++;
+  sum->is_cut = sum->is_cut || profile->function_count == PROFILE_FUNCTIONS;
   for (uint32_t i = 0; i < profile->function_count; i++) {
     const struct profile_function *function = &profile->functions[i];
-    json_t *phase = member(member(entry, "phases", json_object),
-                           is_split ? phase_names[function->phase] : "total", json_object);
-    json_t *pair = member(phase, function->name, two_zeros);
-    double events = (double)function->samples * (double)profile->period;
-    increase(pair, 0, events);
-    increase(pair, 1, events * (double)profile->period);
+    add_function(sum, report_is_split(report) ? phase_names[function->phase] : "total", function,
+                 (double)profile->period);
   }
+  return sum;
 }

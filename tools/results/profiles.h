@@ -3,16 +3,28 @@
 #define PAPIRTS_PROFILES_H
 
 #include "report/report.h"
+#include "results/ordered.h"
 
-#include <jansson.h>
-
-/* Adds `next`, which may be NULL, to `sum`. If they differ in kind, the sum gets a reason. */
+/* For ranks: adds `next`, which may be NULL. If they differ in kind, the sum gets a reason. */
 void profile_merge(struct profile *sum, const struct profile *next);
 
-/* Adds one run to a program's entry, an object that starts empty:
- *   runs, basis, and problem if its runs cannot be compared with anything;
- *   is-cut, if some functions were too rare to be listed;
- *   phases: phase -> function -> [events, their variance from sampling], over all runs. */
-void profiles_add_run(json_t *entry, const struct report *report);
+struct function_events {
+  const char *phase;
+  double events, variance; /* summed over the runs; the variance is that of sampling */
+  char name[];
+};
+
+/* For repeats: the profiles of one program's runs. */
+struct profile_sum {
+  size_t runs;
+  char basis[REASON_SIZE];   /* what was sampled */
+  char problem[REASON_SIZE]; /* why it cannot be compared with anything, or empty */
+  bool is_cut;               /* some functions were too rare to be listed */
+  struct ordered *functions; /* of struct function_events, by PHASE:NAME */
+};
+
+/* Adds the profile of a report, and returns the sum, which is new if `sum` is NULL. */
+struct profile_sum *profile_sum_add(struct profile_sum *sum, const struct report *report);
+void profile_sum_free(struct profile_sum *sum);
 
 #endif

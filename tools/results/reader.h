@@ -4,6 +4,7 @@
 
 #include "report/report.h"
 
+#include <glib.h>
 #include <jansson.h>
 
 #define FAILURE_FORMAT "papirts-failure"
@@ -16,8 +17,8 @@ struct stored_run {
   struct report report;
 };
 
-/* Ends the command if the text is no such document, naming `path` and the line or the field. */
-void stored_run_parse(struct stored_run *run, const char *path, const char *text);
+/* NULL if the text is no such document. The error names `path`, and the line or the field. */
+struct stored_run *stored_run_parse(const char *path, const char *text, GError **error);
 void stored_run_free(struct stored_run *run);
 
 /* Whether another run would give the same counts. Even in simulation, threads take their turns

@@ -1,150 +1,217 @@
-/* Collects the figures of many runs. */
+/* Collects the figures of many runs, and sums up the repeats of a metric. */
 #include "results/results.h"
 
-#include "command.h"
+#include "base/message.h"
 #include "report/json_text.h"
+#include "results/profiles.h"
 
 #include <math.h>
-#include <stdlib.h>
 #include <string.h>
+
+/* How each reason begins. Where it is unfinished, the cause follows. */
+static const char *const wordings[] = {
+    [RESULT_USABLE] = NULL,
+    [RESULT_NOT_COUNTED] = "it was not counted",
+    [RESULT_PARTIAL] = "it is partial: ",
+    [RESULT_UNAVAILABLE] = "it is unavailable: ",
+    [RESULT_UNKNOWN_IN_PHASE] = "it is not known in this phase",
+    [RESULT_MIXED_BASES] = "its runs were not all counted in the same way",
+    [RESULT_PROGRAM_MISSING] = "the program is missing",
+    [RESULT_FAILED] = "it failed: ",
+    [RESULT_MIXED_COMMANDS] = "its runs are of different commands, ",
+    [RESULT_MIXED_ENDINGS] = "one of its runs exited with "};
+
+static void free_metric(void *value) {
+  struct metric *metric = value;
+  g_array_unref(metric->observations);
+  g_free(metric);
+}
+
+static void free_program(void *value) {
+  struct program_results *program = value;
+  g_ptr_array_unref(program->runs);
+  ordered_free(program->metrics);
+  g_clear_pointer(&program->profile, profile_sum_free);
+  g_free(program);
+}
 
 void results_init(struct results *results, const char *label) {
   *results = (struct results){.label = label,
-                              .programs = need(json_object()),
-                              .failures = need(json_object()),
-                              .first_runs = need(json_object()),
-                              .warnings = need(json_object()),
-                              .hosts = need(json_object()),
-                              .profiles = need(json_object())};
+                              .programs = ordered_new(free_program),
+                              .warnings = g_array_new(FALSE, FALSE, sizeof(struct warning)),
+                              .texts = g_string_chunk_new(4096)};
 }
 
 void results_free(struct results *results) {
-  json_decref(results->programs);
-  json_decref(results->failures);
-  json_decref(results->first_runs);
-  json_decref(results->warnings);
-  json_decref(results->hosts);
-  json_decref(results->profiles);
+  ordered_free(results->programs);
+  g_array_unref(results->warnings);
+  g_string_chunk_free(results->texts);
 }
 
-json_t *results_entry(json_t *table, const char *key) {
-  json_t *valid = need(json_text(key));
-  json_t *found = json_object_get(table, json_string_value(valid));
-  if (!found)
-    json_put(table, key, found = need(json_object()));
-  json_decref(valid);
-  return found;
+const char *results_keep(const struct results *results, const char *text) {
+  if (!text)
+    return NULL;
+  json_t *respelt = g_utf8_validate(text, -1, NULL) ? NULL : json_text(text);
+  const char *kept =
+      g_string_chunk_insert_const(results->texts, respelt ? json_string_value(respelt) : text);
+  json_decref(respelt);
+  return kept;
 }
 
-void results_add(struct results *results, const char *program, const char *metric,
-                 struct observation observation) {
-  json_t *series = results_entry(results_entry(results->programs, program), metric);
-  const char *basis = json_text_at(series, "basis");
-  if (!observation.problem && basis && strcmp(basis, observation.basis) != 0)
-    observation.problem = "its runs were not all counted in the same way";
-  if (observation.problem) {
-    json_put(series, "problem", json_text(observation.problem));
+const struct program_results *results_find(const struct results *results, const char *name) {
+  return ordered_get(results->programs, results_keep(results, name));
+}
+
+struct program_results *results_program(struct results *results, const char *name) {
+  name = results_keep(results, name);
+  struct program_results *program = ordered_get(results->programs, name);
+  if (!program) {
+    program = g_new(struct program_results, 1);
+    *program = (struct program_results){.set = results,
+                                        .name = name,
+                                        .exit_status = UNKNOWN_EXIT_STATUS,
+                                        .runs = g_ptr_array_new_with_free_func(g_free),
+                                        .metrics = ordered_new(free_metric)};
+    ordered_put(results->programs, name, program);
+  }
+  return program;
+}
+
+static const char *word_reason(const struct results *results, enum result_status status,
+                               const char *cause) {
+  g_autofree char *reason = g_strconcat(wordings[status], cause, NULL);
+  return results_keep(results, reason);
+}
+
+/* The first cause stands, except that a failure says more than any other. */
+static void disqualify(struct program_results *program, enum result_status status,
+                       const char *cause) {
+  if (program->status != RESULT_USABLE && status != RESULT_FAILED)
     return;
-  }
-  if (!basis) {
-    json_put(series, "basis", json_text(observation.basis));
-    json_put(series, "values", json_array());
-  }
-  if (!observation.repeatable)
-    json_object_set(series, "varies", json_true());
-  if (observation.scaled)
-    json_object_set(series, "scaled", json_true());
-  if (observation.resolution > 0)
-    json_put(series, "resolution", json_real(observation.resolution));
-  const char *caches = json_text_at(series, "caches");
-  if (observation.caches && (!caches || strcmp(caches, observation.caches) != 0))
-    json_put(series, "caches", json_text(caches ? MIXED_CACHES : observation.caches));
-  json_array_append_new(json_object_get(series, "values"), json_real(observation.value));
+  program->status = status;
+  program->reason = word_reason(program->set, status, cause);
 }
 
-void results_add_failure(struct results *results, const char *program, const char *reason) {
-  char *text = format_text("it failed: %s", reason);
-  results_entry(results->programs, program);
-  json_put(results->failures, program, json_text(text));
-  free(text);
+void program_add_failure(struct program_results *program, const char *cause) {
+  disqualify(program, RESULT_FAILED, cause);
+}
+
+const struct run *program_add_run(struct program_results *program, struct run run) {
+  struct run *kept = g_new(struct run, 1);
+  *kept = run;
+  kept->file = results_keep(program->set, run.file);
+  kept->host = results_keep(program->set, run.host);
+  kept->caches = results_keep(program->set, run.caches);
+  g_ptr_array_add(program->runs, kept);
+  if (program->exit_status == UNKNOWN_EXIT_STATUS)
+    program->exit_status = run.exit_status;
+  if (run.exit_status != UNKNOWN_EXIT_STATUS && run.exit_status != program->exit_status) {
+    g_autofree char *cause =
+        g_strdup_printf("%d, and another with %d", program->exit_status, run.exit_status);
+    disqualify(program, RESULT_MIXED_ENDINGS, cause);
+  }
+  return kept;
 }
 
 /* Enough of a long command to show where it parts from another. The caller frees. */
 static char *excerpt(const char *command, const char *other) {
-  enum { BEFORE = 60, MOST = 140 };
-  size_t same = 0, start = 0;
+  enum { BYTES_BEFORE = 60, MOST_BYTES = 140 };
+  size_t same = 0;
   while (command[same] && command[same] == other[same])
     same++;
-  while (start + BEFORE < same || (command[start] & 0xc0) == 0x80)
-    start++;
-  char *text = format_text("%s%s", start ? "..." : "", command + start);
-  text_shorten(text, MOST);
+  const char *start = command;
+  while (start + BYTES_BEFORE < command + same)
+    start = g_utf8_next_char(start);
+  char *text = g_strconcat(start > command ? "..." : "", start, NULL);
+  text_shorten(text, MOST_BYTES);
   return text;
 }
 
-void results_add_command(struct results *results, const char *program, const char *command,
-                         const char *remedy) {
-  json_t *entry = results_entry(results->first_runs, program), *valid = need(json_text(command));
-  const char *first = json_text_at(entry, "command"), *next = json_string_value(valid);
-  if (!first) {
-    json_object_set(entry, "command", valid);
-  } else if (strcmp(first, next) != 0 && !json_object_get(results->failures, program)) {
-    char problem[REASON_SIZE], *one = excerpt(first, next), *other = excerpt(next, first);
-    TEXT_SET(problem, "its runs are of different commands, \"%s\" and \"%s\"; %s", one, other,
-             remedy);
-    json_put(results->failures, program, json_text(problem));
-    free(one);
-    free(other);
-  }
-  json_decref(valid);
-}
-
-void results_add_exit_status(struct results *results, const char *program, int status) {
-  json_t *entry = results_entry(results->first_runs, program);
-  const json_t *first = json_object_get(entry, "exit-status");
-  if (!first) {
-    json_put(entry, "exit-status", json_integer(status));
-  } else if (json_integer_value(first) != status && !json_object_get(results->failures, program)) {
-    char problem[REASON_SIZE];
-    TEXT_SET(problem, "one of its runs exited with %d, and another with %d",
-             (int)json_integer_value(first), status);
-    json_put(results->failures, program, json_text(problem));
-  }
-}
-
-int results_exit_status(const struct results *results, const char *program) {
-  const json_t *status =
-      json_object_get(json_object_get(results->first_runs, program), "exit-status");
-  return status ? (int)json_integer_value(status) : -1;
-}
-
-/* A kind of collection that some runs lack counts as 0 in those. */
-static void add_runs_without_kind(struct sample *sample, const json_t *metrics,
-                                  const char *metric) {
-  if (!starts_with(metric, "gc.") || sample->size == 0)
+void program_add_command(struct program_results *program, const char *command, const char *remedy) {
+  command = results_keep(program->set, command);
+  if (!program->command)
+    program->command = command;
+  if (g_strcmp0(program->command, command) == 0)
     return;
-  char *whole = format_text("gc%s", strchrnul(metric, ':'));
-  size_t runs = json_array_size(json_object_get(json_object_get(metrics, whole), "values"));
-  while (sample->size < runs)
-    sample_add(sample, 0);
-  free(whole);
+  g_autofree char *first = excerpt(program->command, command);
+  g_autofree char *second = excerpt(command, program->command);
+  g_autofree char *cause = g_strdup_printf("\"%s\" and \"%s\"; %s", first, second, remedy);
+  disqualify(program, RESULT_MIXED_COMMANDS, cause);
 }
 
-static struct sample sample_of(const json_t *stored) {
-  struct sample sample = {0};
-  const json_t *values = json_object_get(stored, "values");
-  for (size_t i = 0; i < json_array_size(values); i++)
-    sample_add(&sample, json_real_value(json_array_get(values, i)));
-  return sample;
+static struct metric *metric_of(struct program_results *program, const char *name) {
+  struct metric *metric = ordered_get(program->metrics, name);
+  if (!metric) {
+    metric = g_new0(struct metric, 1);
+    metric->observations = g_array_new(FALSE, FALSE, sizeof(struct observation));
+    ordered_put(program->metrics, name, metric);
+  }
+  return metric;
+}
+
+void program_add_gap(struct program_results *program, const char *metric, enum result_status status,
+                     const char *cause) {
+  struct metric *found = metric_of(program, metric);
+  found->status = status;
+  found->reason = word_reason(program->set, status, cause);
+}
+
+void program_add_value(struct program_results *program, const char *metric,
+                       struct observation observation) {
+  GArray *all = metric_of(program, metric)->observations;
+  observation.basis.description = results_keep(program->set, observation.basis.description);
+  if (all->len > 0 &&
+      !basis_is_same(g_array_index(all, struct observation, 0).basis, observation.basis))
+    program_add_gap(program, metric, RESULT_MIXED_BASES, "");
+  else
+    g_array_append_val(all, observation);
+}
+
+bool basis_is_same(struct basis one, struct basis other) {
+  return one.simulated == other.simulated && g_strcmp0(one.description, other.description) == 0;
+}
+
+static void add_to_series(struct series *series, const struct observation *observation) {
+  sample_add(&series->sample, observation->value);
+  series->basis = observation->basis;
+  series->repeatable = series->repeatable && observation->repeatable;
+  series->scaled = series->scaled || observation->scaled;
+  if (observation->resolution > 0)
+    series->resolution = observation->resolution;
+  const char *caches = observation->run->caches;
+  if (!caches)
+    return;
+  series->mixed_caches = series->caches && strcmp(series->caches, caches) != 0;
+  series->caches = series->mixed_caches ? "of several sizes" : caches;
+}
+
+static struct series sum_up(const struct program_results *program, const char *name) {
+  const struct metric *metric = ordered_get(program->metrics, name);
+  struct series series = {.status = metric ? metric->status : RESULT_NOT_COUNTED,
+                          .reason = metric ? metric->reason : wordings[RESULT_NOT_COUNTED],
+                          .repeatable = true};
+  for (size_t i = 0; metric && i < metric->observations->len; i++)
+    add_to_series(&series, &g_array_index(metric->observations, struct observation, i));
+  return series;
+}
+
+/* A kind of collection (gc.KIND:EVENT) that some runs lack counts as 0 in those. */
+static void add_runs_without_kind(struct sample *sample, const struct program_results *program,
+                                  const char *metric) {
+  if (!g_str_has_prefix(metric, "gc.") || sample->size == 0)
+    return;
+  g_autofree char *all_kinds = g_strconcat("gc", strchr(metric, ':'), NULL);
+  for (size_t runs = sum_up(program, all_kinds).sample.size; sample->size < runs;)
+    sample_add(sample, 0);
 }
 
 /* Whether runs that were expected to repeat did different work, as when a program reads the clock.
  * Those that do repeat still differ by a few instructions. */
-static bool work_varies(const json_t *metrics) {
+static bool work_varies(const struct program_results *program) {
   static const char *const measures[] = {"total:instructions", "total:bytes-allocated"};
-  for (size_t i = 0; i < COUNT_OF(measures); i++) {
-    struct sample work = sample_of(json_object_get(metrics, measures[i]));
-    if (work.size > 1 && sqrt(work.squares / (double)(work.size - 1)) > 1e-4 * work.mean)
+  for (size_t i = 0; i < G_N_ELEMENTS(measures); i++) {
+    struct sample work = sum_up(program, measures[i]).sample;
+    if (sqrt(sample_variance(work)) > 1e-4 * work.mean)
       return true;
   }
   return false;
@@ -152,22 +219,19 @@ static bool work_varies(const json_t *metrics) {
 
 struct series results_series(const struct results *results, const char *program,
                              const char *metric) {
-  const json_t *metrics = json_object_get(results->programs, program),
-               *stored = json_object_get(metrics, metric);
-  struct series series = {.sample = sample_of(stored),
-                          .basis = json_text_at(stored, "basis"),
-                          .repeatable = !json_object_get(stored, "varies"),
-                          .scaled = json_object_get(stored, "scaled") != NULL,
-                          .caches = json_text_at(stored, "caches"),
-                          .resolution = json_real_value(json_object_get(stored, "resolution")),
-                          .problem = json_text_at(results->failures, program)};
-  series.program_problem = series.problem || !metrics;
-  if (!series.problem)
-    series.problem = !metrics  ? "the program is missing"
-                     : !stored ? "it was not counted"
-                               : json_text_at(stored, "problem");
-  add_runs_without_kind(&series.sample, metrics, metric);
-  if (!series.repeatable || series.sample.squares > 0 || work_varies(metrics))
+  const struct program_results *found = results_find(results, program);
+  if (!found)
+    return (struct series){.status = RESULT_PROGRAM_MISSING,
+                           .reason = wordings[RESULT_PROGRAM_MISSING],
+                           .program_problem = true};
+  struct series series = sum_up(found, metric);
+  if (found->status != RESULT_USABLE) {
+    series.status = found->status;
+    series.reason = found->reason;
+    series.program_problem = true;
+  }
+  add_runs_without_kind(&series.sample, found, metric);
+  if (!series.repeatable || series.sample.squares > 0 || work_varies(found))
     sample_allow_for_ties(&series.sample, fmax(1, series.resolution));
   return series;
 }

@@ -1,71 +1,129 @@
-/* A set of results: for each program and metric, the values of its repeats. A metric is
- * PHASE:EVENT. */
+/* A set of results. It has programs; a program has runs and metrics; a metric, which is named
+ * PHASE:EVENT, has a value from each run that counted it. The set owns every text in it. */
 #ifndef PAPIRTS_RESULTS_H
 #define PAPIRTS_RESULTS_H
 
+#include "results/ordered.h"
 #include "results/statistics.h"
 
-#include <jansson.h>
 #include <stdbool.h>
 
-/* Jansson's objects serve as the tables: they hash, and keep their order. */
-struct results {
-  const char *label;
-  json_t *programs;   /* name -> metric -> series */
-  json_t *failures;   /* name -> why none of its figures can be used */
-  json_t *first_runs; /* name -> "command" and "exit-status" of its first run, where known */
-  const char *const *ignored_arguments; /* patterns for those that may differ; ends with NULL */
-  json_t *hosts;                        /* name -> the host's name, if it is from a report */
-  json_t *profiles;                     /* name -> what profiles_add_run makes */
-  json_t *warnings;                     /* what warnings_add makes */
-  size_t job_programs;   /* how many the folder would have if papirts bench had finished, or 0 */
-  double cache_bytes[3]; /* simulated or real, of the last report; 0 if not known */
+/* Whether figures can be used. Decide by this: the reason that goes with it is for people. */
+enum result_status {
+  RESULT_USABLE,
+  RESULT_NOT_COUNTED,
+  RESULT_PARTIAL,
+  RESULT_UNAVAILABLE,
+  RESULT_UNKNOWN_IN_PHASE,
+  RESULT_MIXED_BASES,
+  /* These hold for all the metrics of a program. */
+  RESULT_PROGRAM_MISSING,
+  RESULT_FAILED,
+  RESULT_MIXED_COMMANDS,
+  RESULT_MIXED_ENDINGS
 };
 
+enum { UNKNOWN_EXIT_STATUS = -1 };
+
+struct run {
+  const char *file; /* with the line, this tells it from other runs */
+  int line;         /* in a log; 0 for a report */
+  const char *host; /* NULL in a log */
+  int exit_status;
+  const char *caches; /* the sizes of the machine's; NULL if simulated or not known */
+};
+
+/* How a value was counted. Values on different bases cannot be compared. */
+struct basis {
+  bool simulated;
+  const char *description;
+};
+
+bool basis_is_same(struct basis one, struct basis other);
+
+/* One run's value of one metric. */
 struct observation {
+  const struct run *run;
   double value;
-  const char *basis;   /* how it was counted; values on different bases cannot be compared */
-  bool repeatable;     /* one run is as good as many */
-  const char *problem; /* or NULL; then there is no value */
-  const char *caches;  /* those of the machine that measured it, or NULL */
-  double resolution;   /* the step to which it was rounded, if that matters */
+  struct basis basis;
+  double resolution; /* the step to which it was rounded, if that matters */
+  bool repeatable;   /* one run is as good as many */
   bool scaled;
 };
 
-#define MIXED_CACHES "of several sizes"
+struct metric {
+  enum result_status status;
+  const char *reason;   /* NULL if it is usable */
+  GArray *observations; /* of struct observation, all on one basis */
+};
 
-/* The repeats of one metric of one program. */
+struct program_results {
+  struct results *set;
+  const char *name;
+  enum result_status status;
+  const char *reason;  /* NULL if it is usable */
+  const char *command; /* which all its runs must share, or NULL if none records it */
+  int exit_status;     /* likewise, or UNKNOWN_EXIT_STATUS */
+  GPtrArray *runs;
+  struct ordered *metrics;
+  struct profile_sum *profile; /* NULL if no run was sampled */
+};
+
+struct warning {
+  const char *program, *text;
+};
+
+struct results {
+  const char *label;
+  const char *const *ignored_arguments; /* patterns for those that may differ; ends with NULL */
+  struct ordered *programs;             /* of struct program_results */
+  GArray *warnings;                     /* of struct warning */
+  size_t job_programs;   /* how many the folder would have if papirts bench had finished, or 0 */
+  bool has_report;       /* of a run that did not fail */
+  double cache_bytes[3]; /* simulated or real, of the last such report; 0 if not known */
+  GStringChunk *texts;
+};
+
+/* The set must not move after this. */
+void results_init(struct results *results, const char *label);
+void results_free(struct results *results);
+
+/* The set's own copy of a text, spelt as a report would spell it if it is not UTF-8. NULL for
+ * NULL. */
+const char *results_keep(const struct results *results, const char *text);
+
+/* The first makes the program if it is new; the second gives NULL then. */
+struct program_results *results_program(struct results *results, const char *name);
+const struct program_results *results_find(const struct results *results, const char *name);
+
+/* Returns the program's own copy, for its observations. Runs that exit with different statuses are
+ * not repeats, since some of them stopped early, and they cost the program its figures. */
+const struct run *program_add_run(struct program_results *program, struct run run);
+
+/* So do runs of different commands. The `remedy` ends the sentence that says so. */
+void program_add_command(struct program_results *program, const char *command, const char *remedy);
+
+void program_add_failure(struct program_results *program, const char *cause);
+void program_add_value(struct program_results *program, const char *metric,
+                       struct observation observation);
+
+/* A run has no value for the metric, which makes it unusable. The cause may be empty. */
+void program_add_gap(struct program_results *program, const char *metric, enum result_status status,
+                     const char *cause);
+
+/* The repeats of one metric of one program, summed up. */
 struct series {
+  enum result_status status;
+  const char *reason;   /* NULL if it is usable */
+  bool program_problem; /* the status is the same for all its metrics */
   struct sample sample;
-  const char *basis, *problem;
-  bool program_problem; /* the problem is the same for all its metrics */
-  const char *caches;   /* MIXED_CACHES if its runs differ in them */
+  struct basis basis;
+  const char *caches; /* of the machines that measured it, or NULL */
+  bool mixed_caches;  /* they differ, and `caches` says only that */
   double resolution;
   bool repeatable, scaled;
 };
 
-void results_init(struct results *results, const char *label);
-void results_free(struct results *results);
-
-/* The table or series under a key, made on first use. The key may be a name in any encoding. */
-json_t *results_entry(json_t *table, const char *key);
-
-void results_add(struct results *results, const char *program, const char *metric,
-                 struct observation observation);
-void results_add_failure(struct results *results, const char *program, const char *reason);
-
-/* Runs of different commands are not repeats, so a second command costs the program its figures.
- * The `remedy` ends the sentence that says so. */
-void results_add_command(struct results *results, const char *program, const char *command,
-                         const char *remedy);
-
-/* Nor are runs that exit with different statuses: some of them stopped early. */
-void results_add_exit_status(struct results *results, const char *program, int status);
-
-/* -1 if no report records it. */
-int results_exit_status(const struct results *results, const char *program);
-
-/* With a `problem` if the program is missing or failed, or the metric was not counted. */
 struct series results_series(const struct results *results, const char *program,
                              const char *metric);
 
