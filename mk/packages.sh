@@ -19,8 +19,15 @@ as_root() {
   if [ "$(id -u)" -eq 0 ]; then "$@"; else sudo "$@"; fi
 }
 
+# What apt-get prints is shown only if it fails, or under make V=1.
 apt_get() {
-  as_root env DEBIAN_FRONTEND=noninteractive apt-get -q -o DPkg::Lock::Timeout=300 "$@"
+  set -- as_root env DEBIAN_FRONTEND=noninteractive apt-get -q -o DPkg::Lock::Timeout=300 "$@"
+  if [ "${V:-0}" = 1 ]; then
+    "$@"
+  elif ! printed=$("$@" </dev/null); then
+    printf '%s\n' "$printed" >&2
+    return 1
+  fi
 }
 
 # Prints each missing package after a space.
@@ -57,7 +64,7 @@ elif [ "$(id -u)" -ne 0 ] && ! has_program sudo >/dev/null; then
   fail "packages are missing, and there is no sudo. As root, run: apt-get install$missing" "$otherwise"
 fi
 
-say "installing missing packages with apt-get, as root:$missing"
+say "installing missing packages with apt-get, as root, which may take minutes:$missing"
 # One unreachable repository fails the update, yet the others may have all that is needed.
 apt_get update || say "apt-get update failed; trying the package lists as they are"
 # shellcheck disable=SC2086 # one word for each package

@@ -2,6 +2,7 @@
 
 import re
 import shutil
+import subprocess
 
 import pytest
 
@@ -22,6 +23,7 @@ FAKES = {
         words=
         for word; do case $word in -* | *=*) ;; *) words="$words $word" ;; esac; done
         echo "ran: apt-get$words" >&2
+        echo "Reading package lists..."
         set -- $words
         [ "$1" != "$FAKE_FAILURE" ] || exit 100
         shift
@@ -43,11 +45,11 @@ class Machine:
         self.script = shutil.copy(ROOT / "mk/packages.sh", folder)
         (folder / "packages.txt").write_text(TABLE)
 
-    def run(self, *command, uid=0, failure="", **options):
-        """Returns stderr, and the fake commands that ran."""
-        env = {"PATH": self.path, "FAKE_UID": uid, "FAKE_FAILURE": failure, "CheckPackages": "YES"}
-        stderr = run(*command, env=env, **options).stderr
-        return stderr, re.findall(r"^ran: (.*)", stderr, re.M)
+    def run(self, *command, uid=0, failure="", verbose=0, **options):
+        """Returns all that it printed, and the fake commands that ran."""
+        env = {"PATH": self.path, "FAKE_UID": uid, "FAKE_FAILURE": failure, "CheckPackages": "YES", "V": verbose}
+        output = run(*command, env=env, stderr=subprocess.STDOUT, **options).stdout
+        return output, re.findall(r"^ran: (.*)", output, re.M)
 
     def packages(self, arguments, **options):
         return self.run("sh", self.script, *arguments.split(), **options)
@@ -59,8 +61,8 @@ def machine(tmp_path):
 
 
 def test_root_is_told_first_and_gets_only_what_the_groups_lack(machine):
-    stderr, ran = machine.packages("install build demo")
-    assert re.match(r"papirts: installing .*: first second\n", stderr)
+    output, ran = machine.packages("install build demo")
+    assert re.match(r"papirts: installing .*: first second\n", output)
     assert ran == ["apt-get update", "apt-get install first second"]
 
 
@@ -81,9 +83,15 @@ def test_another_user_goes_through_sudo(machine):
 def test_what_cannot_or_must_not_be_installed_is_listed(machine, action, absent, advice):
     if absent:
         (machine.path / absent).unlink()
-    stderr, ran = machine.packages(f"{action} build demo", uid=1000, status=1)
-    assert advice in stderr
+    output, ran = machine.packages(f"{action} build demo", uid=1000, status=1)
+    assert advice in output
     assert ran == []
+
+
+@pytest.mark.parametrize("options, shown", [
+    ({}, False), ({"verbose": 1}, True), ({"failure": "install", "status": 1}, True)])
+def test_what_apt_get_prints_is_shown_on_failure_or_request(machine, options, shown):
+    assert ("Reading package lists" in machine.packages("install build", **options)[0]) == shown
 
 
 def test_a_failed_update_does_not_stop_the_installation(machine):
@@ -112,6 +120,6 @@ def test_a_goal_asks_a_bare_machine_for_its_own_packages(machine, tmp_path, argu
 
 
 def test_plain_make_on_a_bare_machine_installs_nothing(machine, tmp_path):
-    stderr, ran = machine.run("make", f"BUILD={tmp_path}/build", cwd=ROOT, status=2)
-    assert "libjansson-dev" in stderr
+    output, ran = machine.run("make", f"BUILD={tmp_path}/build", cwd=ROOT, status=2)
+    assert "libjansson-dev" in output
     assert ran == []

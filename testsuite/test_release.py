@@ -34,7 +34,7 @@ class User:
         give_away(home)
 
     def run(self, command, **options):
-        env = {**CLEAN, **GIT, "HOME": self.home, "TMPDIR": self.home, "CABAL_DIR": self.home,
+        env = {**CLEAN, **GIT, "HOME": self.home, "TMPDIR": self.home, "CABAL_DIR": self.home, "CCACHE_DIR": self.home,
                "PATH": f"{self.path}:{os.environ['PATH']}"}
         return run(*self.wrapper, "sh", "-ec", f'[ "$(id -u)" -ne 0 ]; {command}', cwd=self.home, env=env, **options)
 
