@@ -14,21 +14,6 @@
 enum { FIRST_OPTION_CODE = 256 };
 enum { MAX_OPTIONS = 32 };
 
-void *need(void *allocated) {
-  if (allocated)
-    return allocated;
-  message("out of memory");
-  exit(EXIT_TROUBLE);
-}
-
-char *format_text(const char *format, ...) {
-  va_list arguments;
-  va_start(arguments, format);
-  char *text = g_strdup_vprintf(format, arguments);
-  va_end(arguments);
-  return text;
-}
-
 void print_line(const char *format, ...) {
   va_list arguments;
   va_start(arguments, format);

@@ -9,6 +9,9 @@
 
 enum { EXIT_FINE = 0, EXIT_GATE_FAILED = 1, EXIT_TROUBLE = 2 };
 
+/* papirts bench announces a simulation once, and sets this so that each papirts run does not. */
+#define SIMULATION_ANNOUNCED_VARIABLE "PAPIRTS_SIMULATION_ANNOUNCED"
+
 struct command_option {
   const char *name;     /* without its two dashes; NULL ends a table */
   const char *argument; /* how help shows its value; NULL if it takes none */
@@ -41,13 +44,7 @@ void command_print_help(const struct command *command);
 noreturn PRINTF_LIKE(2) void usage_error(const struct command *command, const char *format, ...);
 noreturn PRINTF_LIKE(1) void fatal(const char *format, ...);
 
-/* Returns what an allocation returned, unless that is NULL. */
-void *need(void *allocated) __attribute__((returns_nonnull));
-
 /* Prints a line that holds users' names, made printable. */
 PRINTF_LIKE(1) void print_line(const char *format, ...);
-
-/* asprintf. The caller frees. */
-PRINTF_LIKE(1) char *format_text(const char *format, ...) __attribute__((returns_nonnull));
 
 #endif

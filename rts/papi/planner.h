@@ -8,9 +8,6 @@
  * yet. If so, `setup` is what to start it with. */
 bool planner_needs_restart(const struct options *options, struct sim_setup *setup);
 
-/* papirts bench announces a simulation once, and sets this so that each papirts run does not. */
-#define SIMULATION_ANNOUNCED_VARIABLE "PAPIRTS_SIMULATION_ANNOUNCED"
-
 /* Tells the user that the run will be simulated, and why. */
 void planner_announce_simulation(const struct options *options);
 

@@ -4,7 +4,6 @@
 #include "bench/executable.h"
 #include "bench/expected.h"
 #include "command.h"
-#include "papi/planner.h"
 #include "process.h"
 #include "report/report.h"
 #include "results/fields.h"
