@@ -32,7 +32,8 @@ LINT_FLAGS = $(SOURCE_FLAGS) $(WARNINGS) $(PATHS_FLAGS) $(GHC_INCLUDES) $(UNIT_F
   $(foreach host,$(HOSTS),$(HOST_FLAGS_$(host)))
 
 # The flags are read back from their record, so that ghc-pkg is asked once and not for each file.
-lint_flags = $(file <$(call recorded,$(if $(filter sim/%,$*),SIM_FLAGS,LINT_FLAGS)))
+# GNU make 4.3 at times keeps the file's newline, hence strip.
+lint_flags = $(strip $(file <$(call recorded,$(if $(filter sim/%,$*),SIM_FLAGS,LINT_FLAGS))))
 
 # What each file includes. The build's own .d files would not do: they leave out each header on its own,
 # and the sources that this build does not compile. -MG passes over a runtime's header that is missing.
