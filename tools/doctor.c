@@ -94,7 +94,7 @@ static const struct check {
 static void print_finding(const char *name, struct finding finding) {
   static const char *const verdicts[] = {
       [WORKS] = "works", [LIMITED] = "limited", [FAILS] = "fails", [NOT_BUILT] = "not built"};
-  int column = printf("  %-8s%-8s ", name, verdicts[finding.verdict]);
+  int column = printf("  %-8s%-7s  ", name, verdicts[finding.verdict]);
   paragraph_print(stdout, column, column, finding.text);
 }
 
