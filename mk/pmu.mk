@@ -26,9 +26,9 @@ guest: $(GUEST)/debian/kernel
 	  PAPI_SONAME="$$($(CROSS)objdump -p $(GUEST_LIBRARIES)/libpapi.so | sed -n 's/ *SONAME *//p')" guest-programs
 
 # The checks are not named test_*.py, so that make test does not find them.
+check-pmu: export PYTHONPATH = testsuite
 check-pmu: guest
-	$(QUIETLY)PAPIRTS_BUILD=$(BUILD) PYTHONPATH=testsuite PYTHONDONTWRITEBYTECODE=1 \
-	  $(PYTEST) $(wildcard testsuite/pmu/check_*.py) $(PYTEST_FLAGS)
+	$(call run_pytest,$(wildcard testsuite/pmu/check_*.py))
 
 test-pmu: packages-pmu
 	@$(MAKE) check-pmu

@@ -74,8 +74,8 @@ def make_initramfs(cases, folder):
 
 
 def run_cases(cases, folder):
-    """Returns a Result for each name in `cases`. The console is kept in the build folder."""
-    log = GUEST / "console.log"
+    """Returns a Result for each name in `cases`. The console is kept in `folder`."""
+    log = folder / "console.log"
     with open(log, "wb") as stream:
         run(*QEMU, "-kernel", GUEST / "debian/kernel", "-initrd", make_initramfs(cases, folder),
             "-append", "console=ttyAMA0 loglevel=1 panic=-1", stdout=stream, timeout=1800)
