@@ -115,6 +115,7 @@ static void read_options(struct request *request, int argc, char **argv) {
                               .rules = g_array_new(FALSE, FALSE, sizeof(struct rule)),
                               .patterns = g_ptr_array_new(),
                               .ignored = g_ptr_array_new()};
+  int plots = 0;
   for (int option = 0; (option = command_next_option(&compare_command, argc, argv)) >= 0;) {
     if (option == FORMAT) {
       request->format = find_format(optarg);
@@ -123,10 +124,10 @@ static void read_options(struct request *request, int argc, char **argv) {
     } else if (option == IGNORE_ARGUMENT) {
       g_ptr_array_add(request->ignored, optarg);
     } else if (option == PLOT) {
-      if (request->plot)
+      if (++plots > 1)
         usage_error(&compare_command, "give --plot only once");
-      gnuplot_check(optarg);
       request->plot = optarg;
+      gnuplot_check(request->plot);
     } else {
       struct rule rule = parse_rule(optarg);
       g_array_append_val(request->rules, rule);

@@ -96,7 +96,7 @@ static void a_bad_log_is_refused_with_its_line(void **state) {
                {RUN("p") ONE_BYTE BUILD("q"), "log:3: the log ends before", INPUT_DAMAGED}};
   for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
     g_autoptr(GError) error = read_log(cases[i].log);
-    assert_true(g_error_matches(error, INPUT_ERROR, cases[i].code));
+    assert_true(g_error_matches(error, INPUT_ERROR, (int)cases[i].code));
     assert_true(g_str_has_prefix(error->message, cases[i].start));
   }
 }

@@ -80,7 +80,7 @@ static void a_bad_report_is_refused_with_its_first_fault(void **state) {
   for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
     g_autoptr(GError) error = NULL;
     assert_null(parse(first_rank, cases[i].old, cases[i].new, &error));
-    assert_true(g_error_matches(error, INPUT_ERROR, cases[i].code));
+    assert_true(g_error_matches(error, INPUT_ERROR, (int)cases[i].code));
     assert_non_null(strstr(error->message, cases[i].message));
   }
 }
