@@ -11,7 +11,7 @@ PYTHON_FILES := $(call find_sources,-name '*.py')
 SHELL_FILES := man/completion.bash.in $(shell awk 'FNR == 1 { if (/^$(HASH)!.*[ \/](ba)?sh$$/) print FILENAME; \
   nextfile }' $(call find_sources,-true) </dev/null)
 
-PARSED_FILES := $(filter-out $(if $(filter simulator,$(LEFT_OUT)),sim/%),$(C_FILES))
+PARSED_FILES := $(filter-out $(if $(filter simulator,$(LEFT_OUT)),sim/% testsuite/unit/test_sim_%),$(C_FILES))
 LAYERED_FILES := $(filter include/% rts/% sim/% monitor/% tools/%,$(PARSED_FILES))
 
 .PHONY: lint lint-all check-layers format
@@ -29,7 +29,7 @@ format:
 
 GHC_INCLUDES = $(addprefix -isystem ,$(shell ghc-pkg field rts include-dirs --simple-output 2>/dev/null))
 LINT_FLAGS = $(SOURCE_FLAGS) $(WARNINGS) $(PATHS_FLAGS) $(GHC_INCLUDES) $(UNIT_FLAGS) $(CHECK_INVARIANTS) \
-  $(foreach host,$(HOSTS),$(HOST_FLAGS_$(host)))
+  $(MODEL_FLAGS) $(foreach host,$(HOSTS),$(HOST_FLAGS_$(host)))
 
 # The flags are read back from their record, so that ghc-pkg is asked once and not for each file.
 # GNU make 4.3 at times keeps the file's newline, hence strip.

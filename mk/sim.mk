@@ -7,10 +7,10 @@ ifeq ($(WithSimulator),YES)
 
 valgrind_variable = $(shell $(PKG_CONFIG) --variable=$(1) valgrind)
 
+SIM_PLATFORM := -DVGA_amd64=1 -DVGO_linux=1 -DVGP_amd64_linux=1 -DVGPV_amd64_linux_vanilla=1
 SIM_FLAGS := -std=gnu11 -Irts -I$(dir $(BUILT_HEADER)) -isystem $(call valgrind_variable,includedir) \
   -DPAPIRTS_VERSION='"$(VERSION)"' \
-  -DVGA_amd64=1 -DVGO_linux=1 -DVGP_amd64_linux=1 -DVGPV_amd64_linux_vanilla=1 \
-  -fno-builtin -fno-stack-protector -fno-strict-aliasing -fno-pie
+  $(SIM_PLATFORM) -fno-builtin -fno-stack-protector -fno-strict-aliasing -fno-pie
 SIM_OBJECTS := $(call objects_of,$(sort $(wildcard sim/*.c)))
 
 # Skylake-family CPUs run a jump slowly if it crosses a 32-byte boundary. clang is its own assembler.

@@ -9,7 +9,12 @@ run_pytest = $(QUIETLY)PAPIRTS_BUILD=$(BUILD) PYTHONDONTWRITEBYTECODE=1 \
 
 # ---- Unit tests: each testsuite/unit/test_*.c is a program ----
 
-UNIT_SOURCES := $(sort $(wildcard testsuite/unit/test_*.c))
+# The tests of the simulator's models include their source, which needs Valgrind's headers.
+MODEL_TESTS := $(wildcard testsuite/unit/test_sim_*.c)
+MODEL_FLAGS := $(SIM_PLATFORM) -fno-strict-aliasing
+$(eval $(call own_flags,$(MODEL_TESTS),MODEL_FLAGS))
+
+UNIT_SOURCES := $(filter-out $(if $(SIM_PLATFORM),,$(MODEL_TESTS)),$(sort $(wildcard testsuite/unit/test_*.c)))
 UNIT_PROGRAMS := $(UNIT_SOURCES:testsuite/unit/%.c=$(BUILD)/unit/%)
 
 # A unit test may include and call any part of the library, the tools and the monitor.
