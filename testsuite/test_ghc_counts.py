@@ -31,18 +31,19 @@ def seconds(report, phase):
     return count(report, phase, "cpu-time-ns") / 1e9
 
 
-def seconds_of_children():
+def kernels_counts_of_children():
     usage = resource.getrusage(resource.RUSAGE_CHILDREN)
-    return usage.ru_utime + usage.ru_stime
+    return {"cpu-time-ns": (usage.ru_utime + usage.ru_stime) * 1e9, "page-faults": usage.ru_minflt + usage.ru_majflt,
+            "context-switches": usage.ru_nvcsw + usage.ru_nivcsw}
 
 
 @pytest.mark.parametrize("mode", MODES)
 def test_counts_agree_with_ghc_and_the_kernel(mode):
     options, flags, job, tolerance = MODES[mode]
     program = work(*options.split())
-    before = seconds_of_children()
+    before = kernels_counts_of_children()
     report, statistics, _ = measure_with_ghc(program, f"-ao {flags}", *job.split())
-    kernel = seconds_of_children() - before
+    kernel = {event: after - before[event] for event, after in kernels_counts_of_children().items()}
 
     assert report["host"]["name"] == "ghc"
     assert_same_collections(report, statistics)
@@ -50,11 +51,13 @@ def test_counts_agree_with_ghc_and_the_kernel(mode):
     if tolerance and ("-qg" not in flags or report["host"]["version"].startswith("9.0.")):
         assert seconds(report, "gc") == pytest.approx(statistics["GC_cpu_seconds"], rel=tolerance)
     for event in report["events"]:
-        assert sum(count(report, phase, event) for phase in report["phases"]) == count(report, "total", event)
         kinds = report["phases"]["gc"]["kinds"].values()
         assert sum(kind["counts"][event] for kind in kinds) == count(report, "gc", event)
-    assert seconds(report, "total") == pytest.approx(kernel, rel=0.03)
-    assert seconds(report, "other") < 0.03 * kernel
+    for event in "cpu-time-ns", "page-faults":
+        assert count(report, "total", event) == pytest.approx(kernel[event], rel=0.03)
+    # How often the process is switched out after its report depends on the machine's load.
+    assert count(report, "total", "context-switches") <= kernel["context-switches"]
+    assert count(report, "other", "cpu-time-ns") < 0.03 * kernel["cpu-time-ns"]
 
 
 def test_parallel_workers_are_charged_to_the_generation_collected():

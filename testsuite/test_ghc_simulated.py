@@ -42,7 +42,26 @@ def test_collections_equal_those_of_ghc(options, flags):
     report, statistics, _ = measure_with_ghc(work(*options.split()), f"{SIMULATE} {flags}", "churn", 10000)
     assert_same_collections(report, statistics)
     assert report["events"]["l1d-misses"]["status"] == "simulated"
-    assert sum(count(report, phase, "l1d-misses") for phase in report["phases"]) == count(report, "total", "l1d-misses")
+
+
+def cachegrinds_counts(folder, *command):
+    """With the simulator's default level 1 cache."""
+    run("valgrind", "--tool=cachegrind", "--cache-sim=yes", "--vex-guest-chase=no", "--I1=32768,8,64",
+        "--D1=32768,8,64", "--LL=1048576,16,64", f"--cachegrind-out-file={folder}/counts", *command)
+    lines = dict(line.split(":", 1) for line in (folder / "counts").read_text().splitlines()
+                 if line.startswith(("events:", "summary:")))
+    theirs = dict(zip(lines["events"].split(), map(int, lines["summary"].split())))
+    return {"instructions": theirs["Ir"], "l1d-accesses": theirs["Dr"] + theirs["Dw"],
+            "l1d-misses": theirs["D1mr"] + theirs["D1mw"]}
+
+
+@pytest.mark.parametrize("options", ["", "-threaded"])
+def test_totals_equal_those_of_cachegrind(options, tmp_path):
+    """With a parallel or concurrent collector, two runs would not do the same work."""
+    program = work(*options.split())
+    report, _ = measure(program, f"{SIMULATE} -V0", "alone", 50000)
+    for event, theirs in cachegrinds_counts(tmp_path, program, "alone", 50000, "+RTS", "-V0").items():
+        assert count(report, "total", event) == pytest.approx(theirs, rel=0.02), event
 
 
 def test_c_code_before_hs_init_runs_once():

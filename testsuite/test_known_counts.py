@@ -10,6 +10,7 @@ from pmu_support import fake_pmu, need_papi, need_perf, program
 from support import BUILD, compile_c, count, measure, run
 
 PAGES = {"mutator": 1500, "sync": 300, "gc": 6600, "concurrent-gc": 600, "exit": 400}
+START_UP_PAGES = 250  # at most, and fewer than any phase has
 
 
 def assert_pages(report, event, parts=1):
@@ -18,7 +19,8 @@ def assert_pages(report, event, parts=1):
     kinds = report["phases"]["gc"]["kinds"]
     assert kinds["0"]["counts"][event] == pytest.approx(3900 * parts, abs=4 * parts)
     assert kinds["1"]["counts"][event] == pytest.approx(2700 * parts, abs=4 * parts)
-    assert count(report, "total", event) == sum(p["counts"][event] or 0 for p in report["phases"].values())
+    touched = sum(PAGES.values())
+    assert touched * parts <= count(report, "total", event) <= (touched + START_UP_PAGES) * parts
     assert report["phases"]["gc"]["entries"] == 2
 
 

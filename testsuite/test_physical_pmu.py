@@ -22,7 +22,16 @@ each_source = pytest.mark.parametrize("source", [
 UNIT = 20_000_000
 STEPS = 1_000_000
 PATTERNS = ["small ring", "large ring", "one-way branch", "random branch", "random call"]
-FAULTS_OF_THE_MACHINE = ["hybrid", "shared the counters", "never got a turn", "at 0"]
+FAULTS_OF_THE_MACHINE = ["hybrid", "shared the counters", "never got a turn"]
+
+# The type and config of the kernel's generic event for each of ours. The last two have none. A virtual PMU that counts
+# level 1 misses offers more than the few events of its architecture, so those stand in.
+L1D_READ_MISSES = 3, 0x10000
+KERNELS_EVENTS = {
+    "instructions": (0, 1), "branches": (0, 4), "branch-misses": (0, 5),
+    "l1d-accesses": (3, 0), "l1d-misses": L1D_READ_MISSES, "dtlb-misses": (3, 0x10003),
+    "l2-misses": L1D_READ_MISSES, "indirect-branch-misses": L1D_READ_MISSES,
+}
 
 # Events for each step: at least, at most. Page walks and speculation add to what the program asks for.
 BOUNDS = {
@@ -41,8 +50,14 @@ def program(name):
     return compile_c(ROOT / "testsuite" / "pmu" / f"{name}.c", "-Wl,-z,now")
 
 
+def kernels_count(event, *command, env):
+    counter = compile_c(ROOT / "testsuite" / "pmu" / "kernel_count.c", library=False)
+    return int(run(counter, *KERNELS_EVENTS[event], *command, env=env).stdout.split()[-1])
+
+
 def measure_or_skip(source, event, name, *arguments, env=None):
-    """Skips if the machine does not let this source count this event all the time."""
+    """Skips if the machine does not let this source count this event all the time. A count of 0 is the
+    machine's fault only if the kernel's own is 0 too."""
     flags = f"--papi-source={source} -a+{event}"
     if source != "sim":
         probe = run(program("loops"), "one-thread", 2, "+RTS", *flags.split(), status=None, env=env)
@@ -50,8 +65,13 @@ def measure_or_skip(source, event, name, *arguments, env=None):
             pytest.skip(probe.stderr.strip())
     report, _ = measure(program(name), flags, *arguments, env=env)
     described = report["events"][event]
-    if source != "sim" and any(cause in described.get("reason", "") for cause in FAULTS_OF_THE_MACHINE):
-        pytest.skip(f"{event}: {described['reason']}")
+    reason = described.get("reason", "") if source != "sim" else ""
+    if "at 0" in reason:
+        theirs = kernels_count(event, program(name), *arguments, env=env)
+        assert theirs == 0, f"{event}: the kernel counted {theirs}, but papirts says: {reason}"
+        pytest.skip(f"{event}: {reason}")
+    if any(cause in reason for cause in FAULTS_OF_THE_MACHINE):
+        pytest.skip(f"{event}: {reason}")
     assert described["source"] == source
     return report
 
@@ -64,6 +84,12 @@ def test_a_virtual_pmu_that_lacks_an_event_is_a_reason_to_skip(tmp_path, fault, 
     environment = fake_pmu(tmp_path, **fault)
     with pytest.raises(pytest.skip.Exception, match=cause):
         measure_or_skip("perf", event, "loops", "one-thread", 1000, env=environment)
+
+
+def test_a_zero_where_the_kernel_counts_is_a_failure(tmp_path):
+    environment = fake_pmu(tmp_path, zero="151")  # the raw code that papirts uses, but not the generic event
+    with pytest.raises((AssertionError, pytest.skip.Exception), match="the kernel counted [1-9]"):
+        measure_or_skip("perf", "l1d-misses", "loops", "one-thread", 1000, env=environment)
 
 
 @each_source

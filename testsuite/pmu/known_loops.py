@@ -10,12 +10,14 @@ SCENES = {
     "lasting-thread": {"mutator": 3, "concurrent-gc": 5, "gc": 0},
     "many-collections": {"mutator": 2000, "gc": 1000},
 }
+BEFORE_INIT = {"early-thread": 3}  # loops that only the simulator sees
 THREADS = {"one-thread": 1, "two-threads": 2, "early-thread": 2, "lasting-thread": 2, "many-collections": 1}
 
 TOLERANCE = 0.0001
 # User instructions, with `instructions` and `cycles` counted.
 PER_SWITCH = 800
 PER_START_OR_END = 5000  # of papirts, or of a thread
+OUTSIDE_THE_LOOPS = 50_000  # all those starts and ends together, and what a scene prints
 
 
 def account(report, name):
@@ -35,7 +37,17 @@ def assert_charged(report, scene, unit, event="instructions", status="exact"):
         overhead = PER_SWITCH * (account(report, name)["entries"] + workers)
         overhead += PER_START_OR_END if name in ("init", "mutator", "exit") else 0
         assert known * (1 - TOLERANCE) <= counted <= known * (1 + TOLERANCE) + overhead, (name, known, counted)
-    assert count(report, "total", event) == sum(phase["counts"][event] or 0 for phase in report["phases"].values())
+    assert_total(report, scene, unit, event, status == "simulated")
+
+
+def assert_total(report, scene, unit, event, is_simulated):
+    """The total has each loop once. Where the length of init is not known, that phase is left out on both sides."""
+    knows_init = "init" in SCENES[scene] and not is_simulated
+    known = unit * sum(SCENES[scene].get(phase, 0) for phase in report["phases"] if knows_init or phase != "init")
+    known += unit * BEFORE_INIT.get(scene, 0) if is_simulated else 0
+    counted = count(report, "total", event) - (0 if knows_init else count(report, "init", event))
+    overhead = OUTSIDE_THE_LOOPS + PER_SWITCH * sum(phase["entries"] for phase in report["phases"].values())
+    assert known * (1 - TOLERANCE) <= counted <= known * (1 + TOLERANCE) + overhead, ("total", known, counted)
 
 
 def assert_near(report, scene, unit, event, tolerance):
