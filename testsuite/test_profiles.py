@@ -10,7 +10,7 @@ import pytest
 from ghc_support import link, needs_ghc
 from run_support import PAPIRTS, launch
 from sample_support import Stepped, awkward, folded, hot, library, monitor_of, need_sampling, samples, share, wait_for
-from support import BUILD, PROGRAMS, ROOT, measure, needs_simulator, run
+from support import BUILD, PROGRAMS, ROOT, build_once, measure, needs_simulator, run
 
 TIME = "--papi-sample=cpu-time-ns:100000"
 EXACT = "--papi-source=sim --papi-sample=instructions:10007"
@@ -84,7 +84,7 @@ def test_a_library_has_names_though_its_mapping_was_lost(tmp_path, moves):
     if moves and len(cpus) < 2:
         pytest.skip("there is only one CPU")
     library(tmp_path, "late").rename(tmp_path / "library.so")
-    program = Stepped(tmp_path, "load-late", 30000, "--papi-sample=cpu-time-ns:50000", awkward)
+    program = Stepped(tmp_path, "load-late", 3000, "--papi-sample=cpu-time-ns:50000", awkward)
     os.sched_setaffinity(program.process.pid, {cpus[0]})
     program.work_unwatched()
     os.sched_setaffinity(program.process.pid, {cpus[moves]})
@@ -170,10 +170,8 @@ def test_the_demangler_stays_out_of_the_program():
 
 def live_tree(*options):
     folder = BUILD / "testsuite" / "ghc" / "".join(["live-tree", *options])
-    folder.mkdir(parents=True, exist_ok=True)
-    run(BUILD / "bin/papirts-ghc", "-O", *options, "-outputdir", folder, ROOT / "benchmarks/live-tree/Main.hs", "-o",
-        folder / "program")
-    return folder / "program"
+    return build_once(folder / "program", BUILD / "bin/papirts-ghc", "-O", *options, "-outputdir", folder,
+                      ROOT / "benchmarks/live-tree/Main.hs", "-o", folder / "program")
 
 
 @needs_ghc

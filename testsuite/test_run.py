@@ -25,8 +25,7 @@ ONE_MARKER = {"GC_MARKERS": 1}
 
 @functools.cache
 def unlinked(*options):
-    built = compile_c("unlinked.c", *options, library=False)
-    return built.rename(built.with_name("unlinked-program" + "".join(options)))
+    return compile_c("unlinked.c", *options, library=False)
 
 
 def with_runtime():
@@ -260,31 +259,33 @@ def test_a_program_that_is_stopped_and_continued_alone_leaves_the_launcher_runni
         os.killpg(launcher.pid, signal.SIGTSTP)
     os.kill(pid, signal.SIGSTOP)
     await_state(pid, "T")
-    time.sleep(0.2)  # for the launcher to follow, if it is going to
+    await_state(launcher.pid, "ST")  # the news has woken it, and it has gone back to sleep or followed
     os.kill(pid, signal.SIGTERM)
     os.kill(pid, signal.SIGCONT)
     assert launcher.wait(60) == -signal.SIGTERM
 
 
+def read_until(terminal, pattern):
+    output = b""
+    while not (found := re.search(pattern, output)):
+        assert select.select([terminal], [], [], 60)[0], output
+        output += os.read(terminal, 1)
+    return found
+
+
 @pytest.mark.parametrize("flags", ["-ao", pytest.param("-a1 --papi-source=sim", marks=needs_simulator)])
 def test_ctrl_z_and_fg_work_in_a_shell(tmp_path, flags):
-    def read_until(pattern):
-        output = b""
-        while not (found := re.search(pattern, output)):
-            assert select.select([terminal], [], [], 60)[0], output
-            output += os.read(terminal, 1)
-        return found
     script = f"{PAPIRTS} run {flags} --papi-json={tmp_path}/r.json sh -c 'echo pid $$.; read line; exit $line'"
     shell, terminal = pty.fork()
     if shell == 0:
         os.execvp("bash", ["bash", "-mc", f"{script}; echo status $?.; read; fg; echo status $?."])
     try:
-        pid = int(read_until(rb"pid (\d+)\.")[1])
+        pid = int(read_until(terminal, rb"pid (\d+)\.")[1])
         os.write(terminal, b"\x1a")
-        assert int(read_until(rb"status (\d+)\.")[1]) == 128 + signal.SIGTSTP
+        assert int(read_until(terminal, rb"status (\d+)\.")[1]) == 128 + signal.SIGTSTP
         await_state(pid, "T")
         os.write(terminal, b"\n7\n")
-        assert int(read_until(rb"status (\d+)\.")[1]) == 7
+        assert int(read_until(terminal, rb"status (\d+)\.")[1]) == 7
     finally:
         os.close(terminal)
         os.waitpid(shell, 0)
@@ -297,22 +298,36 @@ def test_killing_the_launcher_ends_the_program(tmp_path):
     launcher.wait()
 
 
+NAME_SIGNALS = """
+import os, signal
+awaited = {signal.SIGINT, signal.SIGUSR1}
+signal.pthread_sigmask(signal.SIG_BLOCK, awaited)
+print("terminal", os.isatty(0), flush=True)
+while signal.sigwait(awaited) == signal.SIGINT:
+    print("got SIGINT", flush=True)
+print("got SIGUSR1", flush=True)
+raise SystemExit(3)
+"""
+
+
 def test_the_terminal_is_the_programs_and_ctrl_c_reaches_it_once(tmp_path):
-    pid, terminal = pty.fork()
-    if pid == 0:
+    """The launcher is stopped until the program has had its Ctrl-C, so that a second one cannot merge with that. If
+    the launcher passed its own on, it would do so before the SIGUSR1."""
+    launcher, terminal = pty.fork()
+    if launcher == 0:
         signal.signal(signal.SIGINT, signal.SIG_DFL)
-        script = "trap 'echo interrupted' INT; test -t 0 && echo ready; read line; sleep 0.3; exit 3"
-        os.execv(PAPIRTS, [PAPIRTS, "run", f"--papi-json={tmp_path}/r.json", "/bin/sh", "-c", script])
-    output = b""
-    while b"ready" not in output:
-        output += os.read(terminal, 100)
-    time.sleep(0.2)
-    os.write(terminal, b"\x03")
-    while b"interrupted" not in output:
-        output += os.read(terminal, 100)
-    os.write(terminal, b"\n")
-    assert os.waitstatus_to_exitcode(os.waitpid(pid, 0)[1]) == 3 and Path(tmp_path / "r.json").exists()
-    assert (output + os.read(terminal, 100)).count(b"interrupted") == 1
+        os.execv(PAPIRTS, [PAPIRTS, "run", f"--papi-json={tmp_path}/r.json", "/usr/bin/python3", "-c", NAME_SIGNALS])
+    try:
+        assert read_until(terminal, rb"terminal (\w+)\s")[1] == b"True"
+        os.kill(launcher, signal.SIGSTOP)
+        await_state(launcher, "T")
+        os.write(terminal, b"\x03")
+        read_until(terminal, rb"got SIGINT")
+    finally:
+        os.kill(launcher, signal.SIGCONT)
+        os.kill(launcher, signal.SIGUSR1)
+    assert read_until(terminal, rb"got (\w+)\s")[1] == b"SIGUSR1"
+    assert os.waitstatus_to_exitcode(os.waitpid(launcher, 0)[1]) == 3 and (tmp_path / "r.json").exists()
     os.close(terminal)
 
 

@@ -23,6 +23,13 @@ def strays(report):
     return sum(number for at_home, number in found if not at_home) / sum(number for _, number in found)
 
 
+def assert_samples_make_up(report, taken, nanoseconds, tolerance):
+    """A monitor that waits for a CPU loses samples, and nothing tells whose they were."""
+    period, lost = report["profile"]["period"], report["profile"]["lost"]
+    assert 0 < taken * period <= nanoseconds * (1 + tolerance)
+    assert (taken + lost) * period >= nanoseconds * (1 - tolerance)
+
+
 def test_shares_are_those_of_the_functions_own_clocks():
     need_sampling()
     report, result = measure(hot(), TIME, "helper", "2000")
@@ -175,6 +182,7 @@ def test_memory_does_not_grow_with_the_run(tmp_path):
     for rounds in 300, 3000:
         program = Stepped(tmp_path, "wait", rounds, f"{TIME} --papi-profile=/dev/null --papi-trace=/dev/null")
         program.work()
+        program.let_monitor_catch_up()
         used.append(program.monitor_memory())
         program.finish()
         wait_for(lambda: not monitor_of(tmp_path))
@@ -189,6 +197,7 @@ def test_memory_does_not_grow_with_recursion_or_with_threads_that_have_ended(tmp
     for share_of_rounds in 5, 1:
         program = Stepped(tmp_path, scene, rounds // share_of_rounds, flags, awkward)
         program.work()
+        program.let_monitor_catch_up()
         used.append(program.monitor_memory())
         program.finish()
         wait_for(lambda: not monitor_of(tmp_path))
@@ -224,6 +233,7 @@ def test_a_full_journal_does_not_lose_the_end_of_a_pause(tmp_path):
     need_sampling()
     program = Stepped(tmp_path, "resume-late", 3000, "--papi-sample=cpu-time-ns:1000000", awkward)
     program.work_unwatched()
+    program.let_monitor_catch_up()
     program.work()
     program.finish()
     report = json.loads((tmp_path / "report.json").read_text())
@@ -301,7 +311,7 @@ def test_run_samples_a_runtime_behind_a_wrapper_even_if_it_is_killed(tmp_path):
                        script, cwd=tmp_path, status=-9)
     profile = report["profile"]
     assert sum(folded(tmp_path / "sh.folded").values()) == profile["samples"]
-    assert profile["phases"]["gc"]["samples"] * 100000 == pytest.approx(count(report, "gc", "cpu-time-ns"), rel=0.15)
+    assert_samples_make_up(report, profile["phases"]["gc"]["samples"], count(report, "gc", "cpu-time-ns"), 0.15)
     assert os.listdir(tmp_path) == ["sh.folded"]
 
 

@@ -9,7 +9,7 @@ from pathlib import Path
 import pytest
 from pytest import approx
 
-from support import BUILD, PROGRAMS, SIMULATOR, compile_c, needs_simulator, run
+from support import BUILD, PROGRAMS, SIMULATOR, build_once, compile_c, needs_simulator, run
 
 pytestmark = needs_simulator
 
@@ -46,8 +46,8 @@ def built(name):
     if not shutil.which("ghc"):
         pytest.skip("ghc is not installed")
     program = BUILD / "testsuite" / Path(name).stem
-    run("ghc", "-O", "-rtsopts", "-outputdir", f"{program}.objects", PROGRAMS / name, "-o", program)
-    return program
+    return build_once(program, "ghc", "-O", "-rtsopts", "-outputdir", f"{program}.objects", PROGRAMS / name, "-o",
+                      program)
 
 
 def printed(*words):

@@ -62,12 +62,13 @@ def test_simulated_time_is_instructions_and_has_no_pauses(tmp_path):
 
 def test_percentiles_are_those_of_the_programs_own_clock():
     report, result = measure(hot(), "-ao -s", "pauses", "120")
-    lengths = sorted(int(line.split()[1]) for line in result.stdout.splitlines() if line.startswith("pause"))
+    pauses = [line.split()[1:] for line in result.stdout.splitlines() if line.startswith("pause")]
+    inside, outside = (sorted(map(int, lengths)) for lengths in zip(*pauses))
     ours = report["phases"]["gc"]["pause-ns"]
     assert ours == report["phases"]["gc"]["kinds"]["0"]["pause-ns"] and "99th percentile pause" in result.stderr
-    assert ours["p50"] == pytest.approx(lengths[59], rel=0.04)
-    # Ours enclose the program's, and the thread may be descheduled in between.
-    assert lengths[118] * 0.98 <= ours["p99"] <= ours["max"] and lengths[119] <= ours["max"] < 3 * lengths[119]
+    for name, rank in ("p50", 59), ("p99", 118):
+        assert inside[rank] * 0.98 <= ours[name] <= outside[rank] * 1.02  # the histogram is right to a 64th
+    assert ours["p99"] <= ours["max"] and inside[119] <= ours["max"] <= outside[119]
 
 
 @needs_ghc

@@ -125,10 +125,10 @@ static void reload(void) {
   run_library("./library.so");
 }
 
-/* Samples fill the kernel's buffer, so that the library's mapping finds no room. */
+/* Each new name is a record in the kernel's buffer. Unlike samples, they fill it however fast the
+ * machine is, and then the library's mapping finds no room. */
 static void load_late(void) {
-  help(NULL);
-  for (int i = 0; i < 1000; i++) /* for the room that is too small for a sample */
+  for (int i = 0; i < 100000; i++)
     prctl(PR_SET_NAME, "filler");
   dlopen("./library.so", RTLD_NOW);
   stand_still();

@@ -131,18 +131,25 @@ static void forking(void) {
   printf("children %d\n", children);
 }
 
-/* Pauses of 1 to `rounds` tenths of a millisecond. It prints their real lengths. */
+static long wall_nanoseconds(void) {
+  struct timespec time;
+  clock_gettime(CLOCK_MONOTONIC, &time);
+  return time.tv_sec * 1000000000 + time.tv_nsec;
+}
+
+/* Pauses of 1 to `rounds` tenths of a millisecond. It clocks each from inside and from outside, so
+ * the true length lies between the two however long the thread waits for a CPU. */
 static void pauses(void) {
   for (long round = 1; round <= rounds; round++) {
-    struct timespec start, end;
+    long before = wall_nanoseconds();
     papirts_worker_begin();
-    clock_gettime(CLOCK_MONOTONIC, &start);
+    long start = wall_nanoseconds();
     usleep((useconds_t)round * 100);
     papirts_gc_begin();
     papirts_worker_end();
-    clock_gettime(CLOCK_MONOTONIC, &end);
+    long end = wall_nanoseconds();
     papirts_gc_end(NULL);
-    printf("pause %ld\n", (end.tv_sec - start.tv_sec) * 1000000000 + end.tv_nsec - start.tv_nsec);
+    printf("pause %ld %ld\n", end - start, wall_nanoseconds() - before);
   }
 }
 
