@@ -31,8 +31,11 @@ static uint64_t in_haskell, unknown_in_haskell;
 static int compare_functions(const void *a, const void *b) {
   const struct function *first = a, *second = b;
   int order = strcmp(first->name, second->name);
-  order = order ? order : strcmp(first->object->path, second->object->path);
-  return order ? order : (first->start > second->start) - (first->start < second->start);
+  if (order == 0)
+    order = strcmp(first->object->path, second->object->path);
+  if (order == 0)
+    order = (first->start > second->start) - (first->start < second->start);
+  return order;
 }
 
 static struct function *function_at(struct place *place) {
@@ -46,11 +49,13 @@ static struct function *function_at(struct place *place) {
       *at = '?';
   struct function **found = tfind(&wanted, &functions, compare_functions);
   if (!found) {
-    wanted.name = allocated(strdup(name));
-    found = allocated(tsearch(memcpy(allocated(malloc(sizeof wanted)), &wanted, sizeof wanted),
-                              &functions, compare_functions));
+    struct function *function = allocated(malloc(sizeof *function));
+    *function = wanted;
+    function->name = allocated(strdup(name));
+    found = allocated(tsearch(function, &functions, compare_functions));
   }
-  return place->function = *found;
+  place->function = *found;
+  return place->function;
 }
 
 const char *function_name(struct place *place) {

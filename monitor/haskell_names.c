@@ -74,9 +74,13 @@ bool haskell_name(const char *symbol, char *name, size_t size) {
   int parts = 1;
   /* A local function has a third part, GHC's number for it. */
   while (at && *at && (parts == 1 || !is_an_ending(at))) {
-    if (*at == '_')
-      text_append(name, size, ++parts == 2 ? "." : "_");
-    at = *at == '_' ? at + 1 : decode_one(at, name, size);
+    if (*at == '_') {
+      parts++;
+      text_append(name, size, parts == 2 ? "." : "_");
+      at++;
+    } else {
+      at = decode_one(at, name, size);
+    }
   }
   return at && *at && parts <= 3;
 }

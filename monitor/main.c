@@ -46,13 +46,14 @@ static int let_go_of_descriptors(int ready) {
   return ready;
 }
 
+/* The file of its mappings reads as empty once it has ended or executed another program. */
 static bool program_is_there(void) {
   char first = 0;
   return pread(program_maps, &first, 1, 0) > 0;
 }
 
-/* Returns false if it came to an entry that is still being written. At the end, that will never be
- * finished. */
+/* Returns false if it stopped at an entry that is still being written. Once the program has ended,
+ * such an entry will never be finished, and is passed over. */
 static bool read_entries(bool at_end) {
   uint64_t number = journal->consumed, end = journal->claimed;
   for (; number < end; number++) {
@@ -82,9 +83,8 @@ static bool read_entries(bool at_end) {
 static void watch(void) {
   for (bool at_end = false; !at_end;) {
     at_end = journal->state != JOURNAL_WATCHED || !program_is_there();
-    int milliseconds = at_end || journal->claimed - journal->consumed > journal->capacity / 16
-                           ? 0
-                           : ROUND_MILLISECONDS;
+    bool is_behind = journal->claimed - journal->consumed > journal->capacity / 16;
+    int milliseconds = at_end || is_behind ? 0 : ROUND_MILLISECONDS;
     if (sampler)
       sampler->await(milliseconds);
     else

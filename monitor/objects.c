@@ -63,7 +63,7 @@ bool objects_is_overwritten(const struct object *object) {
          !is_same_file(object, &status);
 }
 
-/* The program's is the same as ours. */
+/* The vDSO is code that the kernel maps into every process. It has no file, so we copy our own. */
 static int open_vdso(void) {
   const ElfW(Ehdr) *header = (const void *)getauxval(AT_SYSINFO_EHDR);
   int descriptor = header ? memfd_create("vdso", 0) : -1;
@@ -86,9 +86,11 @@ static struct object *object_for(const char *path) {
   object->name = basename(object->path);
   object->inode = status.st_ino;
   object->modified = status.st_mtim;
-  object->descriptor = is_file                       ? open(path, O_RDONLY)
-                       : strcmp(path, "[vdso]") == 0 ? open_vdso()
-                                                     : -1;
+  object->descriptor = -1;
+  if (is_file)
+    object->descriptor = open(path, O_RDONLY);
+  else if (strcmp(path, "[vdso]") == 0)
+    object->descriptor = open_vdso();
   elf_version(EV_CURRENT);
   object->elf = elf_begin(object->descriptor, ELF_C_READ_MMAP, NULL);
   if (elf_kind(object->elf) == ELF_K_ELF) {
@@ -101,7 +103,8 @@ static struct object *object_for(const char *path) {
   return object;
 }
 
-/* What was added to the file's addresses. False if that part of the file holds no code. */
+/* The bias is what loading added to the file's addresses. False if that part of the file holds no
+ * code. */
 static bool find_bias(const struct object *object, struct mapping *mapping, uint64_t file_offset) {
   GElf_Phdr segment;
   for (int i = 0; gelf_getphdr(object->elf, i, &segment); i++)
@@ -114,8 +117,26 @@ static bool find_bias(const struct object *object, struct mapping *mapping, uint
   return false;
 }
 
-/* Code in no file needs no mapping: it is all one place. A part that an object loses stays listed,
- * since the dynamic linker maps a whole file first and then its parts. */
+static bool overlap(const struct mapping *first, const struct mapping *second) {
+  return first->start < second->end && second->start < first->end;
+}
+
+/* Whether the same mapping is listed, and no later one overlaps it. */
+static bool is_listed(const struct mapping *mapping) {
+  for (size_t i = mapping_count; i-- > 0;)
+    if (overlap(&mappings[i], mapping))
+      return memcmp(&mappings[i], mapping, sizeof *mapping) == 0;
+  return false;
+}
+
+/* The dynamic linker maps a whole file first and then its parts, which must not unlist the rest. */
+static bool replaces(const struct mapping *later, const struct mapping *earlier) {
+  bool is_a_part = later->object == earlier->object && later->bias == earlier->bias &&
+                   (earlier->start < later->start || earlier->end > later->end);
+  return overlap(later, earlier) && !is_a_part;
+}
+
+/* Code that is in no file is not listed, since all of it counts as one place. */
 void objects_map(uint64_t start, uint64_t length, uint64_t file_offset, const char *path) {
   struct mapping mapping = {.start = start, .end = start + length};
   bool is_anonymous = (path[0] != '/' && strcmp(path, "[vdso]") != 0) || starts_with(path, "//");
@@ -123,20 +144,14 @@ void objects_map(uint64_t start, uint64_t length, uint64_t file_offset, const ch
   if (mapping.object && mapping.object->descriptor >= 0 &&
       !find_bias(mapping.object, &mapping, file_offset))
     mapping.object = NULL;
-  for (size_t i = mapping_count; i-- > 0;) {
-    if (memcmp(&mappings[i], &mapping, sizeof mapping) == 0)
-      return;
-    if (mappings[i].start < mapping.end && mappings[i].end > mapping.start)
-      break;
-  }
+  if (is_listed(&mapping))
+    return;
   size_t kept = 0;
-  for (size_t i = 0; i < mapping_count; i++) {
-    bool is_split = mapping.object == mappings[i].object && mapping.bias == mappings[i].bias &&
-                    (mappings[i].start < mapping.start || mappings[i].end > mapping.end);
-    if (is_split || mappings[i].end <= mapping.start || mappings[i].start >= mapping.end)
+  for (size_t i = 0; i < mapping_count; i++)
+    if (!replaces(&mapping, &mappings[i]))
       mappings[kept++] = mappings[i];
-  }
-  changes += kept != mapping_count || mapping.object;
+  if (kept != mapping_count || mapping.object)
+    changes++;
   mapping_count = kept;
   if (mapping.object) {
     mappings = allocated(reallocarray(mappings, mapping_count + 1, sizeof *mappings));
@@ -144,6 +159,7 @@ void objects_map(uint64_t start, uint64_t length, uint64_t file_offset, const ch
   }
 }
 
+/* A line is "START-END rwxp OFFSET DEVICE INODE PATH". */
 void objects_read_maps(void) {
   char *line = NULL;
   size_t size = 0;
@@ -176,15 +192,18 @@ static struct place *place_in(struct object *object, uint64_t address) {
   if (wanted.has_frame_rule)
     dwarf_frame_info(rule, NULL, NULL, &wanted.is_signal_return);
   free(rule);
-  found = allocated(tsearch(memcpy(allocated(malloc(sizeof wanted)), &wanted, sizeof wanted),
-                            &object->places, compare_places));
-  return *found;
+  struct place *place = allocated(malloc(sizeof *place));
+  *place = wanted;
+  allocated(tsearch(place, &object->places, compare_places));
+  return place;
 }
 
 struct place *objects_entry(struct place *place) {
   const struct frame_index *index = place->object->frame_index;
-  if (place->entry || !place->has_frame_rule || !index)
-    return place->entry ? place->entry : place;
+  if (place->entry)
+    return place->entry;
+  if (!place->has_frame_rule || !index)
+    return place;
   uint64_t base = place->object->frame_index_address, start = place->address;
   for (size_t low = 0, high = index->count; low < high;) {
     size_t middle = (low + high) / 2;
@@ -196,7 +215,8 @@ struct place *objects_entry(struct place *place) {
       high = middle;
     }
   }
-  return place->entry = place_in(place->object, start);
+  place->entry = place_in(place->object, start);
+  return place->entry;
 }
 
 struct place *objects_named_place(const char *name) {

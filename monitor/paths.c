@@ -1,4 +1,6 @@
-/* Each node finds its children by their places, and lists them for the visit. */
+/* Keeps each phase's call paths as a tree, with the outermost callers next to the root. A node
+ * holds its children twice: in a search tree, to find one by its place, and in a list, to visit
+ * them. */
 #include "paths.h"
 
 #include <search.h>
@@ -23,7 +25,8 @@ static struct node *child_at(struct node *parent, struct place *place) {
   struct node **found = tfind(&wanted, &parent->children, compare_nodes);
   if (found)
     return *found;
-  parent->first_child = memcpy(allocated(malloc(sizeof wanted)), &wanted, sizeof wanted);
+  parent->first_child = allocated(malloc(sizeof wanted));
+  *parent->first_child = wanted;
   allocated(tsearch(parent->first_child, &parent->children, compare_nodes));
   return parent->first_child;
 }

@@ -55,11 +55,13 @@ static struct perf_event_attr attributes_for(const struct sample_request *reques
 /* Linux has PERF_FORMAT_LOST from 6.0, and inherit_thread from 5.13. Before that, children are
  * sampled too, and their samples are passed over. */
 static int open_event(struct perf_event_attr *attributes, int tid, int cpu) {
-  struct perf_event_attr older = *attributes;
   int descriptor = (int)syscall(SYS_perf_event_open, attributes, tid, cpu, -1, 0);
+  if (descriptor >= 0 || errno != EINVAL)
+    return descriptor;
+  struct perf_event_attr older = *attributes;
   older.read_format = older.inherit_thread = 0;
-  if (descriptor < 0 && errno == EINVAL &&
-      (descriptor = (int)syscall(SYS_perf_event_open, &older, tid, cpu, -1, 0)) >= 0)
+  descriptor = (int)syscall(SYS_perf_event_open, &older, tid, cpu, -1, 0);
+  if (descriptor >= 0)
     *attributes = older;
   return descriptor;
 }
@@ -171,9 +173,12 @@ static bool map_rings(struct rings *rings, size_t size) {
 static bool connect_rings(struct rings *rings, long cpus, char *reason) {
   int *owners = allocated(calloc((size_t)cpus, sizeof *owners));
   rings->all = allocated(calloc((size_t)cpus, sizeof *rings->all));
-  for (size_t i = 0; i < rings->event_count; i++)
-    if (!owners[event_cpus[i]])
-      owners[event_cpus[i]] = rings->all[rings->count++].descriptor = rings->events[i];
+  for (size_t i = 0; i < rings->event_count; i++) {
+    if (owners[event_cpus[i]]) /* descriptor 0 is stdin, and so never an event */
+      continue;
+    owners[event_cpus[i]] = rings->events[i];
+    rings->all[rings->count++].descriptor = rings->events[i];
+  }
   size_t size = wants_call_paths() ? LARGEST_RING : LEAF_RING;
   while (size > SMALLEST_RING && size * rings->count > ALL_RINGS)
     size /= 2;

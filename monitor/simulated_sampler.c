@@ -3,7 +3,7 @@
 
 #include <unistd.h>
 
-static unsigned long long marked;
+static unsigned long long marked; /* the records that were written when the round began */
 
 /* NOLINTNEXTLINE(readability-non-const-parameter): the interface fixes the type. */
 static bool start(char *reason) {
@@ -20,14 +20,16 @@ static bool start(char *reason) {
 /* The simulator has no way to wake us, and waits if the ring is full. */
 static void await(int milliseconds) {
   struct sim_ring *ring = &journal->simulated_samples;
-  for (int naps = 0; (marked = __atomic_load_n(&ring->written, __ATOMIC_ACQUIRE)) - ring->consumed <
-                         SIM_RING_RECORDS / 4 &&
-                     naps < milliseconds;
-       naps++)
+  for (int waited = 0;; waited++) {
+    marked = __atomic_load_n(&ring->written, __ATOMIC_ACQUIRE);
+    if (marked - ring->consumed >= SIM_RING_RECORDS / 4 || waited >= milliseconds)
+      return;
     usleep(1000);
+  }
 }
 
 static void drain(void) {
+  /* Samples from before sampling began go to a stand-in thread that is always in init. */
   static struct change from_birth = {.phase = PHASE_INIT};
   static const struct thread in_init = {.change_count = 1, .changes = &from_birth};
   struct sim_ring *ring = &journal->simulated_samples;
@@ -35,7 +37,9 @@ static void drain(void) {
     const struct sim_record *record = &ring->records[number % SIM_RING_RECORDS];
     struct thread *thread = thread_for((int)record->tid);
     TEXT_SET(thread->name, "%.15s", record->thread_name);
-    thread_note_end(thread); /* no end is told here, but every record brings the name */
+    /* The simulator does not tell when a thread ends. Forgetting one early does no harm, since each
+     * record brings its name again. */
+    thread_note_end(thread);
     if (record->type == SIM_RECORD_MAPPING)
       objects_map(record->start, record->length, record->file_offset, record->bytes);
     else if (record->type == SIM_RECORD_EARLIER)

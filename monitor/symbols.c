@@ -25,8 +25,10 @@ static int compare_symbols(const void *a, const void *b) {
   if (first->start != second->start)
     return first->start < second->start ? -1 : 1;
   int underscores = (int)strspn(second->name, "_") - (int)strspn(first->name, "_");
+  if (underscores != 0)
+    return underscores;
   int length = (int)strcspn(second->name, "@") - (int)strcspn(first->name, "@");
-  return underscores ? underscores : length ? length : strcmp(second->name, first->name);
+  return length != 0 ? length : strcmp(second->name, first->name);
 }
 
 static const struct symbols *symbols_of(struct object *object) {

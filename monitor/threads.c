@@ -1,5 +1,7 @@
-/* A sample that is read in one round may be older than that round's entries, but not than those of
- * the round before. So two rounds of changes are kept. */
+/* Finds the phase of a sample from its time, and from its thread's recent changes of phase.
+ *
+ * A sample that is read in one round may be older than the journal entries of that round, but not
+ * than those of the round before. So two rounds of changes are kept, and older ones are dropped. */
 #include "threads.h"
 
 #include <search.h>
@@ -7,7 +9,7 @@
 #include <string.h>
 #include <sys/param.h>
 
-enum { ROUNDS_KEPT = 3 };
+enum { ROUNDS_KEPT = 3 }; /* after a thread has ended, for its samples that are still unread */
 
 static struct thread **threads;
 static size_t thread_count;
@@ -97,30 +99,33 @@ static const struct change *change_before(const struct thread *thread, uint64_t 
 }
 
 bool threads_phase_at(const struct thread *thread, uint64_t time, enum report_phase *phase) {
-  const struct change *pause = change_before(thread_for(0), time),
-                      *change = change_before(thread, time);
-  uint64_t end = journal->end_time;
+  const struct change *of_process = change_before(thread_for(0), time);
+  const struct change *change = change_before(thread, time);
+  bool goes_by_name = !change || change->goes_by_name;
   *phase = change ? change->phase : PHASE_OTHER;
-  for (unsigned i = 0; (!change || change->goes_by_name) && i < journal->rule_count; i++)
+  for (unsigned i = 0; goes_by_name && i < journal->rule_count; i++)
     if (starts_with(thread->name, journal->rules[i].prefix))
       *phase = journal->rules[i].phase;
   if (!journal->is_split)
     *phase = PHASE_OTHER;
-  return time > last_reset && (end == 0 || time <= end) && !(pause && pause->phase == PHASE_OTHER);
+  uint64_t end = journal->end_time;
+  bool is_paused = of_process && of_process->phase == PHASE_OTHER;
+  return time > last_reset && (end == 0 || time <= end) && !is_paused;
 }
 
 void threads_end_round(bool all, void (*forget)(struct thread *thread)) {
   size_t kept = 0;
   for (size_t i = 0; i < thread_count; i++) {
     struct thread *thread = threads[i];
-    if (thread->old_changes > 1) {
+    if (thread->old_changes > 1) { /* the last of them is still in force when the new ones begin */
       size_t gone = thread->old_changes - 1;
       thread->change_count -= gone;
       memmove(thread->changes, thread->changes + gone,
               thread->change_count * sizeof *thread->changes);
     }
     thread->old_changes = thread->change_count;
-    thread->rounds_since_end += thread->rounds_since_end > 0;
+    if (thread->rounds_since_end > 0)
+      thread->rounds_since_end++;
     if (!all && thread->rounds_since_end <= ROUNDS_KEPT) {
       threads[kept++] = thread;
       continue;

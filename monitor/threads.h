@@ -7,14 +7,15 @@
 struct thread {
   int tid; /* 0 stands for the whole process, whose "phase" is PHASE_OTHER while it is paused */
   char name[16];
-  unsigned rounds_since_end;
-  struct track *track; /* the trace's */
+  unsigned rounds_since_end; /* 0 while it lives */
+  struct track *track;       /* the trace's */
 
-  size_t change_count, old_changes;
+  size_t change_count;
+  size_t old_changes; /* how many of them are from earlier rounds */
   struct change {
     uint64_t time;
     enum report_phase phase;
-    bool goes_by_name;
+    bool goes_by_name; /* it has announced no phase, so a rule for its name comes first */
   } * changes;
 };
 
@@ -24,7 +25,8 @@ struct thread *thread_for(int tid);
 /* Reads its name from /proc. False if it is no longer there. */
 bool thread_read_name(struct thread *thread);
 
-/* Has it forgotten in a few rounds. Not so one that the journal knows, which tells its end too. */
+/* Marks the thread to be forgotten in a few rounds. This does nothing to a thread that has entries
+ * in the journal, since the journal will tell of its end. */
 void thread_note_end(struct thread *thread);
 
 /* The kernel's news of threads was lost: asks /proc for their names, and which have ended. */

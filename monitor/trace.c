@@ -14,8 +14,10 @@ enum { REGIONS = COUNT_OF(journal->region_names), KINDS = COUNT_OF(journal->kind
 /* Above any thread's id. A region of the whole process has a track of its own. */
 enum { FIRST_REGION_TRACK = 1 << 23 };
 
+/* The start of a slice. A new era begins whenever journal entries were dropped. The slice's end may
+ * have been among them, so only an opening of the present era is open. Era 0 marks a closed one. */
 struct opening {
-  uint64_t era, time; /* an opening of an earlier era is void */
+  uint64_t era, time;
   enum report_phase phase;
   uint64_t slots[];
 };

@@ -1,5 +1,5 @@
-/* libdwfl walks the frames, by .eh_frame, so no frame pointer is needed. We are its thread and its
- * memory. */
+/* libdwfl walks the frames, by .eh_frame, so no frame pointer is needed. It expects a live process,
+ * so these callbacks answer for one, from the registers and the piece of stack in a sample. */
 #include "unwind.h"
 
 #include <string.h>
@@ -11,7 +11,7 @@ static struct walk {
   struct place **path;
   size_t depth;
   bool is_cut_short;
-  bool was_interrupted; /* the next frame, by a signal, so it is at no call */
+  bool was_interrupted; /* by a signal, so the next frame's address is not that after a call */
 } walk;
 
 static pid_t no_threads(Dwfl *dwfl, void *argument, void **thread) {
@@ -95,10 +95,11 @@ static int take_frame(Dwfl_Frame *frame, void *is_leaf) {
   walk.is_cut_short = walk.depth == MAX_PATH_DEPTH - 1;
   if (walk.is_cut_short || !dwfl_frame_pc(frame, &address, NULL))
     return DWARF_CB_ABORT;
-  /* Inside the call, not after it. */
+  /* A return address may lie in the next function. One byte earlier is within the call. */
   struct place *caller = objects_place(walk.was_interrupted ? address : address - 1);
   walk.was_interrupted = caller->is_signal_return;
-  /* Told apart by their calls, the paths of a recursion would be new for ever. */
+  /* A caller is known by its function, not by the place of the call. Otherwise a function that
+   * calls itself from two places would make new paths without end. */
   walk.path[walk.depth++] =
       caller->is_signal_return ? objects_named_place("[signal]") : objects_entry(caller);
   return caller->has_frame_rule ? DWARF_CB_OK : DWARF_CB_ABORT;

@@ -42,6 +42,7 @@ static struct access locate(const struct access_finder *finder, const IRExpr *at
   return access;
 }
 
+/* Notes that a temporary is another plus a constant, so that accesses through the two can merge. */
 static void follow_arithmetic(struct access_finder *finder, IRTemp result, const IRExpr *value) {
   if (value->tag != Iex_Binop || value->Iex.Binop.arg2->tag != Iex_Const)
     return;
@@ -56,7 +57,7 @@ static void follow_arithmetic(struct access_finder *finder, IRTemp result, const
   finder->temporaries[result].offset += operation == Iop_Add64 ? distance : -distance;
 }
 
-/* What an access's word has beside the value of its base. */
+/* An access's word is this plus the value of its base, which is known only when the code runs. */
 static ULong constant_bits(struct access access) {
   return access_size_bits(access.size) + (ULong)access.offset;
 }
@@ -76,6 +77,7 @@ static Long end_of(struct access access) {
   return (Long)((ULong)access.offset + (ULong)access.size);
 }
 
+/* Only where the addresses are constants can we tell now that a run lies in one line. */
 static Bool within_known_line(const struct access_finder *finder) {
   ULong differing_bits = (ULong)finder->lowest.offset ^ ((ULong)end_of(finder->highest) - 1);
   return finder->first.base == IRTemp_INVALID && differing_bits < setup.caches[0].line_bytes;

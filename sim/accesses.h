@@ -16,7 +16,7 @@ struct access {
 struct access_finder {
   struct recorder *recorder;
   struct step_writer *steps;
-  struct access *temporaries; /* what each is known to equal */
+  struct access *temporaries; /* for each, the base and offset that it is known to equal */
   /* The current instruction's last access, if it was a read. */
   const IRExpr *read_address;
   Int read_size;
@@ -33,7 +33,7 @@ void accesses_begin(struct access_finder *finder, struct recorder *recorder,
 /* Is shown each statement, before it is copied to the instrumented block. */
 void accesses_visit(struct access_finder *finder, const IRStmt *statement);
 
-/* Records what has been held back. Comes before each recorder_commit. */
+/* Appends the words of the current run. Comes before each recorder_commit. */
 void accesses_end_run(struct access_finder *finder);
 
 #endif

@@ -1,8 +1,9 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 /* Set-associative caches with true LRU replacement. The TLB is one whose lines are pages.
  *
- * Each way holds the time of its last use, and a table of hints says where a line was last seen. A
- * hit in any way therefore takes one short path, on which the host mispredicts nothing. */
+ * Nearly every access hits, so hits must be fast. Each way holds the time of its last use, so a hit
+ * reorders nothing. A table of hints, indexed by the line's number, points to the way in which the
+ * line was last seen, so a hit needs no search. A hint may be stale; the way's tag decides. */
 #include "caches.h"
 
 #include "pub_tool_libcbase.h"
@@ -13,9 +14,14 @@
 
 #define ALWAYS_INLINE inline __attribute__((always_inline))
 
-enum { HINTS = 4096, BATCH = 8, FEW_WAYS = 16, PAGE_SHIFT = 12, TLB_ENTRIES = 64, TLB_WAYS = 4 };
+enum { PAGE_SHIFT = 12, TLB_ENTRIES = 64, TLB_WAYS = 4 };
 
-enum { TICKS = 8 }; /* of the clock, per access: one for each line that it can span */
+enum {
+  HINTS = 4096,
+  BATCH = 8,     /* hits in one turn of the unrolled loop */
+  FEW_WAYS = 16, /* up to here, the least recently used way is found by a faster method */
+  TICKS = 8      /* of the clock for each access, so that every line it spans has its own time */
+};
 
 struct way {
   ULong tag, last_used;
@@ -34,7 +40,7 @@ struct cache {
   const struct cache *next;
 };
 
-/* What accesses reach first. */
+/* The data caches, or the TLB. The hints are for the first level only. */
 struct hierarchy {
   struct way *hints[HINTS];
   ULong clock;
@@ -53,7 +59,7 @@ static void create(struct cache *cache, const struct sim_cache *size, enum sim_c
 
 void caches_init(void) {
   static const struct sim_cache tlb_size = {TLB_ENTRIES << PAGE_SHIFT, TLB_WAYS, 1 << PAGE_SHIFT};
-  static struct way nowhere;
+  static struct way nowhere; /* its tag of 0 matches no line */
   for (UInt level = 0; level < SIM_CACHE_LEVELS && modelling((UInt)SIM_MODEL_L1 << level);
        level++) {
     create(&data.levels[level], &setup.caches[level], SIM_L1_MISSES + level);
@@ -65,7 +71,8 @@ void caches_init(void) {
     data.hints[hint] = tlb.hints[hint] = &nowhere;
 }
 
-/* Is the same for every byte of a line, whatever size is in the top byte, and is never 0. */
+/* Sets the bits of the size, and of the offset in the line. So every access to a line has the same
+ * tag, and it is never the 0 of an empty way. */
 static inline ULong tag_of(ULong access, Int line_shift) {
   return access | ~0ULL << ACCESS_SIZE_SHIFT | ((1ULL << line_shift) - 1);
 }
@@ -75,7 +82,8 @@ static inline ULong last_byte_of(const ULong *access) {
   return *access + (ULong)((const Char *)access)[ACCESS_SIZE_SHIFT / 8] + USUAL_ACCESS - 1;
 }
 
-/* Where a way's number fits beneath its time, one minimum finds both. */
+/* With few ways, each way's number is packed into the low bits of its time. The minimum of those
+ * then gives the way, with no branch to mispredict. */
 static ALWAYS_INLINE ULong least_recently_used(const struct way *set, ULong ways) {
   ULong oldest = 0;
   if (ways > FEW_WAYS) {
@@ -139,8 +147,11 @@ static ALWAYS_INLINE UInt look_up(struct hierarchy *hierarchy, struct shape shap
   }
 }
 
-/* A hint leads into the set of an access's first byte. If `sets_differ` for any later line, finding
- * the last byte's tag there also proves that the access spans no lines. */
+/* The fast path: true if the access lies in one line, and the hint leads to that line.
+ *
+ * One comparison can show both. The hint is that of the first byte, and the tag that of the last.
+ * `sets_differ` says that the lines of one access never share a set. The last byte's tag can then
+ * be in the first byte's set only if the two bytes are in one line. */
 static ALWAYS_INLINE Bool hits_by_hint(struct hierarchy *hierarchy, Int shift, Bool sets_differ,
                                        const ULong *access, ULong now) {
   ULong tag = tag_of(last_byte_of(access), shift);
@@ -170,7 +181,7 @@ static ALWAYS_INLINE void replay(struct hierarchy *hierarchy, struct shape shape
       hits = play_hits(hierarchy, shape.line_shift, sets_differ, access, now);
     if (access == accesses + count)
       break;
-    /* Every miss is counted here. */
+    /* The slow path. by_depth counts accesses by the number of levels that they miss in. */
     if (*access != NO_ACCESS)
       by_depth[look_up(hierarchy, shape, access, now)]++;
   }
@@ -184,7 +195,7 @@ void caches_replay(ULong *accesses, SizeT count) {
   static const struct shape usual = {.line_shift = 6, .ways = 8};
   const struct cache *top = data.levels;
   ULong following = accesses[count];
-  accesses[count] = NO_ACCESS; /* hits nothing, so a run of hits needs no other end */
+  accesses[count] = NO_ACCESS; /* never hits, so play_hits needs no test for the end */
   if (top->shape.line_shift == usual.line_shift && top->shape.ways == usual.ways &&
       top->set_mask >= (ULong)LARGEST_ACCESS >> usual.line_shift)
     replay(&data, usual, True, accesses, count);

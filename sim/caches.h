@@ -5,8 +5,8 @@
 
 #include "pub_tool_basics.h"
 
-/* An access is one word: the address, with the size less 8 in the signed top byte. So the commonest
- * access is its bare address. */
+/* An access is one word: the address, and in the top byte the size minus 8, with its sign. For the
+ * commonest size, generated code can thus store the address as it is. */
 enum { ACCESS_SIZE_SHIFT = 56, USUAL_ACCESS = 8, LARGEST_ACCESS = 128 };
 
 /* An address that no program can use. It stands for a lane that a mask left out. */
@@ -18,10 +18,12 @@ static inline ULong access_size_bits(Int size) {
 
 void caches_init(void);
 
-/* Plays accesses through the models, and counts their misses. Borrows accesses[count]. */
+/* Plays accesses through the models, and counts their misses. accesses[count] must exist: it is
+ * overwritten meanwhile, and then restored. */
 void caches_replay(ULong *accesses, SizeT count);
 
-/* Consecutive accesses within this many bytes touch at most two lines, in different sets. */
+/* Consecutive accesses within this many bytes may be merged, as they touch at most two lines, in
+ * different sets. It is 0 if a level has only one set, where the order of the two would matter. */
 Long caches_merge_span(void);
 
 #endif

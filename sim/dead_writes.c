@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
-/* Before each exit VEX stores the instruction pointer and four words that describe the condition
- * flags, although the exit sets the one and the code it leads to nearly always overwrites the
- * others. */
+/* Saves time by dropping stores that nothing reads. Before each exit, VEX stores the instruction
+ * pointer and four words that describe the condition flags. But the exit sets the instruction
+ * pointer itself, and the code that it leads to nearly always overwrites the flags. */
 #include "dead_writes.h"
 
 #include "libvex_guest_amd64.h"
@@ -31,6 +31,7 @@ void drop_dead_writes(IRSB *block, Addr address) {
   if (!code || code->kind != SkFileC || code->hasW || !code->hasR ||
       VG_(clo_px_file_backed) != VexRegUpdSpAtMemAccess)
     return;
+  /* Going backwards, `needed` has the registers that may be read before they are next written. */
   UInt needed = needed_after(code, block->jumpkind,
                              block->next->tag == Iex_Const ? block->next->Iex.Const.con : NULL);
   for (Int index = block->stmts_used - 1; index >= 0; index--) {

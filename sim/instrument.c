@@ -42,15 +42,21 @@ static void make_room(struct walk *walk, const IRSB *original) {
       recorder_make_room(&walk->recorder, trace);
 }
 
+/* An instruction's first word is appended. A later one corrects that: the exit was not taken. */
+static void record(struct walk *walk, enum trace trace, IRExpr *word) {
+  if (walk->branch_recorded)
+    recorder_replace_last(&walk->recorder, trace, word);
+  else
+    recorder_append(&walk->recorder, trace, word);
+}
+
 /* Records that the current instruction, if it is a branch, goes to `target`. */
 static void record_branch(struct walk *walk, IRExpr *target) {
-  void (*record)(struct recorder *, enum trace, IRExpr *) =
-      walk->branch_recorded ? recorder_replace_last : recorder_append;
   if (walk->kind == CONDITIONAL_BRANCH) {
     Bool taken = !eqIRAtom(target, constant(walk->following));
-    record(&walk->recorder, TRACE_CONDITIONAL, constant(conditional_branch(walk->address, taken)));
+    record(walk, TRACE_CONDITIONAL, constant(conditional_branch(walk->address, taken)));
   } else if (walk->kind == INDIRECT_BRANCH) {
-    record(&walk->recorder, TRACE_INDIRECT,
+    record(walk, TRACE_INDIRECT,
            recorder_sum(&walk->recorder, indirect_site_bits(walk->address), target));
   }
   walk->branch_recorded = True;
@@ -76,7 +82,7 @@ static void add_steps(struct walk *walk) {
 }
 
 static void begin_instruction(struct walk *walk, const IRStmt *mark) {
-  record_branch(walk, constant(mark->Ist.IMark.addr));
+  record_branch(walk, constant(mark->Ist.IMark.addr)); /* the previous instruction came here */
   walk->address = mark->Ist.IMark.addr;
   walk->following = walk->address + mark->Ist.IMark.len;
   walk->kind = kind_of(mark);

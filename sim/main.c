@@ -18,8 +18,8 @@
 #include "steps.h"
 #include "trace.h"
 
-/* In the core, but not in its headers for tools, whose variant works only in a client request. It
- * is as safe in a system call, where the core itself uses it for munmap. */
+/* Valgrind's core has this function, but its headers for tools offer only a variant that works in a
+ * client request. We need it in a system call too, where the core itself uses it for munmap. */
 extern void VG_(discard_translations)(Addr start, ULong length, const HChar *who);
 
 /* The link puts this in place of the core's reader of symbols and debugging information. No symbol
@@ -123,7 +123,8 @@ static void after_system_call(ThreadId thread, UInt number, UWord *arguments, UI
 
 static void start(void) {
   options_check();
-  /* Chasing merges conditional branches, and runs instructions that the program skips. */
+  /* With chasing, VEX extends a block across branches. It then merges conditional ones, and runs
+   * instructions that the program skips, so the counts would be wrong. */
   VG_(clo_vex_control).guest_chase = False;
   counts_init();
   caches_init();
@@ -149,7 +150,8 @@ static void describe(void) {
   VG_(needs_syscall_wrapper)(before_system_call, after_system_call);
   options_register();
   steps_init();
-  /* The first is for code made at run time, and cannot be changed later. */
+  /* How exact the program's registers are kept within a block. The first setting is for code made
+   * at run time, and cannot be raised later, so it must already suit a handler of faults. */
   VG_(clo_vex_control).iropt_register_updates_default = VexRegUpdAllregsAtMemAccess;
   VG_(clo_px_file_backed) = VexRegUpdSpAtMemAccess;
 }

@@ -50,7 +50,8 @@ enum branch_kind branch_kind_at(Addr address, UInt length) {
 
 enum flag_effect { SETS_FLAGS, KEEPS_FLAGS, JUMPS };
 
-/* Patterns of the two bytes after REX. The first match holds; all else may read flags. */
+/* Patterns of the two bytes after any REX prefix. The first match holds. An instruction that
+ * matches none is taken to read the flags. */
 static const struct form {
   UShort mask, value;
   enum flag_effect effect;

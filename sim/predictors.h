@@ -7,7 +7,7 @@
 
 enum { SITE_BITS = 16, INDIRECT_SITE_SHIFT = 64 - SITE_BITS };
 
-/* A branch is known by a hash of its address. */
+/* A branch is known by its "site": a hash of its address, of SITE_BITS bits. */
 static inline ULong branch_site(Addr address) {
   return (address * 0x9E3779B97F4A7C15ULL) >> (64 - SITE_BITS);
 }

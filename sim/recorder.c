@@ -44,6 +44,7 @@ static void flush_if(struct recorder *recorder, IRExpr *guard) {
   IRDirty *flush =
       unsafeIRDirty_0_N(0, "trace_flush", VG_(fnptr_to_fnentry)(trace_flush), mkIRExprVec_0());
   flush->guard = guard;
+  /* VEX must know that the call changes these registers, or it would use their old values. */
   flush->nFxState = 1;
   flush->fxState[0].fx = Ifx_Modify;
   flush->fxState[0].offset = (UShort)recorder->shadow_offset;
@@ -83,7 +84,7 @@ void recorder_append(struct recorder *recorder, enum trace trace, IRExpr *word) 
     cursor->value = get(recorder, cursor_offset(trace));
     cursor->first_word = unary(recorder, Iop_32Uto64, unary(recorder, Iop_64to32, cursor->value));
   }
-  tl_assert(cursor->words < TRACE_BLOCK_MOST);
+  tl_assert(cursor->words < MOST_WORDS_PER_BLOCK);
   recorder_replace_last(recorder, trace, word);
 }
 
@@ -98,15 +99,18 @@ static ULong take_pending(struct recorder *recorder, enum sim_counter counter, U
   return taken;
 }
 
+/* Moves a cursor past the new words, and packs into it as much of the pending counts as fits. */
 static void advance(struct recorder *recorder, enum trace trace) {
   struct cursor *cursor = &recorder->cursors[trace];
-  ULong words = cursor->words - cursor->committed_words, seats = words * RIDERS_PER_WORD;
+  ULong words = cursor->words - cursor->committed_words;
   if (words == 0)
     return;
-  ULong step = words * sizeof(ULong) +
-               (take_pending(recorder, SIM_INSTRUCTIONS, seats) << INSTRUCTIONS_SHIFT) +
-               (take_pending(recorder, trace_rider(trace), seats) << RIDER_SHIFT);
-  cursor->value = recorder_sum(recorder, step, cursor->value);
+  ULong most = words * MOST_COUNTED_PER_WORD;
+  ULong instructions = take_pending(recorder, SIM_INSTRUCTIONS, most);
+  ULong second_count = take_pending(recorder, trace_second_counter(trace), most);
+  ULong addend = words * sizeof(ULong) + (instructions << INSTRUCTIONS_SHIFT) +
+                 (second_count << SECOND_COUNT_SHIFT);
+  cursor->value = recorder_sum(recorder, addend, cursor->value);
   cursor->committed_words = cursor->words;
   put(recorder, cursor_offset(trace), cursor->value);
 }

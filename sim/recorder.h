@@ -1,5 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
-/* Writes the IR by which one block appends to the trace and adds to its counts. */
+/* Writes the code by which one block appends to the traces and adds to its counts; trace.h has the
+ * scheme. The code is in IR, Valgrind's intermediate language, and runs later. An atom is a
+ * constant or a temporary, and a guard is the condition under which a statement takes effect. */
 #ifndef SIM_RECORDER_H
 #define SIM_RECORDER_H
 
@@ -10,13 +12,14 @@
 
 struct recorder {
   IRSB *block;
-  Int shadow_offset;
-  /* Instructions, accesses and other branches since the last commit. */
+  Int shadow_offset; /* of struct trace_registers, from the start of the thread's registers */
+  /* Instructions, accesses and other branches that no code written so far counts. */
   ULong pending[SIM_COUNTERS];
   struct cursor {
     IRExpr *value;      /* as last committed */
-    IRExpr *first_word; /* its address when the block was entered */
-    ULong words, committed_words;
+    IRExpr *first_word; /* the address of the block's first word in this trace */
+    ULong words;        /* appended by the block so far */
+    ULong committed_words;
   } cursors[TRACES];
 };
 
@@ -24,7 +27,7 @@ static inline IRExpr *constant(ULong value) {
   return IRExpr_Const(IRConst_U64(value));
 }
 
-/* Gives an expression a temporary, since instrumented IR must be flat. */
+/* Gives an expression a temporary, since Valgrind accepts only atoms as operands. */
 IRExpr *recorder_bind(struct recorder *recorder, IRExpr *expression);
 
 IRExpr *recorder_sum(struct recorder *recorder, ULong addend, IRExpr *atom);
@@ -32,7 +35,8 @@ IRExpr *recorder_sum(struct recorder *recorder, ULong addend, IRExpr *atom);
 /* Flushes the trace if this buffer is full. Comes before all else that the block records. */
 void recorder_make_room(struct recorder *recorder, enum trace trace);
 
-/* Takes its place while sampling, when the countdown also covers the words appended. */
+/* Flushes the traces if the countdown has run out. While sampling, this replaces
+ * recorder_make_room, since the countdown runs out before a trace can overflow. */
 void recorder_check_countdown(struct recorder *recorder);
 
 /* `last` is NULL if no step has run since the block's previous exit. */
@@ -44,7 +48,7 @@ void recorder_replace_last(struct recorder *recorder, enum trace trace, IRExpr *
 /* Counts an access at once, if the guard holds. */
 void recorder_count_access_if(struct recorder *recorder, IRExpr *guard);
 
-/* Makes what has been recorded count. Comes before each way out of the block. */
+/* Moves the cursors past the new words, and adds the pending counts. Comes before each exit. */
 void recorder_commit(struct recorder *recorder);
 
 #endif

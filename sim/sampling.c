@@ -1,8 +1,11 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
-/* The models run late, on a trace, and so do not know where an event came from. But a thread that
- * is N events from its next sample cannot get there in fewer than N accesses or branches. Generated
- * code counts those down, and has the trace flushed when it may have arrived. If it has, the event
- * lies in the last block, whose steps find it, and the callers are still on the stack. */
+/* Finds the instruction that caused a sampled event, although the models see it only at a flush.
+ *
+ * A step (steps.h) causes one event at most. So a thread that is N events from its next sample
+ * needs at least N steps to get there. Generated code counts down from N, and flushes at the first
+ * block after that. If the sample is due by then, its event lies in the block that has just run.
+ * That block is played one step at a time, while its callers are still on the stack. If the sample
+ * is not due, a new countdown starts. */
 #include "sampling.h"
 
 #include "pub_tool_aspacemgr.h"
@@ -25,20 +28,23 @@ enum {
 };
 
 static struct sim_ring *ring;
-static struct {
-  ULong period, added, subtracted, wants_stacks;
-} sampled;                   /* in case the program spoils the ring */
+static ULong filled;         /* records written; the monitor sees those up to ring->written */
 static ULong *samples_taken; /* by each thread */
 
-/* The periods of the thread that starts the sampling are counted from that moment. What it had
- * towards a sample then is set aside until the end. */
+/* A copy of the request, since the ring is in memory that the program could overwrite. */
+static struct { ULong period, added, subtracted, wants_stacks; } sampled;
+
+/* The thread that starts the sampling has had events already. Their whole periods become samples
+ * "before sampling began". The remainder is set aside, so that the first real sample stands for a
+ * full period. At the end it makes one more early sample if, with the final remainder, it fills a
+ * period. The samples then still make up the count. */
 static ThreadId starter;
-static ULong set_aside;
+static ULong set_aside, starters_events_at_reading;
 
 /* A phase switch reads the counts, and only then notes itself in the journal. Samples from between
  * the two would reach the monitor before their phase does, so they are held back. */
 enum { HELD_INSTRUCTIONS = 500 };
-static ULong filled, held_until, starters_events_at_reading;
+static ULong held_until;
 
 /* NULL if the reader has stopped reading. */
 static struct sim_record *next_record(enum sim_record_type type) {
@@ -102,12 +108,12 @@ static ULong sum_of(const ULong *counts, ULong counters) {
 static ULong events_of(ThreadId thread) {
   const ULong *counts = counts_of(thread, SIM_THIS_THREAD);
   ULong events = sum_of(counts, sampled.added) - sum_of(counts, sampled.subtracted);
-  if (thread == starter && events < set_aside) /* it has ended */
+  if (thread == starter && events < set_aside) /* it has ended, and its counts were cleared */
     set_aside = 0;
   return events - (thread == starter ? set_aside : 0);
 }
 
-/* Returns how many events the thread is from its next sample. */
+/* Takes the samples that are due, and returns how many events the thread is from its next. */
 static ULong catch_up(ThreadId thread, const struct step *step) {
   ULong events = events_of(thread), due = events / sampled.period;
   if (due > samples_taken[thread])
@@ -137,7 +143,9 @@ Long sampling_play(ThreadId thread, const SizeT words[TRACES], const struct step
     SizeT starts[TRACES];
     steps_find_block(last, words, starts);
     play_between(none, starts);
-    if (events_of(thread) + last->number + 1 < (samples_taken[thread] + 1) * sampled.period)
+    ULong most_after_block = events_of(thread) + last->number + 1;
+    ULong next_sample_at = (samples_taken[thread] + 1) * sampled.period;
+    if (most_after_block < next_sample_at)
       play_between(starts, words);
     else
       play_last_block(thread, last, starts);
@@ -162,11 +170,15 @@ static enum step_kind kind_of_steps(void) {
   return sampled.added & (MISS_COUNTERS | 1 << SIM_L1_ACCESSES) ? ACCESS_STEPS : BRANCH_STEPS;
 }
 
-void sampling_set_ring(struct sim_ring *given, ThreadId thread) {
-  if (ring && starters_events_at_reading % sampled.period + set_aside >= sampled.period)
+static void end_sampling(void) {
+  if (starters_events_at_reading % sampled.period + set_aside >= sampled.period)
     take_samples(NULL, 1);
+  release();
+}
+
+void sampling_set_ring(struct sim_ring *given, ThreadId thread) {
   if (ring)
-    release();
+    end_sampling();
   ring = given && given->period > 0 ? given : NULL;
   if (!ring)
     return;
@@ -175,13 +187,14 @@ void sampling_set_ring(struct sim_ring *given, ThreadId thread) {
   sampled.wants_stacks = ring->wants_stacks;
   sampled.added = ring->added & ALL_COUNTERS;
   sampled.subtracted = ring->subtracted & ALL_COUNTERS;
-  set_aside = 0;
-  set_aside = events_of(starter = thread) % sampled.period;
+  starter = thread;
+  set_aside = 0; /* events_of subtracts it */
+  set_aside = events_of(starter) % sampled.period;
   for (ThreadId other = 1; other < VG_N_THREADS; other++)
     samples_taken[other] = other == thread ? 0 : events_of(other) / sampled.period;
   catch_up(thread, NULL);
-  steps_choose(kind_of_steps(), (sampled.added & ~(ULong)MISS_COUNTERS) == 0,
-               sampled.wants_stacks != 0);
+  Bool only_misses = (sampled.added & ~(ULong)MISS_COUNTERS) == 0;
+  steps_choose(kind_of_steps(), only_misses, sampled.wants_stacks != 0);
 }
 
 Bool sampling_needs_registers(void) {

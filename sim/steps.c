@@ -10,6 +10,7 @@
 #include "caches.h"
 #include "counts.h"
 
+/* A block's steps, kept until Valgrind discards its translation. */
 struct list {
   VgHashNode by_entry;
   struct step steps[];
@@ -23,7 +24,7 @@ static struct {
 } chosen;
 
 /* Written by generated code. */
-static struct step_registers registers[TRACE_BLOCK_MOST];
+static struct step_registers registers[MOST_WORDS_PER_BLOCK];
 
 static void translation_discarded(Addr entry, VexGuestExtents extents) {
   (void)extents;
@@ -48,7 +49,7 @@ Bool steps_are_wanted(void) {
 }
 
 void steps_begin(struct step_writer *writer, Addr entry, SizeT most) {
-  tl_assert(most < TRACE_BLOCK_MOST);
+  tl_assert(most < MOST_WORDS_PER_BLOCK);
   struct list *list = VG_(calloc)("papirts.steps", 1, sizeof *list + most * sizeof *list->steps);
   list->by_entry.key = entry;
   VG_(HT_add_node)(lists, list);
@@ -92,13 +93,15 @@ void steps_add(struct step_writer *writer, enum step_kind kind, enum sim_counter
 void steps_commit(struct step_writer *writer) {
   if (!writer->steps)
     return;
-  struct step *last = writer->count > writer->committed ? &writer->steps[writer->count - 1] : NULL;
-  ULong most = chosen.one_per_word ? 0 : writer->count - writer->committed;
+  ULong new_steps = writer->count - writer->committed;
+  struct step *last = new_steps > 0 ? &writer->steps[writer->count - 1] : NULL;
+  ULong most = chosen.one_per_word ? 0 : new_steps;
   for (enum trace trace = 0; trace < TRACES; trace++) {
     ULong words = writer->recorder->cursors[trace].words;
     most = VG_MAX(most, words - writer->committed_words[trace]);
     writer->committed_words[trace] = words;
-    if (last && chosen.kind == (trace == TRACE_ACCESSES ? ACCESS_STEPS : BRANCH_STEPS))
+    enum step_kind kind_in_trace = trace == TRACE_ACCESSES ? ACCESS_STEPS : BRANCH_STEPS;
+    if (last && chosen.kind == kind_in_trace)
       last->words[trace] = (UShort)words;
   }
   writer->committed = writer->count;

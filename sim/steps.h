@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 /* While sampling, each block has a list of its steps: the instructions, accesses or branches that
- * can cause a sampled event, at most one each. With it, a block that has run can be played through
- * the models one step at a time. */
+ * can cause the sampled event. A step causes one at most. With the list, a block that has run can
+ * be played through the models one step at a time. */
 #ifndef SIM_STEPS_H
 #define SIM_STEPS_H
 
@@ -11,11 +11,15 @@ enum step_kind { NO_STEPS, INSTRUCTION_STEPS, ACCESS_STEPS, BRANCH_STEPS };
 
 struct step {
   Addr instruction;
-  ULong addend;         /* turns its word of the trace into an access that was merged with that */
-  UShort number;        /* in the block, from 0 */
-  UShort word;          /* counted from the block's first */
-  UShort words[TRACES]; /* all that the block has appended, if it is left after this step */
-  UChar trace, counter; /* where it has a word, and what it adds 1 to; or TRACES, SIM_COUNTERS */
+  /* A run of neighbouring accesses shares the word of its first. That word plus this is the word
+   * that the step would have had by itself. */
+  ULong addend;
+  UShort number; /* in the block, from 0 */
+  UShort word;   /* the place of its word in the trace, counted from the block's first */
+  /* Only in the last step before an exit: how many words the block has appended by that exit. */
+  UShort words[TRACES];
+  UChar trace;   /* that holds its word; TRACES if it has none */
+  UChar counter; /* that generated code adds 1 to for it; SIM_COUNTERS if a model counts it */
 };
 
 struct step_registers {
@@ -25,8 +29,8 @@ struct step_registers {
 void steps_init(void);
 
 /* All code must be translated again after this. It is never undone, as blocks with steps and blocks
- * without cannot share a trace. `one_per_word`: a word of the trace causes one event at most, even
- * if it stands for many steps. */
+ * without cannot share a trace. `one_per_word` is for misses: a word of the trace causes one at
+ * most, however many steps share it, so the countdown can go by words. */
 void steps_choose(enum step_kind kind, Bool one_per_word, Bool with_registers);
 Bool steps_are_wanted(void);
 
@@ -36,7 +40,7 @@ struct step_writer {
   struct step *steps; /* NULL if there is no sampling */
   Addr instruction;
   IRExpr *stack_pointer, *frame_pointer; /* at its start */
-  UShort count, committed;
+  UShort count, committed;               /* steps so far, and up to the last exit */
   ULong committed_words[TRACES];
 };
 
@@ -50,17 +54,19 @@ void steps_begin_instruction(struct step_writer *writer, Addr address);
 void steps_add(struct step_writer *writer, enum step_kind kind, enum sim_counter counter,
                enum trace trace, ULong addend);
 
-/* Counts the steps down. Comes with each recorder_commit. */
+/* Lowers the countdown by the most events that the steps since the last exit can cause, or by the
+ * words appended if those are more. Comes with each recorder_commit. */
 void steps_commit(struct step_writer *writer);
 
-/* Finds where the block of `last`, the latest step to have run, begins in traces of `words`. */
+/* `last` is the latest step to have run, and `words` has the traces' lengths. Gives in `starts`
+ * where the words of that step's block begin. */
 void steps_find_block(const struct step *last, const SizeT words[TRACES], SizeT starts[TRACES]);
 
 /* Takes what that block's steps added out of the counts, so that each can be played in turn. */
 void steps_take_back(const struct step *last, const SizeT starts[TRACES]);
 void steps_play(const struct step *step, const SizeT starts[TRACES]);
 
-/* As they were before the step, if it is of the last block. */
+/* The registers before the step. Only those of the block that ran last are kept. */
 const struct step_registers *steps_registers(const struct step *step);
 
 #endif

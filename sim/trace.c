@@ -11,6 +11,7 @@
 #include "counts.h"
 #include "predictors.h"
 
+/* Valgrind's number for the set of spare registers that holds struct trace_registers. */
 enum { FIRST_SHADOW = 1 };
 
 ULong trace_buffers[TRACES][TRACE_WORDS];
@@ -43,7 +44,7 @@ static void flush_thread(ThreadId thread) {
   for (enum trace trace = 0; trace < TRACES; trace++) {
     ULong cursor = registers.cursors[trace];
     counts_add(SIM_INSTRUCTIONS, (UShort)(cursor >> INSTRUCTIONS_SHIFT));
-    counts_add(trace_rider(trace), cursor >> RIDER_SHIFT);
+    counts_add(trace_second_counter(trace), cursor >> SECOND_COUNT_SHIFT);
     words[trace] = ((UInt)cursor - (Addr)trace_buffers[trace]) / sizeof(ULong);
   }
   play_and_empty(thread, words, registers.last_step);

@@ -1,7 +1,11 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
-/* Where generated code leaves its work for the models. It appends accesses and branches to buffers,
- * which are replayed when one fills and whenever the thread stops running. That is much cheaper
- * than a call per event, around which VEX spills its registers even if the call is skipped. */
+/* How the simulated program's accesses and branches reach the models.
+ *
+ * Valgrind translates the program one block at a time. A block is a short run of instructions with
+ * one entry and one or more exits. Its translation, the "generated code", does not call a model for
+ * each event: VEX, Valgrind's compiler, would save its registers around every such call, even one
+ * that is skipped. It appends a 64-bit word to a buffer, called a trace. A flush plays the traces
+ * through the models and empties them. It comes when one is full, and when the thread stops. */
 #ifndef SIM_TRACE_H
 #define SIM_TRACE_H
 
@@ -9,42 +13,61 @@
 
 #include "protocol/simulator.h"
 
+/* caches.h and predictors.h say what a word of each holds. */
 enum trace { TRACE_ACCESSES, TRACE_CONDITIONAL, TRACE_INDIRECT, TRACES };
 
-/* A block starts with at most TRACE_FULL words in a buffer that it uses. */
-enum { TRACE_FULL = 1024, TRACE_BLOCK_MOST = 3072, TRACE_WORDS = TRACE_FULL + TRACE_BLOCK_MOST };
+/* A block checks for room only once, at its start, and flushes if a trace has more than TRACE_FULL
+ * words. So a buffer needs room beyond that for all that one block can append. */
+enum {
+  TRACE_FULL = 1024,
+  MOST_WORDS_PER_BLOCK = 3072,
+  TRACE_WORDS = TRACE_FULL + MOST_WORDS_PER_BLOCK
+};
 
-/* Linked below 4 GiB, like all of the tool. */
+/* The tool is linked below 4 GiB, so an address in here fits in 32 bits. */
 extern ULong trace_buffers[TRACES][TRACE_WORDS];
 
-/* A cursor has the address of its buffer's next word in its low half. Two 16-bit counts ride above
- * that, so that most blocks update one register only: instructions, and the trace's rider. Each
- * word appended may add RIDERS_PER_WORD to either, which cannot overflow before the buffer does. */
-enum { INSTRUCTIONS_SHIFT = 32, RIDER_SHIFT = 48, RIDERS_PER_WORD = 0xFFFF / TRACE_WORDS };
+/* Each trace has a cursor. Its spare bits hold two counts, so that for most blocks one addition
+ * both moves the cursor and counts the block:
+ *
+ *   bits  0 to 31   the address of the buffer's next free word
+ *   bits 32 to 47   instructions since the last flush
+ *   bits 48 to 63   events of trace_second_counter since the last flush
+ *
+ * For each word that it appends, a block adds at most MOST_COUNTED_PER_WORD to either count. So the
+ * buffer is full, and flushed, before a count can overflow. */
+enum {
+  INSTRUCTIONS_SHIFT = 32,
+  SECOND_COUNT_SHIFT = 48,
+  MOST_COUNTED_PER_WORD = 0xFFFF / TRACE_WORDS
+};
 
-static inline enum sim_counter trace_rider(enum trace trace) {
+/* The length of a trace gives neither count: neighbouring accesses share a word, and the branches
+ * that need no prediction have none. */
+static inline enum sim_counter trace_second_counter(enum trace trace) {
   return trace == TRACE_ACCESSES ? SIM_L1_ACCESSES : SIM_OTHER_BRANCHES;
 }
 
-/* Lives at the start of the running thread's first shadow register area, where generated code
- * reaches it in one instruction. */
+/* What generated code updates. Valgrind gives a tool spare ("shadow") registers beside each
+ * thread's own. This lies at their start, where one instruction reaches it. */
 struct trace_registers {
   ULong cursors[TRACES];
-  ULong instructions, accesses, other_branches; /* those that found no ride */
-  /* Only while sampling. A block that finds the countdown run out has the trace flushed. */
+  ULong instructions, accesses, other_branches; /* those that did not fit in a cursor */
+
+  /* Only while sampling; see sampling.c. A block flushes first if the countdown is 0 or less. */
   Long countdown;
-  const struct step *last_step;
+  const struct step *last_step; /* the latest that has run since the flush, or NULL */
 };
 
-/* Is called at each flush, and with no words when a thread starts running. It must play all the
- * words, and returns the next countdown. */
+/* Plays every trace, whose lengths are in `words`, and returns the next countdown. It is called at
+ * each flush, and with empty traces when a thread starts running. */
 typedef Long trace_player(ThreadId thread, const SizeT words[TRACES], const struct step *last);
 void trace_init(trace_player *player);
 
-/* Plays words through the models of their trace. There must be room for one more after them. */
+/* Plays words through the models of their trace, which may use words[count] as scratch space. */
 void trace_play(enum trace trace, ULong *words, SizeT count);
 
-/* Called by generated code: replays and empties the buffers. */
+/* Called by generated code: plays and empties the traces. */
 void trace_flush(void);
 
 #endif
