@@ -17,6 +17,13 @@ $(BUILD)/lib/libpapirts-boehm.so: $(BUILD)/lib/$(BOEHM_SONAME)
 	$(QUIETLY)ln -sf $(BOEHM_SONAME) $@
 
 .PHONY: boehm
-boehm: $(if $(filter boehm,$(HOSTS_BUILT)),library $(BOEHM_LIBRARIES:%=$(BUILD)/%) $(BUILD)/include/papirts_boehm.h)
+BOEHM_FILES := $(addprefix $(BUILD)/,$(BOEHM_LIBRARIES) include/papirts_boehm.h)
+ifneq ($(filter boehm,$(HOSTS_BUILT)),)
+boehm: library $(BOEHM_FILES)
+else
+# What an earlier build made would otherwise be used, and installed.
+boehm:
+	$(QUIETLY)rm -f $(BOEHM_FILES) $(BUILD)/lib/pkgconfig/papirts-boehm.pc
+endif
 all: boehm
 COPIED += $(BOEHM_LIBRARIES) include/papirts_boehm.h

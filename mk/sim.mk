@@ -55,4 +55,10 @@ $(LIBEXEC)/vgpreload_core-amd64-linux.so:
 simulator: $(LIBEXEC)/papirts-amd64-linux $(LIBEXEC)/vgpreload_core-amd64-linux.so
 checking-simulator: $(CHECKING_SIMULATOR)
 
+else
+
+# What an earlier build made would otherwise be used, and installed.
+simulator:
+	$(QUIETLY)rm -f $(LIBEXEC)/papirts-amd64-linux $(LIBEXEC)/vgpreload_core-amd64-linux.so
+
 endif

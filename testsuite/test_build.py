@@ -105,16 +105,20 @@ def test_a_part_that_is_left_out_is_named_with_the_reason(without_papi, line):
     assert re.search(f"^papirts: built without {line}$", without_papi.output, re.M)
 
 
-def test_the_code_is_told_which_hosts_were_left_out(without_papi):
-    built = dict(re.findall(r"#define PAPIRTS_(\w+) (.*)", (without_papi.build / "generated/built.h").read_text()))
-    assert re.fullmatch(r'"boehm \(.*libgc-dev\), jvm \(.*default-jdk-headless\)"', built["HOSTS_LEFT_OUT"])
-    assert "python" in built["HOSTS_BUILT"] and "boehm" not in built["HOSTS_BUILT"] and built["WITH_PAPI"] == "0"
+def test_the_version_names_the_hosts_that_were_built_and_those_left_out(without_papi):
+    version = run(without_papi.build / "bin/papirts", "--version").stdout
+    hosts = re.search(r"^Hosts: (.*)", version, re.M)[1].split(", ")
+    assert "python" in hosts and not {"boehm", "jvm"} & set(hosts)
+    assert re.search(r"boehm \(.*libgc-dev\), jvm \(.*default-jdk-headless\)", " ".join(version.split()))
     assert not list(without_papi.build.rglob("*papirts-boehm*"))
 
 
-def test_a_part_that_is_turned_off_is_named_with_its_setting(tmp_path):
-    plan = make(ROOT, "--dry-run", "WithBoehm=NO", "WithSimulator=NO", f"BUILD={tmp_path}").stdout
-    assert "without the boehm host: WithBoehm is NO" in plan and "without the simulator: WithSimulator is NO" in plan
+def test_a_part_that_is_turned_off_is_named_with_its_setting_and_leaves_the_build(whole, tmp_path):
+    tree = shutil.copytree(whole, tmp_path / "tree", symlinks=True)
+    output = make(tree, *COMPILER, WITH_PAPI, "WithBoehm=NO", "WithSimulator=NO").stdout
+    assert "the boehm host: WithBoehm is NO\n" in output and "the simulator: WithSimulator is NO\n" in output
+    products = [path.name for part in ("include", "lib", "libexec") for path in files_under(tree / "build" / part)]
+    assert "libpapirts.a" in products and not [name for name in products if "boehm" in name or "amd64" in name]
 
 
 def test_a_second_make_does_nothing(remake):
