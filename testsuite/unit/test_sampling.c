@@ -2,7 +2,7 @@
 #include "../../monitor/haskell_names.c" /* NOLINT(bugprone-suspicious-include): not in the library */
 #include "base/histogram.h"
 #include "base/message.h"
-#include "protocol/sample_request.h"
+#include "flags/sample_spec.h"
 #include "unit.h"
 
 static void the_name_ends_at_the_first_number(void **state) {
