@@ -3,8 +3,11 @@
 
 LINT := $(BUILD)/lint
 
+# Only these goals search the tree, where users also keep results of their own.
+ifneq ($(filter lint lint-all check-layers format $(LINT)/%,$(MAKECMDGOALS)),)
 find_sources = $(sort $(patsubst ./%,%,$(shell find . \( -name .git -o -name build -o -name dist-newstyle \
   -o -path './$(BUILD)' \) -prune -o -type f \( $1 \) -print)))
+endif
 
 C_FILES := $(call find_sources,-name '*.[ch]')
 PYTHON_FILES := $(call find_sources,-name '*.py')
