@@ -79,6 +79,7 @@ static inline ULong tag_of(ULong access, Int line_shift) {
 
 /* Loading the top byte by itself is cheaper than shifting it down. */
 static inline ULong last_byte_of(const ULong *access) {
+  /* NOLINTNEXTLINE(clang-analyzer-core.UndefinedBinaryOperatorResult): it is part of the word. */
   return *access + (ULong)((const Char *)access)[ACCESS_SIZE_SHIFT / 8] + USUAL_ACCESS - 1;
 }
 

@@ -1,6 +1,5 @@
 """papirts run: the program behaves as without it, and the report outlasts the program."""
 
-import fcntl
 import functools
 import json
 import os
