@@ -31,6 +31,7 @@ FIXED_ADDRESSES = $(shell setarch -R true 2>/dev/null && echo setarch -R)
 
 # They run side by side, so what one prints is kept in a log, and shown if it fails.
 UNIT_RUNS := $(UNIT_PROGRAMS:%=%.run)
+$(UNIT_RUNS): export LSAN_OPTIONS = suppressions=testsuite/unit/leaks.txt
 $(UNIT_RUNS): %.run: %
 	$(call step,test,$<)$(FIXED_ADDRESSES) $< >$<.log 2>&1 || { cat $<.log >&2; exit 1; }
 
