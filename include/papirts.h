@@ -185,6 +185,11 @@ PAPIRTS_API int papirts_threads_adopt(const char *prefix, papirts_phase phase);
  * need that. */
 PAPIRTS_API void papirts_prepare(int argc, char **argv, const papirts_config *config);
 
+/* Puts in the report a setting of the runtime as it is in effect, such as "-A" and "1048576", so
+ * that runs with different settings are not taken for repeats. A later value replaces an earlier.
+ * There is room for 32, with names of 31 bytes and values of 63. Call it after papirts_init. */
+PAPIRTS_API void papirts_setting(const char *name, const char *value);
+
 /* Nonzero if `flag` is papirts's alone (-a..., --papi-...): keep it from the runtime. */
 PAPIRTS_API int papirts_owns_flag(const char *flag);
 

@@ -22,6 +22,7 @@ struct thread {
 static struct thread *threads;
 static struct thread *running;
 static ULong process[SIM_COUNTERS];
+static ULong threads_started;
 
 static const struct {
   const HChar *name;
@@ -46,6 +47,7 @@ static void thread_created(ThreadId parent, ThreadId child) {
 
 static void thread_starts(ThreadId thread) {
   threads[thread].kernel_id = VG_(gettid)();
+  threads_started++;
 }
 
 static void thread_ends(ThreadId thread) {
@@ -56,6 +58,7 @@ static void thread_ends(ThreadId thread) {
 static void process_forked(ThreadId survivor) {
   VG_(memset)(threads, 0, VG_N_THREADS * sizeof *threads);
   VG_(memset)(process, 0, sizeof process);
+  threads_started = 0;
   thread_starts(survivor);
 }
 
@@ -92,6 +95,10 @@ const ULong *counts_of(ThreadId asking, Long who) {
     if (threads[thread].kernel_id == who)
       return threads[thread].counts;
   return NULL;
+}
+
+ULong counts_threads_started(void) {
+  return threads_started;
 }
 
 ULong counts_process_instructions(void) {

@@ -20,6 +20,8 @@ void counts_name_child(ThreadId parent, Long kernel_id);
 /* SIM_COUNTERS counts, or NULL if there is no such thread. `who` is as in SIM_REQUEST_READ. */
 const ULong *counts_of(ThreadId asking, Long who);
 
+ULong counts_threads_started(void);
+
 /* The simulator's clock, and where it stood when a thread last asked for counts. */
 ULong counts_process_instructions(void);
 ULong *counts_last_reading(ThreadId thread);

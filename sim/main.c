@@ -88,6 +88,12 @@ static Bool handle_request(ThreadId thread, UWord *arguments, UWord *result) {
                                                  : VexRegUpdSpAtMemAccess);
     *result = 1;
     return True;
+  case SIM_REQUEST_MODEL:
+    *result = SIM_MODEL_VERSION;
+    return True;
+  case SIM_REQUEST_THREADS:
+    *result = counts_threads_started();
+    return True;
   default:
     return False;
   }

@@ -9,6 +9,7 @@
 #include "papi/listing.h"
 #include "papi/planner.h"
 #include "run/child.h"
+#include "run/facts.h"
 #include "run/inherited.h"
 #include "run/reports.h"
 #include "session/monitoring.h"
@@ -182,10 +183,12 @@ static void report_program(const struct launch *launch, struct ledger *outside, 
                            char **program) {
   struct process_area *area = map_shared(area_offset(0), area_size());
   bool is_unread = area->state == AREA_COUNTING && !ledger_is_finished(area_ledger(area));
-  bool was_replaced = is_unread && child_lacks_exec_mark(child);
+  bool was_replaced = area->state != AREA_HANDED_OVER && area->facts.executable.path[0] &&
+                      !area->facts.has_ended && child_lacks_exec_mark(child);
   if (is_unread && !was_replaced)
     outside_salvage(area_ledger(area), child->pid);
   child_reap(child);
+  facts_complete(&area->facts, launch, child, was_replaced, program[0]);
   if (area->state == AREA_EMPTY || was_replaced) {
     outside_finish(outside, &child->usage);
     report_from_outside(launch, outside, area, was_replaced, program, child);

@@ -20,6 +20,11 @@ bool gap_matters(struct count counted, struct count other) {
   return !other.known || (double)other.value > (1 - ENOUGH_COVERAGE) * (double)counted.value;
 }
 
+bool children_matter(uint64_t counted, uint64_t children) {
+  return children > NEGLIGIBLE_NANOSECONDS / 2 &&
+         (double)children > (1 - ENOUGH_COVERAGE) * (double)counted;
+}
+
 static struct reason because(enum reason_code code) {
   return (struct reason){.code = code};
 }

@@ -50,6 +50,9 @@ struct verdict judge(const struct plan *plan, const struct planned_event *event,
  * most that the thread can have done. */
 bool gap_matters(struct count counted, struct count other);
 
+/* Whether counts are spoilt by child processes that are not in them. Both are CPU times. */
+bool children_matter(uint64_t counted, uint64_t children);
+
 /* Whether `time` is less than the share `enough` of `of`, and over a millisecond less than `of`. */
 bool time_falls_short(uint64_t time, uint64_t of, double enough);
 

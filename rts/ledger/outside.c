@@ -28,6 +28,7 @@ void outside_finish(struct ledger *ledger, const struct rusage *usage) {
   struct plan *plan = &ledger->plan;
   ledger_settle(ledger, &ledger->records[0], false);
   ledger->finished = true;
+  ledger->outside_cpu_time = cpu_time_in(usage);
   if (plan->ranges[SOURCE_OS].count > 0) {
     uint64_t *slots = ledger->process + plan->ranges[SOURCE_OS].first;
     os_slots_from_usage(usage, slots);
@@ -46,6 +47,9 @@ void outside_finish(struct ledger *ledger, const struct rusage *usage) {
 void outside_salvage(struct ledger *ledger, pid_t pid) {
   struct slot_range range = ledger->plan.ranges[SOURCE_OS];
   uint64_t *process = ledger->process + range.first;
+  clockid_t clock = 0;
+  if (clock_getcpuclockid(pid, &clock) == 0)
+    ledger->outside_cpu_time = read_clock(clock);
   if (range.count == 0 || !os_read_ended_process(pid, process))
     return;
   ledger->process_sources = 1U << SOURCE_OS;

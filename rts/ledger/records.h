@@ -124,6 +124,7 @@ struct ledger {
   unsigned missed_threads[THREAD_PHASES];
   /* For the others: how much of the process's CPU time was on threads that they counted. */
   uint64_t process_cpu_time, counted_cpu_time;
+  uint64_t outside_cpu_time; /* the launcher's figure, for a process that did not take its own */
 
   struct histogram pauses[MAX_KINDS]; /* empty under simulation */
   struct region regions[MAX_REGIONS];

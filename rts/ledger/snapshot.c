@@ -132,6 +132,8 @@ struct snapshot *snapshot_take(const struct ledger *ledger) {
   snapshot->process_sources = ledger->process_sources;
   snapshot->process_cpu_time = ledger->process_cpu_time;
   snapshot->counted_cpu_time = ledger->counted_cpu_time;
+  snapshot->cpu_time = MAX(MAX(ledger->counted_cpu_time, ledger->outside_cpu_time),
+                           ledger->finished ? ledger->process_cpu_time : 0);
   copy_troubles(snapshot, ledger);
 
   snapshot->region_count = region_count;

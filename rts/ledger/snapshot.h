@@ -38,6 +38,7 @@ struct snapshot {
   uint64_t process[MAX_SLOTS];
   /* For the others: how much of the process's CPU time was on threads that they counted. */
   uint64_t process_cpu_time, counted_cpu_time;
+  uint64_t cpu_time; /* the best figure that there is for all that was counted */
 
   /* What was missed, and what the program did wrong. */
   struct source_losses losses[SOURCE_COUNT];

@@ -46,6 +46,7 @@ struct plan {
   bool count_kernel; /* asked for */
   bool simulated;
   struct sim_setup simulation;
+  unsigned simulation_model;
   struct sample_request sample;
 
   unsigned slot_count;

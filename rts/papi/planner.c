@@ -223,6 +223,7 @@ bool planner_make(struct plan *plan, const struct options *options, const char *
   plan->sample = options->sample;
   plan->event_count = options->event_count;
   plan->simulated = simulator_running(&plan->simulation);
+  plan->simulation_model = plan->simulated ? simulator_model() : 0;
   for (size_t i = 0; i < options->event_count; i++) {
     struct planned_event *event = &plan->events[i];
     TEXT_SET(event->name, "%s", options->events[i].name);

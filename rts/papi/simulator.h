@@ -23,6 +23,15 @@ static inline uint64_t simulator_clock(void) {
   return SIM_REQUEST(SIM_REQUEST_CLOCK, 0, 0);
 }
 
+/* These two are 0 outside the simulator. */
+static inline unsigned simulator_model(void) {
+  return (unsigned)SIM_REQUEST(SIM_REQUEST_MODEL, 0, 0);
+}
+
+static inline uint64_t simulator_threads(void) {
+  return SIM_REQUEST(SIM_REQUEST_THREADS, 0, 0);
+}
+
 /* With NULL, the sampling stops. */
 static inline void simulator_sample_into(struct sim_ring *ring) {
   (void)SIM_REQUEST(SIM_REQUEST_SAMPLE, ring, 0);

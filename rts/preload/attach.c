@@ -1,8 +1,11 @@
 /* Counts this process into its area of the launcher's shared memory. */
 #include "preload/attach.h"
 
+#include "preload/exec_mark.h"
+#include "session/code_files.h"
 #include "session/counting.h"
 #include "session/launch.h"
+#include "session/observing.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -64,19 +67,47 @@ static void note_arguments(char **argv) {
   }
 }
 
+static void note_executable(void) {
+  struct code_file own = {0};
+  code_observe_executable(&own);
+  for (size_t i = 0; i < MIN(launch->executable_count, MAX_OTHER_EXECUTABLES); i++)
+    if (strcmp(launch->executables[i].path, own.path) == 0 &&
+        strcmp(launch->executables[i].id, own.id) == 0)
+      return;
+  size_t place = launch->executable_count++;
+  if (place < MAX_OTHER_EXECUTABLES)
+    launch->executables[place] = own;
+}
+
+static void finish_at_exit(void) {
+  ledger_stop(false);
+  observing_look_again();
+  observing_end();
+}
+
 bool attach_to_launch(char **argv, bool has_runtime) {
   const char *path = secure_getenv(LAUNCH_VARIABLE);
   TEXT_SET(launch_path, "%s", path ? path : "");
   launch = map_shared(0, sizeof *launch);
-  if (launch &&
-      (launch->area_size != area_size() || !(is_first_process() || launch->follows_children)))
+  if (launch && launch->area_size != area_size())
+    launch = NULL;
+  if (launch)
+    note_executable();
+  if (launch && !is_first_process() && !launch->follows_children)
     launch = NULL;
   if (!launch)
     return false;
   identity.host.is_split = has_runtime;
   note_arguments(argv);
   area = take_area(has_runtime);
-  return area && (has_runtime || (is_first_process() && launch->counts_inside));
+  if (!area)
+    return false;
+  exec_mark_set();
+  (void)atexit(finish_at_exit);
+  bool counts_inside = has_runtime || (is_first_process() && launch->counts_inside);
+  if (!counts_inside)
+    observing_start(&area->facts);
+  return counts_inside;
 }
 
 void attach_give_totals(const char *note) {
@@ -111,7 +142,7 @@ static void start_counting(void) {
                               .offset = area_offset(area_index),
                               .starters_cpu_time = is_first ? &launch->starters_cpu_time : NULL};
   area->identity = identity;
-  counting_start(area_ledger(area), &task);
+  counting_start(area_ledger(area), &area->facts, &task);
   area->state = AREA_COUNTING;
 }
 
@@ -142,7 +173,6 @@ int papirts_init(int *argc, char ***argv, const papirts_config *config) {
     message("%s", error);
     return PAPIRTS_ERROR;
   }
-  (void)atexit(papirts_finish);
   start_counting();
   if (launch->follows_children && identity.host.is_split)
     pthread_atfork(NULL, NULL, follow_fork);
@@ -152,7 +182,7 @@ int papirts_init(int *argc, char ***argv, const papirts_config *config) {
 }
 
 void papirts_finish(void) {
-  ledger_stop(false);
+  counting_stop(false);
 }
 
 __attribute__((visibility("default"))) handover_function papirts_preload_hand_over;
@@ -162,7 +192,7 @@ const char *papirts_preload_hand_over(void) {
     return NULL;
   if (area)
     monitor_stop(&area->journal, JOURNAL_DISCARDED);
-  ledger_stop(true);
+  counting_stop(true);
   get_the_counters();
   if (area && (is_first_process() || area->state == AREA_COUNTING))
     area->state = AREA_HANDED_OVER;

@@ -2,7 +2,6 @@
  * and sees the threads begin and the process end. */
 #include "hosts/preloaded.h"
 #include "preload/attach.h"
-#include "preload/exec_mark.h"
 #include "protocol/handover.h"
 
 #include <dlfcn.h>
@@ -48,7 +47,6 @@ __attribute__((constructor(102))) static void start(int argc, char **argv) {
   int program_errno = errno;
   const struct preloaded_host *host = find_host();
   if (attach_to_launch(argv, host != NULL)) {
-    exec_mark_set();
     if (host)
       host->start(PAPIRTS_MAY_RESTART);
     else

@@ -9,6 +9,10 @@
 
 enum { SIM_PROTOCOL_VERSION = 1 };
 
+/* Raise it whenever the same run would get other counts, so that none is compared with an old one.
+ */
+enum { SIM_MODEL_VERSION = 1 };
+
 /* Instructions are always counted. A cache level needs the levels above it. */
 enum sim_model {
   SIM_MODEL_L1 = 1 << 0,
@@ -48,7 +52,11 @@ enum sim_request {
   /* Returns the instructions of the whole process up to this thread's last READ or CHARGE. */
   SIM_REQUEST_CLOCK,
   /* (struct sim_ring *): samples into shared memory from now on; with NULL, no longer. */
-  SIM_REQUEST_SAMPLE
+  SIM_REQUEST_SAMPLE,
+  /* Returns SIM_MODEL_VERSION. */
+  SIM_REQUEST_MODEL,
+  /* Returns how many threads the process has had. */
+  SIM_REQUEST_THREADS
 };
 
 enum { SIM_CACHE_LEVELS = 3 };

@@ -43,7 +43,53 @@ static json_t *simulation_json(const struct report *report) {
              json_pack("{so so so}", "bytes", number(cache->bytes), "ways", number(cache->ways),
                        "line-bytes", number(cache->line_bytes)));
   }
-  return json_pack("{so}", "caches", caches);
+  return json_pack("{so so}", "model", number(report->simulation_model), "caches", caches);
+}
+
+static json_t *number_if_known(uint64_t value) {
+  return value > 0 ? number(value) : NULL;
+}
+
+static json_t *text_if_known(const char *text) {
+  return text[0] ? json_text(text) : NULL;
+}
+
+static json_t *code_file_json(const struct code_file *file) {
+  return json_pack("{so so*}", "path", json_text(file->path), "id", text_if_known(file->id));
+}
+
+static json_t *code_files_json(const struct code_file *files, size_t count) {
+  json_t *list = count > 0 ? json_array() : NULL;
+  for (size_t i = 0; i < count; i++)
+    json_array_append_new(list, code_file_json(&files[i]));
+  return list;
+}
+
+static json_t *run_json(const struct run_facts *run) {
+  json_t *settings = run->setting_count > 0 ? json_object() : NULL;
+  for (size_t i = 0; i < run->setting_count; i++)
+    json_put(settings, run->settings[i].name, json_text(run->settings[i].value));
+  const struct {
+    const char *key;
+    json_t *value;
+  } fields[] = {{"id", text_if_known(run->id)},
+                {"executable", run->executable.path[0] ? code_file_json(&run->executable) : NULL},
+                {"libraries", code_files_json(run->libraries, run->library_count)},
+                {"other-executables", code_files_json(run->others, run->other_count)},
+                {"cpus", number_if_known(run->cpus)},
+                {"cpu-quota", run->cpu_quota > 0 ? json_real(run->cpu_quota) : NULL},
+                {"cpu-features", text_if_known(run->cpu_features)},
+                {"threads", number_if_known(run->threads)},
+                {"settings", settings},
+                {"children-cpu-time-ns", number_if_known(run->children_cpu_time)},
+                {"lost-children", run->lost_children ? json_true() : NULL},
+                {"wall-time-ns", number_if_known(run->wall_time)},
+                {"peak-memory-bytes", number_if_known(run->peak_memory)}};
+  json_t *object = json_object();
+  for (size_t i = 0; i < COUNT_OF(fields); i++)
+    if (fields[i].value)
+      json_put(object, fields[i].key, fields[i].value);
+  return object;
 }
 
 static json_t *event_json(const struct report_event *event) {
@@ -159,13 +205,14 @@ bool report_write_json(const struct report *report, FILE *stream) {
   if (report->bytes_allocated > 0)
     json_put(total, "bytes-allocated", number(report->bytes_allocated));
 
-  json_t *root = json_pack(
-      "{ss si ss so so so so* so so so so so* so}", "format", REPORT_FORMAT, "version",
-      REPORT_VERSION, "writer", "papirts " PAPIRTS_VERSION, "program", program_json(report), "host",
-      host_json(report), "machine", machine_json(report), "simulation",
-      report->simulated ? simulation_json(report) : NULL, "events", events, "phases",
-      phases_json(report), "total", total, "regions", regions_json(report), "profile",
-      report->profile ? profile_json(report->profile) : NULL, "warnings", warnings);
+  json_t *root =
+      json_pack("{ss si ss so so so so* so* so so so so so* so}", "format", REPORT_FORMAT,
+                "version", REPORT_VERSION, "writer", "papirts " PAPIRTS_VERSION, "program",
+                program_json(report), "host", host_json(report), "machine", machine_json(report),
+                "run", report->run ? run_json(report->run) : NULL, "simulation",
+                report->simulated ? simulation_json(report) : NULL, "events", events, "phases",
+                phases_json(report), "total", total, "regions", regions_json(report), "profile",
+                report->profile ? profile_json(report->profile) : NULL, "warnings", warnings);
   bool written = root && json_dumpf(root, stream, JSON_INDENT(2) | JSON_REAL_PRECISION(6)) == 0 &&
                  fputc('\n', stream) != EOF;
   json_decref(root);

@@ -7,6 +7,7 @@
 #include "count/reason.h"
 #include "flags/options.h"
 #include "protocol/profile.h"
+#include "protocol/run_facts.h"
 
 #include <stdint.h>
 
@@ -65,7 +66,10 @@ struct report {
     uint64_t cache_bytes[SIM_CACHE_LEVELS]; /* 0 if not known */
   } machine;
 
+  struct run_facts *run; /* NULL in a report of release 0.1.0 */
+
   bool simulated;
+  unsigned simulation_model;
   struct sim_cache simulated_caches[SIM_CACHE_LEVELS];
 
   size_t event_count;

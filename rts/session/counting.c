@@ -1,7 +1,8 @@
-/* The order in which counting starts. */
+/* The order in which counting starts and stops. */
 #include "session/counting.h"
 
 #include "papi/planner.h"
+#include "session/observing.h"
 #include "session/restart.h"
 
 bool counting_plan(struct ledger *ledger, const struct options *options, bool may_restart,
@@ -13,10 +14,20 @@ bool counting_plan(struct ledger *ledger, const struct options *options, bool ma
   return planner_make(ledger_plan(ledger), options, why_not_restarted, error);
 }
 
-struct journal *counting_start(struct ledger *ledger, const struct monitor_task *task) {
+struct journal *counting_start(struct ledger *ledger, struct run_facts *facts,
+                               const struct monitor_task *task) {
   const struct plan *plan = ledger_plan(ledger);
   bool needs_monitor = plan->sample.event[0] || task->trace_file[0];
   struct journal *journal = needs_monitor ? monitor_start(plan, task) : NULL;
+  observing_start(facts);
   ledger_start(ledger, journal && journal->state == JOURNAL_WATCHED ? journal : NULL);
   return journal;
+}
+
+struct ledger *counting_stop(bool closing) {
+  struct ledger *ledger = ledger_stop(closing);
+  if (closing)
+    observing_look_again();
+  observing_end();
+  return ledger;
 }

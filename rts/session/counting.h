@@ -4,6 +4,7 @@
 #define PAPIRTS_COUNTING_H
 
 #include "ledger/ledger.h"
+#include "protocol/run_facts.h"
 #include "session/monitoring.h"
 
 /* Gives an empty ledger its plan, or the cause in `error`. If the events call for simulation and
@@ -12,7 +13,11 @@ bool counting_plan(struct ledger *ledger, const struct options *options, bool ma
                    char *error);
 
 /* Starts the monitor if the plan or the task needs one, and then the counters, with the caller in
- * `init`. Returns what monitor_start does, or NULL. ledger_stop ends the counting. */
-struct journal *counting_start(struct ledger *ledger, const struct monitor_task *task);
+ * `init`. Returns what monitor_start does, or NULL. */
+struct journal *counting_start(struct ledger *ledger, struct run_facts *facts,
+                               const struct monitor_task *task);
+
+/* Ends the counting and completes the facts. Otherwise as ledger_stop. */
+struct ledger *counting_stop(bool closing);
 
 #endif

@@ -6,6 +6,7 @@
 
 #include "ledger/ledger.h"
 #include "protocol/handover.h"
+#include "protocol/run_facts.h"
 #include "session/host.h"
 
 #include <sys/types.h>
@@ -28,6 +29,11 @@ struct launch {
   /* Of the children that start the first process's monitors. They are not the program's. */
   uint64_t starters_cpu_time;
 
+  /* Each executable that the command has run, counted or not. Processes that start at once may
+   * enter the same one twice. */
+  atomic_uint executable_count; /* may pass MAX_OTHER_EXECUTABLES */
+  struct code_file executables[MAX_OTHER_EXECUTABLES];
+
   atomic_uint process_count; /* may pass MAX_PROCESSES; the first is the program */
   _Atomic pid_t pids[MAX_PROCESSES];
 };
@@ -44,6 +50,7 @@ struct process_area {
   struct journal journal; /* first, since the monitor maps it alone */
   enum area_state state;
   struct process_identity identity;
+  struct run_facts facts;
   _Alignas(64) unsigned char ledger[];
 };
 

@@ -28,6 +28,7 @@ static const struct linked_note linked_note
 static struct run {
   struct options options;
   struct host_identity host;
+  struct run_facts facts;
   struct reporting reporting;
   struct journal *journal;
 } * run;
@@ -81,12 +82,13 @@ static bool start_counting(const papirts_config *config, char *const *argv, char
     return false;
   stay_loaded();
   (void)on_exit(finish_at_exit, NULL);
-  run->journal = counting_start(
-      ledger, &(struct monitor_task){.program = run->reporting.report.program.name,
-                                     .folder = ".",
-                                     .profile_file = run->options.files[OUTPUT_PROFILE],
-                                     .trace_file = run->options.files[OUTPUT_TRACE],
-                                     .host = &run->host});
+  run->journal =
+      counting_start(ledger, &run->facts,
+                     &(struct monitor_task){.program = run->reporting.report.program.name,
+                                            .folder = ".",
+                                            .profile_file = run->options.files[OUTPUT_PROFILE],
+                                            .trace_file = run->options.files[OUTPUT_TRACE],
+                                            .host = &run->host});
   if (!(config->options & PAPIRTS_STAY_IN_INIT))
     papirts_phase_set(PAPIRTS_PHASE_MUTATOR);
   return true;
@@ -183,16 +185,29 @@ void papirts_exiting(int status) {
   report->program.signal = status < 0 && status > -NSIG ? -status : 0;
 }
 
+static void write_reports(const struct ledger *ledger) {
+  struct remains remains = {
+      .ledger = ledger,
+      .journal = run->journal,
+      .host = &run->host,
+      .facts = &run->facts,
+      .uncounted = {.children_time = run->facts.children_cpu_time,
+                    .lost_children = run->facts.lost_children,
+                    .remedy = "papirts run --children reports each that has a known runtime"}};
+  if (reporting_tally(&run->reporting, &remains))
+    reporting_write(&run->reporting);
+}
+
 void papirts_finish(void) {
   int program_errno = errno;
-  struct ledger *ledger = ledger_stop(true);
+  struct ledger *ledger = counting_stop(true);
   if (ledger) {
     /* A runtime that exits before the program starts, over a bad flag say, must not put a report of
      * nothing in place of an earlier one. */
     bool has_started = ledger_program_started(ledger);
     monitor_stop(run->journal, has_started ? JOURNAL_ENDED : JOURNAL_DISCARDED);
-    if (has_started && reporting_tally(&run->reporting, ledger, run->journal, &run->host))
-      reporting_write(&run->reporting);
+    if (has_started)
+      write_reports(ledger);
   }
   errno = program_errno;
 }

@@ -1,11 +1,14 @@
 /* The order in which a report is made. */
 #include "session/reporting.h"
 
+#include "base/digest.h"
+#include "session/code_files.h"
 #include "tally/identity.h"
-#include "tally/tally.h"
 
 #include <stdlib.h>
 #include <string.h>
+#include <sys/param.h>
+#include <sys/random.h>
 
 bool reporting_prepare(struct reporting *reporting, const struct options *options,
                        char *const *argv, pid_t pid, char *error) {
@@ -49,19 +52,31 @@ static void add_monitors_results(struct report *report, struct journal *journal)
   }
 }
 
-bool reporting_tally(struct reporting *reporting, const struct ledger *ledger,
-                     struct journal *journal, const struct host_identity *host) {
-  reporting->snapshot = snapshot_take(ledger);
+static void add_facts(struct report *report, struct run_facts *facts) {
+  unsigned char id[16];
+  if (getrandom(id, sizeof id, GRND_NONBLOCK) == sizeof id)
+    put_hexadecimal(facts->id, id, sizeof id);
+  code_complete_identities(facts);
+  facts->threads = MAX(facts->threads, report->threads);
+  if (report->simulated)
+    facts->wall_time = facts->peak_memory = 0;
+  report->run = facts;
+}
+
+bool reporting_tally(struct reporting *reporting, const struct remains *remains) {
+  reporting->snapshot = snapshot_take(remains->ledger);
   if (!reporting->snapshot) {
     message("there is no memory for the report");
     return false;
   }
   locale_t program_locale = use_plain_numbers();
   tally(reporting->snapshot, &reporting->report);
+  add_host(&reporting->report, remains->host);
+  tally_uncounted_work(reporting->snapshot, &remains->uncounted, &reporting->report);
   restore_locale(program_locale);
-  add_host(&reporting->report, host);
-  if (journal && journal->version != 0)
-    add_monitors_results(&reporting->report, journal);
+  add_facts(&reporting->report, remains->facts);
+  if (remains->journal && remains->journal->version != 0)
+    add_monitors_results(&reporting->report, remains->journal);
   return true;
 }
 

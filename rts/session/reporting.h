@@ -6,6 +6,7 @@
 #include "ledger/snapshot.h"
 #include "report/output.h"
 #include "session/host.h"
+#include "tally/tally.h"
 
 #include <sys/types.h>
 
@@ -21,10 +22,17 @@ struct reporting {
 bool reporting_prepare(struct reporting *reporting, const struct options *options,
                        char *const *argv, pid_t pid, char *error);
 
-/* Fills in the report. `journal` is that of a monitor which has been stopped, or NULL; `host` must
- * outlive the report. A failure is told on stderr. */
-bool reporting_tally(struct reporting *reporting, const struct ledger *ledger,
-                     struct journal *journal, const struct host_identity *host);
+/* What a process that has ended leaves for its report. All must outlive the report. */
+struct remains {
+  const struct ledger *ledger;
+  struct journal *journal; /* of a monitor that has been stopped, or NULL */
+  const struct host_identity *host;
+  struct run_facts *facts;
+  struct uncounted_work uncounted;
+};
+
+/* Fills in the report. A failure is told on stderr. */
+bool reporting_tally(struct reporting *reporting, const struct remains *remains);
 
 /* Writes each output, and frees what the tally took. */
 void reporting_write(struct reporting *reporting);

@@ -34,6 +34,7 @@ static void lay_out(const struct snapshot *snapshot, struct report *report) {
   report->threads = snapshot->threads;
   report->event_count = snapshot->plan.event_count;
   report->simulated = snapshot->plan.simulated;
+  report->simulation_model = snapshot->plan.simulation_model;
   memcpy(report->simulated_caches, snapshot->plan.simulation.caches,
          sizeof report->simulated_caches);
 
@@ -172,9 +173,36 @@ void tally_totals_only(struct report *report) {
   memcpy(report->phases[PHASE_OTHER].counts, report->total.counts, sizeof report->total.counts);
 }
 
-void tally_mark_partial(struct report *report, enum reason_code code) {
+/* About this much CPU time went into what was counted. The simulator's own time says nothing of
+ * that, so it is taken from the instructions, at a usual speed. */
+static uint64_t counted_time(const struct snapshot *snapshot) {
+  enum { INSTRUCTIONS_IN_A_NANOSECOND = 4 };
+  struct slot_range simulated = snapshot->plan.ranges[SOURCE_SIM];
+  if (simulated.count > 0)
+    return snapshot->whole_run[simulated.first + SIM_INSTRUCTIONS] / INSTRUCTIONS_IN_A_NANOSECOND;
+  return snapshot->cpu_time;
+}
+
+void tally_uncounted_work(const struct snapshot *snapshot, const struct uncounted_work *work,
+                          struct report *report) {
+  bool is_split = report_is_split(report);
+  if (is_split && children_matter(counted_time(snapshot), work->wrappers_time))
+    report_warn(report,
+                "a wrapper's child processes used %.0f ms of CPU time before the program started, "
+                "and are not in these counts",
+                (double)work->wrappers_time / 1e6);
+  uint64_t time = work->children_time + (is_split ? 0 : work->wrappers_time);
+  if (children_matter(counted_time(snapshot), time))
+    report_warn(report, "child processes used %.0f ms of CPU time, and are not in these counts; %s",
+                MAX((double)time / 1e6, 1), work->remedy);
+  else if (work->lost_children)
+    report_warn(report,
+                "the program ignores SIGCHLD, so what its child processes did is not known");
+  else
+    return;
   for (struct report_event *event = report->events; event < report->events + report->event_count;
        event++)
     if (event->status != STATUS_UNAVAILABLE && event->status != STATUS_PARTIAL)
-      set_verdict(event, (struct verdict){STATUS_PARTIAL, {.code = code}, 0});
+      set_verdict(event,
+                  (struct verdict){STATUS_PARTIAL, {.code = REASON_CHILDREN_NOT_COUNTED}, 0});
 }

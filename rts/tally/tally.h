@@ -12,7 +12,17 @@ void tally(const struct snapshot *snapshot, struct report *report);
 /* For a process where no runtime told the phases apart: moves all counts to `other`. */
 void tally_totals_only(struct report *report);
 
-/* Makes every count partial that is not worse already. */
-void tally_mark_partial(struct report *report, enum reason_code code);
+/* Work of the command that is not in the counts. Times are CPU times. */
+struct uncounted_work {
+  uint64_t children_time;
+  bool lost_children;     /* it had more, whose time is not known */
+  const char *remedy;     /* for children */
+  uint64_t wrappers_time; /* what came before the program, in the same process and its children */
+};
+
+/* Makes every count partial if that work matters. A wrapper is no part of a runtime's phases, so a
+ * split report only warns of it. */
+void tally_uncounted_work(const struct snapshot *snapshot, const struct uncounted_work *work,
+                          struct report *report);
 
 #endif

@@ -52,6 +52,8 @@ static void read_identity(struct node root, struct report *report) {
   report->machine.cpu = text_at(machine, "cpu");
   report->machine.cpus = (long)whole_at(machine, "cpus");
   report->simulated = has_field(root, "simulation");
+  if (report->simulated) /* the first model's reports do not name it */
+    report->simulation_model = (unsigned)MAX(whole_at(object_at(root, "simulation"), "model"), 1);
   for (int level = 0; level < SIM_CACHE_LEVELS; level++) {
     const char *name = cache_level_names[level];
     report->machine.cache_bytes[level] = whole_at(optional_at(machine, "cache-bytes"), name);
@@ -77,6 +79,9 @@ static void read_event(const char *name, struct node object, struct report_event
                                  .per = known ? known->per : NULL,
                                  .rate_name = known ? known->rate_name : NULL};
   TEXT_SET(event->reason, "%s", reason ? reason : "");
+  for (enum reason_code code = REASON_NONE + 1; code < REASON_CODES; code++)
+    if (g_strcmp0(text_at(object, "reason-code"), reason_names[code]) == 0)
+      event->reason_code = code;
   for (event->status = 0; event->status < STATUS_COUNT; event->status++)
     if (g_strcmp0(status, status_names[event->status]) == 0)
       return;
@@ -176,6 +181,52 @@ static struct profile *read_profile(struct node object, bool simulated) {
   return profile;
 }
 
+static void read_code_file(struct node object, struct code_file *file) {
+  COPY_TEXT(file, object, path);
+  COPY_TEXT(file, object, id);
+}
+
+static size_t read_code_files(struct node run, const char *key, struct code_file *files,
+                              size_t most) {
+  struct node list = list_at(run, key, JSON_OBJECT);
+  size_t count = json_array_size(list.value);
+  if (count > most) {
+    g_autofree char *expected = g_strdup_printf("at most %zu", most);
+    refuse_field(run, key, expected);
+    return 0;
+  }
+  for (size_t i = 0; i < count; i++)
+    read_code_file(item_at(list, i), &files[i]);
+  return count;
+}
+
+static struct run_facts *read_facts(struct node object) {
+  struct run_facts *facts = g_new0(struct run_facts, 1);
+  COPY_TEXT(facts, object, id);
+  read_code_file(optional_at(object, "executable"), &facts->executable);
+  facts->library_count = read_code_files(object, "libraries", facts->libraries, MAX_LIBRARIES);
+  facts->other_count =
+      read_code_files(object, "other-executables", facts->others, MAX_OTHER_EXECUTABLES);
+  facts->cpus = whole_at(object, "cpus");
+  facts->cpu_quota = real_at(object, "cpu-quota");
+  copy_text(facts->cpu_features, sizeof facts->cpu_features, object, "cpu-features");
+  facts->threads = whole_at(object, "threads");
+  facts->children_cpu_time = whole_at(object, "children-cpu-time-ns");
+  facts->lost_children = json_is_true(json_object_get(object.value, "lost-children"));
+  facts->wall_time = whole_at(object, "wall-time-ns");
+  facts->peak_memory = whole_at(object, "peak-memory-bytes");
+
+  const char *name = NULL;
+  json_t *value = NULL;
+  struct node settings = limited_at(object, "settings", MAX_SETTINGS);
+  json_object_foreach(settings.value, name, value) {
+    struct setting *setting = &facts->settings[facts->setting_count++];
+    TEXT_SET(setting->name, "%s", name);
+    copy_text(setting->value, sizeof setting->value, settings, name);
+  }
+  return facts;
+}
+
 static void read_report(struct node root, struct report *report) {
   const char *name = NULL;
   size_t index = 0;
@@ -191,6 +242,8 @@ static void read_report(struct node root, struct report *report) {
   }
   read_phases(root, report);
   read_regions(root, report);
+  if (has_field(root, "run"))
+    report->run = read_facts(object_at(root, "run"));
   if (has_field(root, "profile"))
     report->profile = read_profile(object_at(root, "profile"), report->simulated);
   json_array_foreach(warnings, index, value) {
@@ -256,6 +309,7 @@ void stored_run_free(struct stored_run *run) {
   g_free(run->argv);
   g_free(run->report.regions);
   g_free(run->report.profile);
+  g_free(run->report.run);
   json_decref(run->document);
   g_free(run);
 }

@@ -60,6 +60,7 @@ void child_fork(struct child *child, char **argv) {
 /* An exec that succeeds closes the child's end, and so nothing is read. */
 int child_release(struct child *child) {
   int error = 0;
+  child->start_time = read_clock(CLOCK_MONOTONIC);
   send(child->gate, &error, sizeof error, MSG_NOSIGNAL);
   if (read(child->gate, &error, sizeof error) != sizeof error)
     error = 0;
@@ -153,6 +154,7 @@ bool child_lacks_exec_mark(const struct child *child) {
 /* wait4 gives the program's CPU time with its children's. Its own clock, which goes when it is
  * reaped, gives the time without them. */
 void child_reap(struct child *child) {
+  child->wall_time = read_clock(CLOCK_MONOTONIC) - child->start_time;
   clockid_t clock = 0;
   uint64_t own = clock_getcpuclockid(child->pid, &clock) == 0 ? read_clock(clock) : 0;
   wait4(child->pid, &child->status, 0, &child->usage);

@@ -14,6 +14,7 @@ struct child {
   bool cannot_stop; /* set by the caller: Valgrind drops the stop signals of job control */
   int stop_signal;  /* one that the launcher got, and has not yet acted on */
   int status;
+  uint64_t start_time, wall_time;
   struct rusage usage;         /* with that of the children that it waited for */
   uint64_t childrens_cpu_time; /* their part, in nanoseconds */
 };

@@ -1,13 +1,11 @@
 /* Turns a process's ledger into the same reports that a linked program writes. */
 #include "run/reports.h"
 
-#include "base/clock.h"
 #include "base/file.h"
 #include "built.h"
 #include "command.h"
 #include "session/monitoring.h"
 #include "session/reporting.h"
-#include "tally/tally.h"
 
 #include <errno.h>
 #include <glib.h>
@@ -46,8 +44,7 @@ static void explain_missing_runtime(struct host_identity *host) {
 
 /* `status` is NULL for a child, since only its parent learns how that ended. */
 static bool make_report(const struct options *options, char **argv, pid_t pid, const int *status,
-                        const struct ledger *ledger, struct journal *journal,
-                        struct host_identity *host) {
+                        struct remains remains, struct host_identity *host) {
   char error[REASON_SIZE];
   if (!reporting_prepare(&reporting, options, argv, pid, error)) {
     message("%s", error);
@@ -60,40 +57,38 @@ static bool make_report(const struct options *options, char **argv, pid_t pid, c
   }
   if (!host->is_split && !host->note[0])
     explain_missing_runtime(host);
-  return reporting_tally(&reporting, ledger, journal, host);
+  remains.host = host;
+  return reporting_tally(&reporting, &remains);
 }
 
-static bool read_area(const struct options *options, struct process_area *area, char **argv,
-                      pid_t pid, const int *status) {
+/* A wrapper may run a few small commands before it executes the program; they are let pass. */
+static uint64_t wrappers_time(const struct launch *launch, const struct run_facts *facts) {
+  enum { NOTICEABLE_NANOSECONDS = 10000000 };
+  uint64_t earlier = facts->earlier_children_cpu_time;
+  uint64_t time = earlier - MIN(earlier, launch->starters_cpu_time);
+  return time < NOTICEABLE_NANOSECONDS ? 0 : time;
+}
+
+static bool read_area(const struct launch *launch, const struct options *options,
+                      struct process_area *area, char **argv, pid_t pid, const int *status) {
   monitor_stop(&area->journal, JOURNAL_ENDED);
-  return make_report(options, argv, pid, status, area_ledger(area), &area->journal,
-                     &area->identity.host);
-}
-
-/* A split report is of its runtime's process. Totals are taken to be of the whole command. */
-static void warn_of_children(const struct launch *launch, const struct child *child) {
-  struct report *report = &reporting.report;
-  /* The simulator's own time says nothing of the program's share, so there any child counts. */
-  enum { NOTICEABLE_NANOSECONDS = 10000000, NOTICEABLE_PERCENT = 2, ANY_NANOSECONDS = 500000 };
-  uint64_t time =
-      child->childrens_cpu_time - MIN(child->childrens_cpu_time, launch->starters_cpu_time);
-  if (report->simulated ? time < ANY_NANOSECONDS
-                        : time < NOTICEABLE_NANOSECONDS ||
-                              100 * time < NOTICEABLE_PERCENT * cpu_time_in(&child->usage))
-    return;
-  report_warn(report, "child processes used %.0f ms of CPU time, and are not in these counts; %s",
-              (double)time / 1e6,
-              launch->follows_children ? "each that has a known runtime has its own report"
-                                       : "--children reports each that has a known runtime");
-  if (!report_is_split(report))
-    tally_mark_partial(report, REASON_CHILDREN_NOT_COUNTED);
+  struct remains remains = {
+      .ledger = area_ledger(area),
+      .journal = &area->journal,
+      .facts = &area->facts,
+      .uncounted = {.children_time = area->facts.children_cpu_time,
+                    .lost_children = area->facts.lost_children,
+                    .remedy = launch->follows_children
+                                  ? "each that has a known runtime has its own report"
+                                  : "--children reports each that has a known runtime",
+                    .wrappers_time = status ? wrappers_time(launch, &area->facts) : 0}};
+  return make_report(options, argv, pid, status, remains, &area->identity.host);
 }
 
 void report_from_inside(const struct launch *launch, struct process_area *area, char **argv,
                         const struct child *child) {
-  if (!read_area(&launch->options, area, argv, child->pid, &child->status))
+  if (!read_area(launch, &launch->options, area, argv, child->pid, &child->status))
     return;
-  warn_of_children(launch, child);
   reporting_write(&reporting);
 }
 
@@ -113,8 +108,14 @@ void report_from_outside(const struct launch *launch, struct ledger *ledger,
            was_replaced || area->identity.argument_count == 0 ? not_entered
                                                               : area->identity.host.note);
   /* The profile of an earlier program holds good up to the exec, and says that it ends there. */
-  if (make_report(&launch->options, argv, child->pid, &child->status, ledger,
-                  was_replaced ? &area->journal : NULL, &host))
+  struct remains remains = {
+      .ledger = ledger,
+      .journal = was_replaced ? &area->journal : NULL,
+      .facts = &area->facts,
+      .uncounted = {.children_time = area->facts.unwaited_children_cpu_time,
+                    .lost_children = area->facts.lost_children,
+                    .remedy = "totals include only those that the program waits for"}};
+  if (make_report(&launch->options, argv, child->pid, &child->status, remains, &host))
     reporting_write(&reporting);
 }
 
@@ -142,7 +143,7 @@ void report_child(const struct launch *launch, struct process_area *area, pid_t 
     argv[i] = word;
   if (own.summary && !own.files[OUTPUT_SUMMARY][0])
     message("child %d (%s):", pid, area->identity.arguments);
-  if (read_area(&own, area, argv, pid, NULL))
+  if (read_area(launch, &own, area, argv, pid, NULL))
     reporting_write(&reporting);
   g_free(argv);
 }

@@ -22,6 +22,8 @@ extern _Thread_local bool papirts_ghc_syncing;
 /* Asks GHC, through its configuration, to tell us of each collection's end. */
 void papirts_ghc_watch_collections(RtsConfig *config);
 
+void papirts_ghc_note_settings(void);
+
 /* Where GHC's -s summary goes, or NULL if that is stderr or nowhere. */
 FILE *papirts_ghc_summary_stream(void);
 

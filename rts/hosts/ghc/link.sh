@@ -63,7 +63,7 @@ done < <(sed -n 's/^-L//p' <<<"$words")
 version=$(setting 'Project version')
 remedy="Set PAPIRTS_GHC to a tested GHC (${tested_versions// /, }), or link this program with plain ghc."
 
-sources=(flags.c phases.c startup.c)
+sources=(flags.c phases.c settings.c startup.c)
 if [[ $rts == *_thr* ]]; then sources+=(threaded.c); fi
 if [[ ${PAPIRTS_LINK_MAIN-} == c ]]; then sources+=(c_main.c); fi
 

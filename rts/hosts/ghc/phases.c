@@ -68,6 +68,8 @@ WRAP(void *, rts_lock, void) {
 
 WRAP(void, stat_startExit, void) {
   papirts_phase_set(PAPIRTS_PHASE_EXIT);
+  if (papirts_counting()) /* the program may have changed the number of capabilities */
+    papirts_ghc_note_settings();
   REAL(stat_startExit)();
 }
 

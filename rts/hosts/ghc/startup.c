@@ -72,6 +72,8 @@ WRAP(void, hs_init_ghc, int *argc, char ***argv, RtsConfig config) {
     papirts_ghc_mask_environment();
   REAL(hs_init_ghc)(argc, argv, config);
   papirts_ghc_unmask_environment();
+  if (papirts_counting())
+    papirts_ghc_note_settings();
   papirts_phase_set(PAPIRTS_PHASE_MUTATOR);
 }
 
