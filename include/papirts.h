@@ -41,7 +41,7 @@ enum {
 };
 
 /* What a host says about its runtime. Set `size` to sizeof(papirts_config); any other field may be
- * zero. The strings are copied. */
+ * zero. The strings are copied: up to 2,000 bytes of the note, and 120 of each name. */
 typedef struct papirts_config {
   size_t size;
   unsigned options;

@@ -144,7 +144,8 @@ static void finish(bool keep) {
 
 int main(int argc, char **argv) {
   if (argc != 4 || !attach((int)strtol(argv[1], NULL, 10), strtoll(argv[2], NULL, 10))) {
-    message("papirts-monitor is started by the library, which must not be of a later release");
+    message("papirts-monitor is started by the library of its own release only; if this program "
+            "holds the static library of another, link it again");
     return EXIT_FAILURE;
   }
   int ready = let_go_of_descriptors((int)strtol(argv[3], NULL, 10));

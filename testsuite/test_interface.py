@@ -71,3 +71,8 @@ def test_the_command_pkg_config_and_the_haskell_package_give_one_version():
     assert re.fullmatch(r"\d+\.\d+\.\d+", version)
     assert run(BUILD / "bin/papirts", "--version").stdout.splitlines()[0] == f"papirts {version}"
     assert re.search(r"^version: +(\S+)", (ROOT / "haskell/papirts.cabal").read_text(), re.M)[1] == version
+
+
+def test_every_preloaded_host_is_in_the_list_that_starts_them():
+    listed = re.search(r"define PRELOADED_HOSTS\(X\)(.*?)\n\n", (ROOT / "rts/hosts/preloaded.h").read_text(), re.S)[1]
+    assert set(re.findall(r"X\((\w+)\)", listed)) == {path.parent.name for path in ROOT.glob("rts/hosts/*/preloaded.c")}

@@ -10,9 +10,6 @@
 #include <string.h>
 
 enum {
-  TO_L2 = SIM_MODEL_L1 | SIM_MODEL_L2,
-  TO_LLC = TO_L2 | SIM_MODEL_LLC,
-
   SKYLAKE = FAMILY_SKYLAKE,
   AFTER_SKYLAKE = FAMILY_ICE_LAKE | FAMILY_GOLDEN_COVE,
   INTEL_CORE = SKYLAKE | AFTER_SKYLAKE,
@@ -26,32 +23,30 @@ enum {
 };
 
 const struct catalogue_event catalogue_events[] = {
-    {"cycles", "CPU cycles", "cycles", NULL, NULL, true, 0},
-    {"instructions", "instructions retired", NULL, "cycles", "per cycle", true, 0},
-    {"l1d-accesses", "loads and stores", NULL, NULL, NULL, true, SIM_MODEL_L1},
-    {"l1d-misses", "level 1 data cache misses", NULL, "l1d-accesses", "miss rate", true,
-     SIM_MODEL_L1},
-    {"l2-accesses", "level 2 cache accesses", NULL, NULL, NULL, true, SIM_MODEL_L1},
-    {"l2-hits", "level 1 misses served by level 2", NULL, NULL, NULL, true, TO_L2},
-    {"l2-misses", "level 2 cache misses", NULL, "l2-accesses", "miss rate", true, TO_L2},
-    {"llc-accesses", "last-level cache accesses", NULL, NULL, NULL, true, TO_L2},
-    {"llc-misses", "last-level cache misses", NULL, "llc-accesses", "miss rate", true, TO_LLC},
-    {"branches", "jumps, calls and returns", NULL, NULL, NULL, true, SIM_MODEL_BRANCHES},
+    {"cycles", "CPU cycles", "cycles", NULL, NULL, true},
+    {"instructions", "instructions retired", NULL, "cycles", "per cycle", true},
+    {"l1d-accesses", "loads and stores", NULL, NULL, NULL, true},
+    {"l1d-misses", "level 1 data cache misses", NULL, "l1d-accesses", "miss rate", true},
+    {"l2-accesses", "level 2 cache accesses", NULL, NULL, NULL, true},
+    {"l2-hits", "level 1 misses served by level 2", NULL, NULL, NULL, true},
+    {"l2-misses", "level 2 cache misses", NULL, "l2-accesses", "miss rate", true},
+    {"llc-accesses", "last-level cache accesses", NULL, NULL, NULL, true},
+    {"llc-misses", "last-level cache misses", NULL, "llc-accesses", "miss rate", true},
+    {"branches", "jumps, calls and returns", NULL, NULL, NULL, true},
     {"branch-misses", "mispredicted branches of all kinds", NULL, "branches", "misprediction rate",
-     true, SIM_MODEL_BRANCHES},
-    {"indirect-branch-misses", "mispredicted indirect branches", NULL, NULL, NULL, true,
-     SIM_MODEL_BRANCHES},
-    {"stalls-frontend", "waiting for instructions", "cycles", "cycles", "share of cycles", true, 0},
+     true},
+    {"indirect-branch-misses", "mispredicted indirect branches", NULL, NULL, NULL, true},
+    {"stalls-frontend", "waiting for instructions", "cycles", "cycles", "share of cycles", true},
     {"stalls-backend", "waiting for data or execution units", "cycles", "cycles", "share of cycles",
-     true, 0},
-    {"dtlb-misses", "data TLB misses", NULL, NULL, NULL, true, SIM_MODEL_TLB},
-    {"cpu-time-ns", "CPU time in nanoseconds", "ns", NULL, NULL, false, 0},
-    {"page-faults", "page faults", NULL, NULL, NULL, false, 0},
-    {"minor-faults", "page faults served from memory", NULL, NULL, NULL, false, 0},
-    {"major-faults", "page faults that read from disk", NULL, NULL, NULL, false, 0},
-    {"context-switches", "context switches", NULL, NULL, NULL, false, 0},
-    {"cpu-migrations", "moves to another CPU", NULL, NULL, NULL, false, 0},
-    {NULL, NULL, NULL, NULL, NULL, false, 0},
+     true},
+    {"dtlb-misses", "data TLB misses", NULL, NULL, NULL, true},
+    {"cpu-time-ns", "CPU time in nanoseconds", "ns", NULL, NULL, false},
+    {"page-faults", "page faults", NULL, NULL, NULL, false},
+    {"minor-faults", "page faults served from memory", NULL, NULL, NULL, false},
+    {"major-faults", "page faults that read from disk", NULL, NULL, NULL, false},
+    {"context-switches", "context switches", NULL, NULL, NULL, false},
+    {"cpu-migrations", "moves to another CPU", NULL, NULL, NULL, false},
+    {NULL, NULL, NULL, NULL, NULL, false},
 };
 
 /* A preset that is asked for by name keeps PAPI's meaning, which may not be that of our nearest
@@ -62,20 +57,17 @@ static const struct preset {
 } presets[] = {
     {{.name = "PAPI_TOT_CYC", .unit = "cycles", .needs_hardware = true}, "cycles"},
     {{.name = "PAPI_TOT_INS", .needs_hardware = true}, "instructions"},
-    {{.name = "PAPI_L1_DCA", .needs_hardware = true, .sim_models = SIM_MODEL_L1}, "l1d-accesses"},
-    {{"PAPI_L1_DCM", NULL, NULL, "PAPI_L1_DCA", "miss rate", true, SIM_MODEL_L1}, "l1d-misses"},
-    {{.name = "PAPI_L2_DCA", .needs_hardware = true, .sim_models = SIM_MODEL_L1}, "l2-accesses"},
-    {{.name = "PAPI_L2_DCM", .needs_hardware = true, .sim_models = TO_L2}, "l2-misses"},
+    {{.name = "PAPI_L1_DCA", .needs_hardware = true}, "l1d-accesses"},
+    {{"PAPI_L1_DCM", NULL, NULL, "PAPI_L1_DCA", "miss rate", true}, "l1d-misses"},
+    {{.name = "PAPI_L2_DCA", .needs_hardware = true}, "l2-accesses"},
+    {{.name = "PAPI_L2_DCM", .needs_hardware = true}, "l2-misses"},
     {{.name = "PAPI_L3_TCA", .needs_hardware = true}, "llc-accesses"},
-    {{"PAPI_L3_TCM", NULL, NULL, "PAPI_L3_TCA", "miss rate", true, 0}, "llc-misses"},
-    {{.name = "PAPI_BR_INS", .needs_hardware = true, .sim_models = SIM_MODEL_BRANCHES}, "branches"},
-    {{.name = "PAPI_BR_MSP", .needs_hardware = true, .sim_models = SIM_MODEL_BRANCHES},
-     "branch-misses"},
-    {{"PAPI_STL_ICY", NULL, "cycles", "PAPI_TOT_CYC", "share of cycles", true, 0},
-     "stalls-frontend"},
-    {{"PAPI_RES_STL", NULL, "cycles", "PAPI_TOT_CYC", "share of cycles", true, 0},
-     "stalls-backend"},
-    {{.name = "PAPI_TLB_DM", .needs_hardware = true, .sim_models = SIM_MODEL_TLB}, "dtlb-misses"},
+    {{"PAPI_L3_TCM", NULL, NULL, "PAPI_L3_TCA", "miss rate", true}, "llc-misses"},
+    {{.name = "PAPI_BR_INS", .needs_hardware = true}, "branches"},
+    {{.name = "PAPI_BR_MSP", .needs_hardware = true}, "branch-misses"},
+    {{"PAPI_STL_ICY", NULL, "cycles", "PAPI_TOT_CYC", "share of cycles", true}, "stalls-frontend"},
+    {{"PAPI_RES_STL", NULL, "cycles", "PAPI_TOT_CYC", "share of cycles", true}, "stalls-backend"},
+    {{.name = "PAPI_TLB_DM", .needs_hardware = true}, "dtlb-misses"},
 };
 
 #define CACHE_READ(cache, result)                                                                  \
@@ -294,6 +286,14 @@ const struct way *catalogue_next_way(const struct catalogue_event *event, unsign
 const struct way *catalogue_only_way(const char *name, enum way_kind kind) {
   const struct catalogue_event *known = catalogue_find(name);
   return known ? catalogue_next_way(known, 1U << kind, ANY, NULL) : NULL;
+}
+
+unsigned catalogue_sim_models(const char *name) {
+  const struct way *way = catalogue_only_way(name, WAY_SIM);
+  unsigned models = 0;
+  for (size_t part = 0; way && part < way_part_count(way); part++)
+    models |= sim_models_for((enum sim_counter)way->parts[part].code);
+  return models;
 }
 
 size_t way_part_count(const struct way *way) {

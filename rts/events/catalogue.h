@@ -47,7 +47,6 @@ struct catalogue_event {
   const char *per;       /* the other side of its ratio, which shares its group */
   const char *rate_name; /* that ratio's row in the summary */
   bool needs_hardware;
-  unsigned sim_models;
 };
 
 /* Ends with a row whose name is NULL. */
@@ -66,6 +65,9 @@ const struct way *catalogue_next_way(const struct catalogue_event *event, unsign
 
 /* For WAY_OS and WAY_SIM, which are the same on every CPU. NULL if the event has none. */
 const struct way *catalogue_only_way(const char *name, enum way_kind kind);
+
+/* The models that the simulator needs to count an event, as a mask of enum sim_model. */
+unsigned catalogue_sim_models(const char *name);
 
 size_t way_part_count(const struct way *way);
 

@@ -45,7 +45,7 @@ static bool wants_simulation(const struct options *options, struct sim_setup *se
     const struct requested_event *event = &options->events[i];
     if (event->demand == DEMAND_ASKED && catalogue_only_way(event->name, WAY_SIM)) {
       any = true;
-      setup->models |= catalogue_find(event->name)->sim_models;
+      setup->models |= catalogue_sim_models(event->name);
     }
   }
   return any && (options->source == CHOICE_SIM ||

@@ -13,7 +13,7 @@ static bool sim_offer(const struct plan *plan, struct planned_event *event) {
   if (!known || !way)
     return event_refuse(event, "the simulator models caches, the TLB and branches, not this; count "
                                "it on a machine with hardware counters");
-  if (known->sim_models & ~plan->simulation.models)
+  if (catalogue_sim_models(event->name) & ~plan->simulation.models)
     return event_refuse(event, "the simulator was started without its model; give the flag on the "
                                "command line or in PAPIRTS");
   event_assign(event, SOURCE_SIM, way);

@@ -37,6 +37,31 @@ enum sim_counter {
   SIM_COUNTERS
 };
 
+/* The models without which a counter stays at 0. */
+static inline unsigned sim_models_for(enum sim_counter counter) {
+  switch (counter) {
+  case SIM_L1_ACCESSES:
+  case SIM_L1_MISSES:
+    return SIM_MODEL_L1;
+  case SIM_L2_MISSES:
+    return SIM_MODEL_L1 | SIM_MODEL_L2;
+  case SIM_LLC_MISSES:
+    return SIM_MODEL_L1 | SIM_MODEL_L2 | SIM_MODEL_LLC;
+  case SIM_TLB_MISSES:
+    return SIM_MODEL_TLB;
+  case SIM_CONDITIONAL_BRANCHES:
+  case SIM_CONDITIONAL_MISSES:
+  case SIM_INDIRECT_BRANCHES:
+  case SIM_INDIRECT_MISSES:
+  case SIM_OTHER_BRANCHES:
+    return SIM_MODEL_BRANCHES;
+  case SIM_INSTRUCTIONS:
+  case SIM_COUNTERS:
+    break;
+  }
+  return 0;
+}
+
 enum { SIM_THIS_THREAD = 0, SIM_WHOLE_PROCESS = -1 };
 
 enum sim_request {

@@ -3,15 +3,29 @@
 
 #include "base/message.h"
 
-static const char *or_empty(const char *text) {
-  return text ? text : "";
+#include <string.h>
+
+/* A text that is too long ends with three dots, after a whole character. */
+static void copy(char *to, size_t size, const char *text) {
+  text_set(to, size, "%s", text ? text : "");
+  text_shorten(to, size - 2);
 }
+#define COPY(array, text) copy(array, sizeof(array), text)
 
 void host_identify(struct host_identity *host, const papirts_config *config) {
-  TEXT_SET(host->name, "%s", or_empty(config->host_name));
-  TEXT_SET(host->version, "%s", or_empty(config->host_version));
-  TEXT_SET(host->note, "%s", or_empty(config->host_note));
-  TEXT_SET(host->kind_label, "%s", or_empty(config->kind_label));
-  for (size_t kind = 0; config->kind_names && kind < MAX_KINDS && config->kind_names[kind]; kind++)
-    TEXT_SET(host->kind_names[kind], "%s", config->kind_names[kind]);
+  COPY(host->name, config->host_name);
+  COPY(host->version, config->host_version);
+  COPY(host->note, config->host_note);
+  COPY(host->kind_label, config->kind_label);
+  for (size_t kind = 0; config->kind_names && kind < MAX_KINDS && config->kind_names[kind];
+       kind++) {
+    char *name = host->kind_names[kind];
+    COPY(host->kind_names[kind], config->kind_names[kind]);
+    /* A report holds kinds by name, so two of one name would lose the counts of one. */
+    for (size_t earlier = 0; name[0] && earlier < kind; earlier++)
+      if (strcmp(name, host->kind_names[earlier]) == 0) {
+        text_shorten(name, sizeof host->kind_names[kind] - sizeof " (0)");
+        TEXT_APPEND(host->kind_names[kind], " (%zu)", kind);
+      }
+  }
 }

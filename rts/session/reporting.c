@@ -6,13 +6,11 @@
 #include "tally/identity.h"
 
 #include <stdlib.h>
-#include <string.h>
 #include <sys/param.h>
 #include <sys/random.h>
 
 bool reporting_prepare(struct reporting *reporting, const struct options *options,
                        char *const *argv, pid_t pid, char *error) {
-  memset(&reporting->report, 0, sizeof reporting->report);
   identify_program(&reporting->report, argv, pid);
   identify_machine(&reporting->report);
   return outputs_prepare(&reporting->outputs, options, &reporting->report, error);

@@ -17,8 +17,8 @@ struct reporting {
   struct snapshot *snapshot; /* into which the report points */
 };
 
-/* Starts the report of a process. Refuses, with the cause in `error`, an output that cannot be
- * written. */
+/* Starts the report of a process, which must be all zeros. Refuses, with the cause in `error`, an
+ * output that cannot be written. */
 bool reporting_prepare(struct reporting *reporting, const struct options *options,
                        char *const *argv, pid_t pid, char *error);
 

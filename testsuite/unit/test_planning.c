@@ -57,6 +57,13 @@ static void a_mistyped_event_is_refused_before_any_restart(void **state) {
   assert_false(planner_needs_restart(&options, &(struct sim_setup){0}));
 }
 
+static void an_event_starts_the_models_above_its_own(void **state) {
+  (void)state;
+  assert_int_equal(catalogue_sim_models("instructions"), 0);
+  assert_int_equal(catalogue_sim_models("PAPI_L2_DCA"), SIM_MODEL_L1);
+  assert_int_equal(catalogue_sim_models("llc-misses"), SIM_MODEL_L1 | SIM_MODEL_L2 | SIM_MODEL_LLC);
+}
+
 int main(void) {
   const struct CMUnitTest tests[] = {
       cmocka_unit_test(the_kernels_accounting_needs_no_counter_and_no_restart),
@@ -64,6 +71,7 @@ int main(void) {
       cmocka_unit_test(a_named_source_must_count_something_that_was_asked_for),
       cmocka_unit_test(without_a_restart_nothing_is_planned_as_simulated),
       cmocka_unit_test(a_mistyped_event_is_refused_before_any_restart),
+      cmocka_unit_test(an_event_starts_the_models_above_its_own),
   };
   return cmocka_run_group_tests(tests, NULL, NULL);
 }

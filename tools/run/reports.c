@@ -46,6 +46,7 @@ static void explain_missing_runtime(struct host_identity *host) {
 static bool make_report(const struct options *options, char **argv, pid_t pid, const int *status,
                         struct remains remains, struct host_identity *host) {
   char error[REASON_SIZE];
+  memset(&reporting.report, 0, sizeof reporting.report);
   if (!reporting_prepare(&reporting, options, argv, pid, error)) {
     message("%s", error);
     return false;
