@@ -28,8 +28,14 @@ char *folder_of_variant(const struct job *job, const struct variant *variant) {
   return g_build_filename(job->output, name, NULL);
 }
 
+char *folder_of_timed_runs(const struct job *job, const struct variant *variant) {
+  g_autofree char *folder = folder_of_variant(job, variant);
+  return g_build_filename(folder, "timed", NULL);
+}
+
 char *file_of_trial(const struct job *job, const struct trial *trial) {
-  g_autofree char *folder = folder_of_variant(job, trial->variant);
+  g_autofree char *folder = trial->timed ? folder_of_timed_runs(job, trial->variant)
+                                         : folder_of_variant(job, trial->variant);
   g_autofree char *name = escaped_for_file(trial->program->name);
   return g_strdup_printf("%s/%s.%ld.%zu.json", folder, name, trial->repeat, trial->part + 1);
 }

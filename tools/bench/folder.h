@@ -8,7 +8,8 @@
  * With `fresh`, it deletes the results of the job that was there. */
 void folder_open(const struct job *job, bool fresh);
 
-/* Both return a path, which the caller frees. */
+/* These return a path, which the caller frees. */
+char *folder_of_timed_runs(const struct job *job, const struct variant *variant);
 char *folder_of_variant(const struct job *job, const struct variant *variant);
 char *file_of_trial(const struct job *job, const struct trial *trial);
 

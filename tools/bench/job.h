@@ -29,6 +29,7 @@ struct trial {
   size_t part;        /* counted from 0 */
   long repeat;        /* counted from 1 */
   bool deterministic; /* with GHC's timer off and Python's hashes fixed */
+  bool timed;         /* run natively with -ao, whatever the job counts, and stored apart */
 };
 
 struct job {

@@ -39,7 +39,7 @@ static void add_repeat(const struct job *job, struct agenda *agenda, const struc
       /* Each repeat starts with the next variant. */
       size_t variant = (turn + (size_t)repeat - 1) % job->variant_count;
       struct trial trial = {program, &job->variants[variant], part, repeat,
-                            is_deterministic(job, program)};
+                            is_deterministic(job, program), false};
       if (store_state(job, &trial) == STORED_NOTHING)
         g_array_append_val(agenda->trials, trial);
       else

@@ -19,6 +19,12 @@ enum stored_state store_state(const struct job *job, const struct trial *trial) 
   return stored_run_repeats(document) ? STORED_REPEATABLE : STORED_VARYING;
 }
 
+json_t *store_load(const struct job *job, const struct trial *trial) {
+  g_autofree char *file = file_of_trial(job, trial);
+  json_auto_t *document = json_load_file(file, 0, NULL);
+  return json_object_get(document, "phases") ? json_incref(document) : NULL;
+}
+
 void store_save(const struct job *job, const struct trial *trial, const struct outcome *outcome) {
   json_auto_t *document = outcome->report;
   if (!document)
@@ -31,6 +37,7 @@ void store_save(const struct job *job, const struct trial *trial, const struct o
                      trial->deterministic, "programs", (int)job->program_count));
   g_autofree char *text = json_dumps(document, JSON_INDENT(2) | JSON_REAL_PRECISION(6));
   g_autofree char *file = file_of_trial(job, trial);
-  if (!text || !file_replace(file, text, strlen(text)))
+  g_autofree char *folder = g_path_get_dirname(file);
+  if (!text || g_mkdir_with_parents(folder, 0777) != 0 || !file_replace(file, text, strlen(text)))
     fatal("cannot write %s: %s", file, g_strerror(errno));
 }

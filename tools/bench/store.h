@@ -12,6 +12,9 @@ enum stored_state {
 
 enum stored_state store_state(const struct job *job, const struct trial *trial);
 
+/* The trial's report, which the caller frees. NULL if there is none, or only a failure. */
+json_t *store_load(const struct job *job, const struct trial *trial);
+
 /* Takes over the outcome's report. */
 void store_save(const struct job *job, const struct trial *trial, const struct outcome *outcome);
 

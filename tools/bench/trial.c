@@ -115,7 +115,8 @@ static struct outcome judge(const struct capture *capture, const char *expected_
 }
 
 struct outcome trial_run(const struct job *job, const struct trial *trial) {
-  struct capture capture = capture_run(job, trial, job->parts[trial->part], job->rts_flags);
+  struct capture capture =
+      capture_run(job, trial, trial->timed ? "-ao" : job->parts[trial->part], job->rts_flags);
   struct outcome outcome = judge(&capture, trial->program->expected_output);
   capture_free(&capture);
   return outcome;
