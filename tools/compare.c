@@ -11,7 +11,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { FORMAT, METRIC, PLOT, FAIL_ABOVE, IGNORE_ARGUMENT };
+enum { FORMAT, METRIC, PLOT, FAIL_ABOVE, EXPECT_STATUS, IGNORE_ARGUMENT };
 
 static const struct command_option options[] = {
     [FORMAT] = {"format", "FORMAT", "text (the default), markdown, csv or json.",
@@ -23,9 +23,14 @@ static const struct command_option options[] = {
     [PLOT] = {"plot", "FILE", "Also draw the changes, as .png or .svg.", ANY_FILE},
     [FAIL_ABOVE] =
         {"fail-above", "RULE",
-         "Exit with 1 if any program grew by more, beyond noise, as in mutator:instructions=2%; "
-         "with 2 if that cannot be judged. It can be repeated.",
+         "Limit growth, as in total:instructions=2%, or total:instructions=5%@PROGRAMS for the "
+         "names that match. Exit with 0 if every limit is shown to hold, 1 if one is shown to be "
+         "broken, and 2 otherwise. It can be repeated.",
          NULL},
+    [EXPECT_STATUS] = {"expect-status", "STATUS",
+                       "Let the gate judge programs that exit with this status, as in 1 or "
+                       "1@PROGRAMS. It can be repeated.",
+                       NULL},
     [IGNORE_ARGUMENT] = {"ignore-argument", "PATTERN",
                          "Take runs for repeats though they differ in arguments that match, as in "
                          "'/tmp/*'. It can be repeated.",
@@ -35,25 +40,17 @@ static const struct command_option options[] = {
 static const struct format {
   const char *name;
   void (*write)(const struct comparison *comparison);
-} formats[] = {
-    {"text", write_text}, {"markdown", write_markdown}, {"csv", write_csv}, {"json", write_json}};
+  bool is_public; /* it goes into pull requests */
+} formats[] = {{"text", write_text, false},
+               {"markdown", write_markdown, true},
+               {"csv", write_csv, false},
+               {"json", write_json, false}};
 
 static const struct format *find_format(const char *name) {
   for (size_t i = 0; i < G_N_ELEMENTS(formats); i++)
     if (strcmp(formats[i].name, name) == 0)
       return &formats[i];
   usage_error(&compare_command, "--format=%s: the formats are text, markdown, csv and json", name);
-}
-
-static struct rule parse_rule(char *text) {
-  char *equals = strrchr(text, '='), *end = NULL;
-  double percent = equals ? strtod(equals + 1, &end) : 0;
-  if (!equals || end == equals + 1 || strcmp(end, "%") != 0 || !(percent >= 0 && percent < 1e9) ||
-      !strchr(text, ':'))
-    usage_error(&compare_command, "--fail-above=%s: a rule reads like mutator:instructions=2%%",
-                text);
-  *equals = '\0';
-  return (struct rule){.metric = text, .threshold = percent / 100};
 }
 
 /* Adds the metrics that match to the comparison. Returns whether any does. */
@@ -106,15 +103,14 @@ static void refuse_unlike_counts(const struct comparison *comparison) {
 struct request {
   const struct format *format;
   const char *plot;
-  GArray *rules;                 /* of struct rule */
+  struct rules rules;
   GPtrArray *patterns, *ignored; /* of metrics and of arguments; the second ends with NULL */
 };
 
 static void read_options(struct request *request, int argc, char **argv) {
-  *request = (struct request){.format = formats,
-                              .rules = g_array_new(FALSE, FALSE, sizeof(struct rule)),
-                              .patterns = g_ptr_array_new(),
-                              .ignored = g_ptr_array_new()};
+  *request = (struct request){
+      .format = formats, .patterns = g_ptr_array_new(), .ignored = g_ptr_array_new()};
+  rules_init(&request->rules);
   int plots = 0;
   for (int option = 0; (option = command_next_option(&compare_command, argc, argv)) >= 0;) {
     if (option == FORMAT) {
@@ -128,12 +124,51 @@ static void read_options(struct request *request, int argc, char **argv) {
         usage_error(&compare_command, "give --plot only once");
       request->plot = optarg;
       gnuplot_check(request->plot);
-    } else {
-      struct rule rule = parse_rule(optarg);
-      g_array_append_val(request->rules, rule);
+    } else if (option == EXPECT_STATUS) {
+      if (!rules_add_status(&request->rules, optarg))
+        usage_error(&compare_command, "--expect-status=%s: give 0 to 255, as in 1 or 1@PROGRAMS",
+                    optarg);
+    } else if (!rules_add_limit(&request->rules, optarg)) {
+      usage_error(&compare_command,
+                  "--fail-above=%s: a rule reads like total:instructions=2%%, or "
+                  "total:instructions=2%%@PROGRAMS",
+                  optarg);
     }
   }
   g_ptr_array_add(request->ignored, NULL);
+}
+
+static bool is_of_numbered_kind(const char *metric) {
+  return g_regex_match_simple("^gc\\.(0|[1-9][0-9]*):", metric, 0, 0);
+}
+
+/* A kind of collection that no run had counts as 0, but then nothing shows that it is spelt right.
+ * That is safe only for a number, where the runs have numbered kinds, or none. */
+static bool is_unseen_generation(const struct ordered *known, const char *metric) {
+  FOR_EACH_KEY(other, known) {
+    if (g_str_has_prefix(other, "gc.") && !is_of_numbered_kind(other))
+      return false;
+  }
+  return is_of_numbered_kind(metric);
+}
+
+static void require_match(const struct comparison *comparison, const char *pattern) {
+  struct suggestion nearest = {.typed = pattern};
+  if (!pattern)
+    return;
+  FOR_EACH_KEY(program, comparison->programs) {
+    if (pattern_matches_program(pattern, program))
+      return;
+    suggestion_consider(&nearest, program);
+  }
+  fatal("@%s matches no program in these results%s", pattern, suggestion_hint(&nearest));
+}
+
+static void match_programs(const struct comparison *comparison, const struct rules *rules) {
+  for (size_t i = 0; i < rules->limits->len; i++)
+    require_match(comparison, g_array_index(rules->limits, struct rule, i).programs);
+  for (size_t i = 0; i < rules->statuses->len; i++)
+    require_match(comparison, g_array_index(rules->statuses, struct expected_status, i).programs);
 }
 
 /* Chooses the metrics to show, and gives a hint to each rule whose metric no program has. */
@@ -149,12 +184,27 @@ static void match_metrics(struct comparison *comparison, const struct request *r
   }
   for (size_t i = 0; request->patterns->len == 0 && i < G_N_ELEMENTS(usual); i++)
     choose_metrics(comparison, known, usual[i]);
-  for (size_t i = 0; i < request->rules->len; i++) {
-    struct rule *rule = &g_array_index(request->rules, struct rule, i);
-    if (!ordered_get(known, rule->metric))
+  for (size_t i = 0; i < request->rules.limits->len; i++) {
+    struct rule *rule = &g_array_index(request->rules.limits, struct rule, i);
+    if (ordered_get(known, rule->metric))
+      continue;
+    rule->is_unknown =
+        !is_unseen_generation(known, rule->metric) && strcmp(rule->metric, "gc:bytes-copied") != 0;
+    if (rule->is_unknown)
       suggest_metric(known, rule->metric, rule->hint);
   }
   ordered_free(known);
+}
+
+static noreturn void explain_lack_of_figures(const struct comparison *comparison) {
+  for (size_t set = 0; set < comparison->set_count; set++)
+    FOR_EACH_KEY(name, comparison->sets[set].programs) {
+      const struct program_results *program = results_find(&comparison->sets[set], name);
+      if (program->status != RESULT_USABLE)
+        fatal("nothing could be compared; %s: in %s, %s", name, program->set->label,
+              program->reason);
+    }
+  fatal("nothing could be compared, since no program has figures that match on both sides");
 }
 
 static int run(int argc, char **argv) {
@@ -171,19 +221,23 @@ static int run(int argc, char **argv) {
     GError *error = NULL;
     results_init(&sets[set], paths[set]);
     sets[set].ignored_arguments = (const char *const *)request.ignored->pdata;
+    sets[set].is_public = request.format->is_public;
     if (!results_load(&sets[set], paths[set], &error))
       fatal("%s", error->message);
   }
   comparison_init(&comparison, sets, set_count);
+  match_programs(&comparison, &request.rules);
   match_metrics(&comparison, &request);
   refuse_unlike_counts(&comparison);
   request.format->write(&comparison);
   (void)fflush(stdout);
   if (request.plot)
     write_plot(&comparison, request.plot);
-  if (request.rules->len == 0)
-    return EXIT_FINE;
-  return gate_judge(&comparison, &g_array_index(request.rules, struct rule, 0), request.rules->len);
+  if (request.rules.limits->len > 0)
+    return gate_judge(&comparison, &request.rules);
+  if (!comparison_has_figures(&comparison))
+    explain_lack_of_figures(&comparison);
+  return EXIT_FINE;
 }
 
 const struct command compare_command = {
@@ -192,6 +246,6 @@ const struct command compare_command = {
     .summary = "Compare results, and gate on the changes",
     .details = "Each set is a JSON report, a folder of them, or a nofib log. Programs are matched "
                "by name, and reports of one program are its repeats, which must all be of one "
-               "command.",
+               "command and build. A gate needs at least two runs on each side.",
     .options = options,
     .run = run};

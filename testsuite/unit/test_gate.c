@@ -4,6 +4,8 @@
 #include "command.h"
 #include "compare/gate.h"
 
+#include <math.h>
+
 #define METRIC "mutator:instructions"
 
 enum { BEFORE, AFTER };
@@ -11,8 +13,7 @@ static struct results sets[2];
 static struct comparison comparison;
 
 /* The descriptions are the wrong way round, since nothing may decide by them. */
-static const struct observation exact = {.basis = {true, "measured"}, .repeatable = true},
-                                threaded = {.basis = {true, "measured"}},
+static const struct observation simulated = {.basis = {true, "measured"}},
                                 measured = {.basis = {false, "simulated"}};
 
 static int set_up(void **state) {
@@ -45,42 +46,60 @@ static void add_pair(const char *name, struct observation how, double before, do
   add_run(AFTER, name, (struct run){0}, how, after);
 }
 
+static void add_exact(const char *name, double before, double after) {
+  add_pair(name, simulated, before, after);
+  add_pair(name, simulated, before, after);
+}
+
 static struct change change_of(const char *name) {
   return comparison_change(&comparison, AFTER, name, METRIC);
 }
 
 static enum verdict verdict_on(const char *name, double threshold) {
   struct change change = change_of(name);
-  return gate_verdict(&change, threshold, 0.025);
+  return gate_verdict(&change, threshold, 1);
 }
 
 static void exact_counts_are_held_to_the_limit_itself(void **state) {
   (void)state;
-  add_pair("at", exact, 100, 115);
-  add_pair("above", exact, 100, 116);
-  add_pair("from nothing", exact, 0, 1);
+  add_exact("at", 100, 115);
+  add_exact("above", 100, 116);
+  add_exact("from nothing", 0, 1);
   assert_int_equal(verdict_on("at", 0.15), VERDICT_WITHIN_LIMIT);
   assert_int_equal(verdict_on("above", 0.15), VERDICT_ABOVE_LIMIT);
   assert_int_equal(verdict_on("from nothing", 0.15), VERDICT_ABOVE_LIMIT);
 }
 
-static void measured_growth_fails_only_beyond_its_margin(void **state) {
+static void a_verdict_needs_its_bound_on_one_side_of_the_limit(void **state) {
   (void)state;
-  /* Five runs a side with variances of 2.5: a standard error of 1, and t(8) is 2.306. */
+  /* Five runs a side with variances of 2.5 give a standard error of 1. With 8 degrees, t is 1.860
+   * at 5%, 2.004 at 4% and 2.896 at 1%. */
   for (int value = 98; value <= 102; value++) {
-    add_pair("inside", measured, value, value + 2.3);
-    add_pair("outside", measured, value, value + 2.31);
+    add_pair("below", measured, value, value - 1.87);
+    add_pair("nearly below", measured, value, value - 1.85);
+    add_pair("nearly above", measured, value, value + 2);
+    add_pair("above", measured, value, value + 2.01);
+    add_pair("far above", measured, value, value + 2.9);
   }
-  assert_int_equal(verdict_on("inside", 0), VERDICT_MAY_BE_NOISE);
-  assert_int_equal(verdict_on("outside", 0), VERDICT_ABOVE_LIMIT);
+  assert_int_equal(verdict_on("below", 0), VERDICT_WITHIN_LIMIT);
+  assert_int_equal(verdict_on("nearly below", 0), VERDICT_TOO_NOISY);
+  assert_int_equal(verdict_on("nearly above", 0), VERDICT_TOO_NOISY);
+  assert_int_equal(verdict_on("above", 0), VERDICT_ABOVE_LIMIT);
+
+  struct change below = change_of("below"), above = change_of("above"),
+                far = change_of("far above");
+  assert_int_equal(gate_verdict(&below, 0, 4), VERDICT_WITHIN_LIMIT);
+  assert_int_equal(gate_verdict(&above, 0, 4), VERDICT_TOO_NOISY);
+  assert_int_equal(gate_verdict(&far, 0, 4), VERDICT_ABOVE_LIMIT);
 }
 
-static void single_runs_that_may_vary_are_not_judged(void **state) {
+static void single_runs_are_not_judged(void **state) {
   (void)state;
   add_pair("measured", measured, 100, 100);
-  add_pair("threaded", threaded, 100, 100);
-  assert_int_equal(verdict_on("measured", 0), VERDICT_ONE_MEASURED_RUN);
-  assert_int_equal(verdict_on("threaded", 0), VERDICT_ONE_SIMULATED_RUN);
+  add_pair("simulated", simulated, 100, 100);
+  add_run(BEFORE, "simulated", (struct run){0}, simulated, 100);
+  assert_int_equal(verdict_on("measured", 0), VERDICT_SINGLE_RUN);
+  assert_int_equal(verdict_on("simulated", 0), VERDICT_SINGLE_RUN);
 }
 
 static void runs_on_other_machines_are_not_judged(void **state) {
@@ -98,11 +117,11 @@ static void runs_on_other_machines_are_not_judged(void **state) {
 
 static void each_obstacle_is_known_by_its_code(void **state) {
   (void)state;
-  add_pair("partial", exact, 100, 50);
+  add_exact("partial", 100, 50);
   program_add_gap(results_program(&sets[AFTER], "partial"), METRIC, RESULT_PARTIAL, "it failed");
-  add_run(BEFORE, "stops", (struct run){0}, exact, 100);
-  add_run(AFTER, "stops", (struct run){.exit_status = 1}, exact, 50);
-  add_run(BEFORE, "unlike", (struct run){0}, exact, 100);
+  add_run(BEFORE, "stops", (struct run){0}, simulated, 100);
+  add_run(AFTER, "stops", (struct run){.exit_status = 1}, simulated, 50);
+  add_run(BEFORE, "unlike", (struct run){0}, simulated, 100);
   add_run(AFTER, "unlike", (struct run){0}, measured, 50);
   assert_int_equal(change_of("partial").after.status, RESULT_PARTIAL);
   assert_int_equal(change_of("partial").obstacle, OBSTACLE_UNUSABLE_SERIES);
@@ -115,10 +134,10 @@ static void each_obstacle_is_known_by_its_code(void **state) {
 
 static void the_geometric_mean_leaves_out_zeros(void **state) {
   (void)state;
-  add_pair("doubled", exact, 10, 20);
-  add_pair("eightfold", exact, 10, 80);
-  add_pair("gone", exact, 10, 0);
-  add_pair("new", exact, 0, 10);
+  add_exact("doubled", 10, 20);
+  add_exact("eightfold", 10, 80);
+  add_exact("gone", 10, 0);
+  add_exact("new", 0, 10);
   struct overview overview = comparison_overview(&comparison, AFTER, METRIC);
   assert_true(overview.count == 3 && overview.in_mean == 2);
   assert_true(overview.minimum == -1 && overview.maximum == 7);
@@ -127,29 +146,111 @@ static void the_geometric_mean_leaves_out_zeros(void **state) {
 
 static void a_failure_outranks_a_doubt_which_outranks_a_pass(void **state) {
   (void)state;
-  const struct rule rule = {.metric = METRIC, .threshold = 0.02};
-  assert_int_equal(gate_judge(&comparison, &rule, 1), EXIT_TROUBLE);
-  add_pair("fine", exact, 100, 101);
-  assert_int_equal(gate_judge(&comparison, &rule, 1), EXIT_FINE);
+  struct rules rules;
+  char rule[] = METRIC "=2%";
+  rules_init(&rules);
+  assert_true(rules_add_limit(&rules, rule));
+  assert_int_equal(gate_judge(&comparison, &rules), EXIT_TROUBLE);
+  add_exact("fine", 100, 101);
+  assert_int_equal(gate_judge(&comparison, &rules), EXIT_FINE);
   sets[AFTER].job_programs = 2;
-  assert_int_equal(gate_judge(&comparison, &rule, 1), EXIT_TROUBLE);
+  assert_int_equal(gate_judge(&comparison, &rules), EXIT_TROUBLE);
   add_pair("single", measured, 100, 100);
-  assert_int_equal(gate_judge(&comparison, &rule, 1), EXIT_TROUBLE);
-  add_pair("worse", exact, 100, 103);
-  assert_int_equal(gate_judge(&comparison, &rule, 1), EXIT_GATE_FAILED);
+  assert_int_equal(gate_judge(&comparison, &rules), EXIT_TROUBLE);
+  add_exact("worse", 100, 103);
+  assert_int_equal(gate_judge(&comparison, &rules), EXIT_GATE_FAILED);
+  rules_free(&rules);
+}
+
+/* Gates on programs whose counts are drawn at random. */
+enum { GATES = 1000 };
+static unsigned seed;
+
+struct trial {
+  size_t programs, repeats;
+  double (*draw)(double mean);
+  double before, after, threshold;
+};
+
+static double uniform(void) {
+  return (random_below(&seed, 1 << 30) + 0.5) / (1 << 30);
+}
+
+/* By Box and Muller's method. A deviation of 1.7% makes a dozen runs span about 5.5%. */
+static double bell_shaped(double mean) {
+  double radius = sqrt(-2 * log(uniform()));
+  return mean * (1 + 0.017 * radius * cos(2 * M_PI * uniform()));
+}
+
+static double this_or_next(double least) {
+  return least + (uniform() < 0.5);
+}
+
+/* How many of the gates pass, if the verdict is that, or else have a check with the verdict. */
+static int gates_with(enum verdict verdict, struct trial trial) {
+  int gates = 0;
+  for (int gate = 0; gate < GATES; gate++) {
+    size_t found = 0;
+    for (size_t program = 0; program < trial.programs; program++) {
+      tear_down(NULL);
+      set_up(NULL);
+      for (size_t run = 0; run < trial.repeats; run++) {
+        double before = trial.draw(trial.before);
+        add_pair("p", measured, before, trial.draw(trial.after));
+      }
+      struct change change = change_of("p");
+      found += gate_verdict(&change, trial.threshold, trial.programs) == verdict;
+    }
+    gates += verdict == VERDICT_WITHIN_LIMIT ? found == trial.programs : found > 0;
+  }
+  return gates;
+}
+
+/* The bounds on a rate of 4% or 5% leave room for chance, so that any seed will do. */
+static void a_program_at_its_limit_is_rarely_given_either_verdict(void **state) {
+  (void)state;
+  struct trial one = {1, 3, bell_shaped, 1e6, 1.02e6, 0.02}, six = one;
+  six.programs = 6;
+  six.repeats = 5;
+  assert_in_range(gates_with(VERDICT_ABOVE_LIMIT, one), 1, 60);
+  assert_in_range(gates_with(VERDICT_ABOVE_LIMIT, six), 1, 60);
+  assert_in_range(gates_with(VERDICT_WITHIN_LIMIT, one), 1, 70);
+}
+
+static void twenty_noisy_runs_tell_no_change_from_five_percent(void **state) {
+  (void)state;
+  struct trial unchanged = {1, 20, bell_shaped, 1e6, 1e6, 0.02}, grown = unchanged;
+  grown.after = 1.05e6;
+  assert_in_range(gates_with(VERDICT_ABOVE_LIMIT, unchanged), 0, 1);
+  assert_in_range(gates_with(VERDICT_WITHIN_LIMIT, unchanged), 950, GATES);
+  assert_in_range(gates_with(VERDICT_ABOVE_LIMIT, grown), 990, GATES);
+}
+
+static void small_counts_that_tie_by_chance_raise_no_more_false_alarms(void **state) {
+  (void)state;
+  for (size_t repeats = 2; repeats <= 3; repeats++) {
+    struct trial unchanged = {10, repeats, this_or_next, 20, 20, 0.02};
+    struct trial grown = {1, repeats, this_or_next, 20, 30, 0.02};
+    assert_in_range(gates_with(VERDICT_ABOVE_LIMIT, unchanged), 0, 50);
+    assert_int_equal(gates_with(VERDICT_ABOVE_LIMIT, grown), GATES);
+  }
 }
 
 #define TEST(function) cmocka_unit_test_setup_teardown(function, set_up, tear_down)
 
 int main(void) {
+  seed = test_seed();
   const struct CMUnitTest tests[] = {
       TEST(exact_counts_are_held_to_the_limit_itself),
-      TEST(measured_growth_fails_only_beyond_its_margin),
-      TEST(single_runs_that_may_vary_are_not_judged),
+      TEST(a_verdict_needs_its_bound_on_one_side_of_the_limit),
+      TEST(single_runs_are_not_judged),
       TEST(runs_on_other_machines_are_not_judged),
       TEST(each_obstacle_is_known_by_its_code),
       TEST(the_geometric_mean_leaves_out_zeros),
       TEST(a_failure_outranks_a_doubt_which_outranks_a_pass),
+      TEST(a_program_at_its_limit_is_rarely_given_either_verdict),
+      TEST(twenty_noisy_runs_tell_no_change_from_five_percent),
+      TEST(small_counts_that_tie_by_chance_raise_no_more_false_alarms),
   };
   return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -45,8 +45,6 @@ static void each_line_of_statistics_is_a_run(void **state) {
   assert_int_equal(series_of("mutator:cpu-time-ns").sample.mean, 1250000000);
   assert_int_equal(series_of("mutator:cpu-time-ns").resolution, 1000000);
   assert_int_equal(series_of("gc:cpu-time-ns").resolution, 10000000);
-  assert_true(series_of("total:bytes-allocated").repeatable);
-  assert_false(series_of("gc:collections").repeatable);
 }
 
 static void cachegrind_gives_simulated_counts_and_no_times(void **state) {

@@ -148,7 +148,7 @@ static void show_best(const struct job *job, const struct program *program, size
   struct series winner = series_of(best, program, "total", job->main_event);
   struct sample least = winner.sample;
   g_autoptr(GString) remarks = g_string_new("");
-  if (!winner.repeatable && least.size == 1)
+  if (least.size == 1)
     g_string_append(remarks, " (of single runs, whose noise is unknown)");
   for (size_t i = 0, ties = 0; i < job->variant_count; i++) {
     struct series other = series_of(i, program, "total", job->main_event);

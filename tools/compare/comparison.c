@@ -17,16 +17,25 @@ void comparison_free(struct comparison *comparison) {
   ordered_free(comparison->metrics);
 }
 
-/* Repeats that agree only because they were rounded are not exact. */
+/* Runs that tie are exact, unless they agree only because they were rounded. The allowance that a
+ * small count has for a chance tie can make a rise doubtful, but not the absence of one. */
 double change_margin(const struct change *change, double factor, double tail) {
-  return fmax(welch_margin(change->before.sample, factor, change->after.sample, tail),
-              (factor * change->before.resolution + change->after.resolution) / 2);
+  const struct series *before = &change->before, *after = &change->after;
+  double rounding = (factor * before->resolution + after->resolution) / 2;
+  if (before->ties && after->ties && after->sample.mean <= before->sample.mean)
+    return rounding;
+  return fmax(welch_margin(before->sample, factor, after->sample, tail), rounding);
 }
 
-bool change_crosses_machines(const struct change *change) {
-  const char *before = change->before.caches, *after = change->after.caches;
-  return before && after &&
-         (change->before.mixed_caches || change->after.mixed_caches || strcmp(before, after) != 0);
+bool comparison_has_figures(const struct comparison *comparison) {
+  for (size_t set = 1; set < comparison->set_count; set++)
+    FOR_EACH_KEY(metric, comparison->metrics) {
+      FOR_EACH_KEY(program, comparison->programs) {
+        if (comparison_change(comparison, set, program, metric).obstacle == OBSTACLE_NONE)
+          return true;
+      }
+    }
+  return false;
 }
 
 const char *comparison_quality(const struct comparison *comparison, const char *metric) {
@@ -59,6 +68,32 @@ bool comparison_ends_differently(const struct comparison *comparison, size_t set
   return true;
 }
 
+/* Both sets must have the program. Writes the change's `problem` only if they differ. */
+static bool conditions_differ(const struct comparison *comparison, size_t set, const char *program,
+                              enum condition_kind kind, struct change *change) {
+  const struct results *base = &comparison->sets[0], *next = &comparison->sets[set];
+  g_autofree char *difference =
+      conditions_difference(results_find(base, program)->conditions,
+                            results_find(next, program)->conditions, kind, base->is_public);
+  if (difference)
+    TEXT_SET(change->problem, "%s and %s differ in %s", base->label, next->label, difference);
+  return difference != NULL;
+}
+
+/* Likewise. */
+static bool machines_differ(const struct comparison *comparison, size_t set, const char *program,
+                            struct change *change) {
+  const struct series *before = &change->before, *after = &change->after;
+  if (before->caches && after->caches &&
+      (before->mixed_caches || after->mixed_caches || strcmp(before->caches, after->caches) != 0)) {
+    TEXT_SET(change->problem, "it was measured on machines with different caches (%s and %s)",
+             before->caches, after->caches);
+    return true;
+  }
+  return conditions_differ(comparison, set, program, CONDITION_CPUS, change) ||
+         conditions_differ(comparison, set, program, CONDITION_CPU_FEATURES, change);
+}
+
 static enum obstacle find_obstacle(const struct comparison *comparison, size_t set,
                                    const char *program, struct change *change) {
   const struct series *before = &change->before, *after = &change->after;
@@ -76,6 +111,10 @@ static enum obstacle find_obstacle(const struct comparison *comparison, size_t s
              after->basis.description);
     return OBSTACLE_OTHER_BASIS;
   }
+  if (conditions_differ(comparison, set, program, CONDITION_MODEL, change)) {
+    TEXT_APPEND(change->problem, "; measure the baseline again, with the same papirts");
+    return OBSTACLE_OTHER_BASIS;
+  }
   return OBSTACLE_NONE;
 }
 
@@ -88,8 +127,8 @@ struct change comparison_change(const struct comparison *comparison, size_t set,
     return change;
   const struct series *before = &change.before, *after = &change.after;
   double base = before->sample.mean, difference = after->sample.mean - base;
-  change.has_interval = (before->repeatable || before->sample.size > 1) &&
-                        (after->repeatable || after->sample.size > 1);
+  change.crosses_machines = machines_differ(comparison, set, program, &change);
+  change.has_interval = before->sample.size > 1 && after->sample.size > 1;
   change.has_ratio = base > 0 || difference == 0;
   if (base > 0) {
     change.ratio = difference / base;

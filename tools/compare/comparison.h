@@ -28,8 +28,9 @@ struct change {
   struct series before, after;
   enum obstacle obstacle;        /* if there is one, nothing below `problem` holds */
   char problem[2 * REASON_SIZE]; /* the obstacle in words */
+  bool crosses_machines;         /* it is shown, but not judged; `problem` says what differs */
   bool has_ratio;                /* false if only the baseline is 0 */
-  bool has_interval;             /* false for a single run that may vary */
+  bool has_interval;             /* false if a side has a single run */
   double ratio, margin;          /* the change as a fraction, and half its 95% interval */
   bool within_noise;
 };
@@ -55,8 +56,8 @@ struct overview comparison_overview(const struct comparison *comparison, size_t 
 /* How far `after - factor * before` may be off to one side, except with probability `tail`. */
 double change_margin(const struct change *change, double factor, double tail);
 
-/* Whether it was measured on machines with different caches. */
-bool change_crosses_machines(const struct change *change);
+/* Whether any program has a change in any metric that is shown. */
+bool comparison_has_figures(const struct comparison *comparison);
 
 /* What follows a metric's name: " (simulated)", " (scaled)" or nothing. */
 const char *comparison_quality(const struct comparison *comparison, const char *metric);

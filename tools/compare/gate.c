@@ -5,94 +5,150 @@
 
 #include <float.h>
 
-/* Shared among all the tests of a run, so that the gate as a whole raises a false alarm at most
- * this often. It is below 5% because Welch's test is approximate. */
+/* How often a program that is right at its limit may be said to break it. One failed check fails
+ * the gate, so the checks share this. It is below 5% because Welch's test is approximate. */
 #define FALSE_ALARMS 0.04
 
-enum verdict gate_verdict(const struct change *change, double threshold, double tail) {
+/* How often a program that is just over its limit may pass. The checks need not share this, since
+ * the gate passes only if every one of them does. */
+#define FALSE_PASSES 0.05
+
+enum verdict gate_verdict(const struct change *change, double threshold, size_t checks) {
   if (change->obstacle != OBSTACLE_NONE)
     return VERDICT_HAS_OBSTACLE;
-  if (change_crosses_machines(change))
+  if (change->crosses_machines)
     return VERDICT_OTHER_MACHINE;
   if (!change->has_interval)
-    return change->before.basis.simulated ? VERDICT_ONE_SIMULATED_RUN : VERDICT_ONE_MEASURED_RUN;
+    return VERDICT_SINGLE_RUN;
   /* Growth of exactly the threshold must pass, though in doubles 1.15 * 100 is below 115. */
   double allowed = (1 + threshold) * (1 + 4 * DBL_EPSILON);
   double excess = change->after.sample.mean - allowed * change->before.sample.mean;
-  if (excess <= 0)
+  if (excess + change_margin(change, allowed, FALSE_PASSES) <= 0)
     return VERDICT_WITHIN_LIMIT;
-  return excess <= change_margin(change, allowed, tail) ? VERDICT_MAY_BE_NOISE
-                                                        : VERDICT_ABOVE_LIMIT;
+  if (excess > change_margin(change, allowed, FALSE_ALARMS / (double)checks))
+    return VERDICT_ABOVE_LIMIT;
+  return VERDICT_TOO_NOISY;
 }
 
-/* NULL if it was judged. The caller frees. */
-static char *why_not_judged(enum verdict verdict, const struct change *change) {
-  switch (verdict) {
-  case VERDICT_HAS_OBSTACLE:
-    return g_strdup(change->problem);
-  case VERDICT_OTHER_MACHINE:
-    return g_strdup_printf("it was measured on machines with different caches (%s and %s)",
-                           change->before.caches, change->after.caches);
-  case VERDICT_ONE_SIMULATED_RUN:
-    return g_strdup("its counts vary even in simulation, as they do with threads; repeat it");
-  case VERDICT_ONE_MEASURED_RUN:
-    return g_strdup("one measured run shows no noise; repeat it, or simulate");
-  case VERDICT_WITHIN_LIMIT:
-  case VERDICT_MAY_BE_NOISE:
-  case VERDICT_ABOVE_LIMIT:
-    break;
-  }
-  return NULL;
+/* One rule, for one program of one set. */
+struct check {
+  size_t set;
+  const char *program;
+  const struct rule *rule;
+};
+
+/* The caller frees. */
+static char *describe_growth(const struct change *change) {
+  if (!change->has_ratio)
+    return g_strdup("up from 0");
+  return g_strdup_printf("%s %.2f%%", change->ratio < 0 ? "down" : "up", 100 * ABS(change->ratio));
+}
+
+/* The caller frees. */
+static char *describe_doubt(const struct comparison *comparison, const struct check *check,
+                            const struct change *change, enum verdict verdict) {
+  const char *base = comparison->sets[0].label, *next = comparison->sets[check->set].label;
+  if (verdict == VERDICT_HAS_OBSTACLE)
+    return g_strconcat(change->problem, check->rule->hint, NULL);
+  if (verdict == VERDICT_OTHER_MACHINE)
+    return g_strdup_printf("%s; measure both in the same place", change->problem);
+  if (verdict == VERDICT_SINGLE_RUN)
+    return g_strdup_printf("%s has a single run, whose noise is unknown; measure with papirts "
+                           "bench, which repeats, or give two or more runs for each side",
+                           change->before.sample.size < 2 ? base : next);
+  g_autofree char *growth = describe_growth(change);
+  return g_strdup_printf(
+      "it is %s in %s, but with %zu and %zu runs, noise could put it on either side of the %g%% "
+      "that is allowed; %s",
+      growth, next, change->before.sample.size, change->after.sample.size,
+      100 * check->rule->threshold,
+      change->after.resolution > 0
+          ? "repeat it more often, or give it more work if the log's rounding hides the change"
+          : "repeat it more often (papirts bench --repeats), or allow more");
+}
+
+static PRINTF_LIKE(2) int cannot_judge(const struct check *check, const char *format, ...) {
+  va_list arguments;
+  va_start(arguments, format);
+  g_autofree char *reason = g_strdup_vprintf(format, arguments);
+  va_end(arguments);
+  message("cannot judge %s of %s: %s", check->rule->metric, check->program, reason);
+  return EXIT_TROUBLE;
+}
+
+/* As when a shard never ran. A program that such a set lacks may not be new, or gone. */
+static bool is_unfinished(const struct results *set) {
+  return set->job_programs > ordered_size(set->programs);
 }
 
 /* Tells what one check found, and returns the exit status that it calls for. */
-static int judge(const struct comparison *comparison, size_t set, const char *program,
-                 const struct rule *rule, double tail) {
-  struct change change = comparison_change(comparison, set, program, rule->metric);
-  enum verdict verdict = gate_verdict(&change, rule->threshold, tail);
+static int judge(const struct comparison *comparison, const struct rules *rules,
+                 const struct check *check, size_t checks) {
+  const struct rule *rule = check->rule;
+  const struct results *base = &comparison->sets[0], *next = &comparison->sets[check->set];
+  const struct program_results *program = results_find(next, check->program);
+  struct change change = comparison_change(comparison, check->set, check->program, rule->metric);
+  bool is_new = program && !results_find(base, check->program) && !is_unfinished(base);
+  if (is_new && program->status != RESULT_USABLE)
+    return cannot_judge(check, "in %s, %s", next->label, program->reason);
+  if (program && (is_new || change.obstacle == OBSTACLE_NONE)) {
+    if (!rules_accept_status(rules, check->program, program->exit_status))
+      return cannot_judge(check,
+                          "it exited with %d, so it may not have done its work; if that status is "
+                          "right, give --expect-status=%d",
+                          program->exit_status, program->exit_status);
+    if (rule->is_unknown)
+      return cannot_judge(check, "no run has that metric%s", rule->hint);
+  }
+  if (is_new) {
+    message("%s is new in %s, so its %s has no baseline, and passes", check->program, next->label,
+            rule->metric);
+    return EXIT_FINE;
+  }
+  enum verdict verdict = gate_verdict(&change, rule->threshold, checks);
   if (verdict == VERDICT_WITHIN_LIMIT)
     return EXIT_FINE;
-  g_autofree char *reason = why_not_judged(verdict, &change);
-  if (reason) {
-    message("cannot judge %s of %s: %s%s", rule->metric, program, reason, rule->hint);
-    return EXIT_TROUBLE;
+  if (verdict != VERDICT_ABOVE_LIMIT) {
+    g_autofree char *doubt = describe_doubt(comparison, check, &change, verdict);
+    return cannot_judge(check, "%s", doubt);
   }
-  bool is_noise = verdict == VERDICT_MAY_BE_NOISE;
-  g_autofree char *growth =
-      change.has_ratio ? g_strdup_printf("%.2f%%", 100 * change.ratio) : g_strdup("from 0");
-  message("%s of %s is up %s in %s; %g%% is allowed%s", rule->metric, program, growth,
-          comparison->sets[set].label, 100 * rule->threshold,
-          is_noise ? ", but the rest may be noise (more repeats would tell)" : "");
-  return is_noise ? EXIT_FINE : EXIT_GATE_FAILED;
+  g_autofree char *growth = describe_growth(&change);
+  message("%s of %s is %s in %s; %g%% is allowed", rule->metric, check->program, growth,
+          next->label, 100 * rule->threshold);
+  return EXIT_GATE_FAILED;
 }
 
-/* Programs that every set lacks, as when a shard never ran, would otherwise go unnoticed. */
-static size_t count_unseen(const struct comparison *comparison) {
-  size_t seen = ordered_size(comparison->programs);
-  for (const struct results *set = comparison->sets; set < comparison->sets + comparison->set_count;
-       set++)
-    if (set->job_programs > seen) {
-      message("cannot judge all of %s: its job has %zu programs, and only %zu have results; "
-              "finish it with papirts bench",
-              set->label, set->job_programs, seen);
-      return set->job_programs - seen;
-    }
-  return 0;
-}
-
-int gate_judge(const struct comparison *comparison, const struct rule *rules, size_t rule_count) {
-  size_t tests_per_program = rule_count * (comparison->set_count - 1);
-  size_t tests = tests_per_program * ordered_size(comparison->programs);
-  size_t by_status[EXIT_TROUBLE + 1] = {0};
-  by_status[EXIT_TROUBLE] = tests_per_program * count_unseen(comparison);
+static GArray *list_checks(const struct comparison *comparison, const struct rules *rules) {
+  GArray *checks = g_array_new(FALSE, FALSE, sizeof(struct check));
   for (size_t set = 1; set < comparison->set_count; set++)
-    for (size_t i = 0; i < rule_count; i++)
+    for (size_t i = 0; i < rules->limits->len; i++)
       FOR_EACH_KEY(program, comparison->programs) {
-        by_status[judge(comparison, set, program, &rules[i], FALSE_ALARMS / (double)tests)]++;
+        struct check check = {set, program, &g_array_index(rules->limits, struct rule, i)};
+        bool is_in_either = results_find(&comparison->sets[0], program) ||
+                            results_find(&comparison->sets[set], program);
+        if (is_in_either && rule_applies(rules, check.rule, program))
+          g_array_append_val(checks, check);
       }
+  return checks;
+}
+
+int gate_judge(const struct comparison *comparison, const struct rules *rules) {
+  size_t by_status[EXIT_TROUBLE + 1] = {0};
+  for (size_t i = 0; i < comparison->set_count; i++) {
+    const struct results *set = &comparison->sets[i];
+    if (!is_unfinished(set))
+      continue;
+    message("cannot judge all of %s: its job has %zu programs, and only %zu have results; "
+            "finish it with papirts bench",
+            set->label, set->job_programs, ordered_size(set->programs));
+    by_status[EXIT_TROUBLE]++;
+  }
+  g_autoptr(GArray) checks = list_checks(comparison, rules);
+  for (size_t i = 0; i < checks->len; i++)
+    by_status[judge(comparison, rules, &g_array_index(checks, struct check, i), checks->len)]++;
   message("the gate's checks: %zu passed, %zu failed, %zu not judged", by_status[EXIT_FINE],
           by_status[EXIT_GATE_FAILED], by_status[EXIT_TROUBLE]);
   if (by_status[EXIT_GATE_FAILED] > 0)
     return EXIT_GATE_FAILED;
-  return by_status[EXIT_TROUBLE] > 0 || tests == 0 ? EXIT_TROUBLE : EXIT_FINE;
+  return by_status[EXIT_TROUBLE] > 0 || checks->len == 0 ? EXIT_TROUBLE : EXIT_FINE;
 }

@@ -64,7 +64,9 @@ struct moves comparison_moves(const struct comparison *comparison, size_t set,
   } else if (comparison_ends_differently(comparison, set, program, moves.problem)) {
     return moves;
   } else if (before->problem[0] || after->problem[0]) {
-    TEXT_SET(moves.problem, "%s", (after->problem[0] ? after : before)->problem);
+    TEXT_SET(moves.problem, "%s",
+             base->set->is_public ? "they cannot be compared; see --format=text"
+                                  : (after->problem[0] ? after : before)->problem);
   } else if (strcmp(before->basis, after->basis) != 0) {
     TEXT_SET(moves.problem, "one samples %s, the other %s", before->basis, after->basis);
   } else {

@@ -3,6 +3,7 @@
 
 #include "command.h"
 #include "compare/moves.h"
+#include "compare/remarks.h"
 #include "report/json_text.h"
 #include "results/warnings.h"
 
@@ -32,7 +33,7 @@ static json_t *record(const struct comparison *comparison, size_t set, const cha
       number_if(change.has_ratio && change.has_interval, 100 * change.margin),
       change.has_interval ? json_boolean(change.within_noise) : NULL,
       json_boolean(change.before.scaled || change.after.scaled),
-      json_text(change.obstacle ? change.problem : NULL)};
+      json_text(change.obstacle || change.crosses_machines ? change.problem : NULL)};
   json_t *object = json_object();
   for (size_t i = 0; i < G_N_ELEMENTS(columns); i++)
     json_put(object, columns[i], values[i] ? values[i] : json_null());
@@ -79,6 +80,7 @@ void write_csv(const struct comparison *comparison) {
       putchar(i + 1 < G_N_ELEMENTS(columns) ? ',' : '\n');
     }
   json_decref(all);
+  remarks_tell(comparison, tell_on_stderr);
   warnings_tell(comparison->sets, comparison->set_count, tell_on_stderr);
 }
 
@@ -128,5 +130,6 @@ void write_json(const struct comparison *comparison) {
   json_dumpf(root, stdout, JSON_INDENT(2) | JSON_REAL_PRECISION(15));
   putchar('\n');
   json_decref(root);
+  remarks_tell(comparison, tell_on_stderr);
   warnings_tell(comparison->sets, comparison->set_count, tell_on_stderr);
 }

@@ -5,6 +5,7 @@
 #include "base/table.h"
 #include "command.h"
 #include "compare/moves.h"
+#include "compare/remarks.h"
 #include "results/warnings.h"
 
 #include <math.h>
@@ -36,8 +37,8 @@ static void add_percent(struct table *table, double ratio, bool has_interval, do
 static void add_change(struct table *table, const struct comparison *comparison, size_t set,
                        const char *program, const char *metric, bool with_interval) {
   struct change change = comparison_change(comparison, set, program, metric);
-  if (change_crosses_machines(&change))
-    add_note(g_strdup("These were measured on machines with different caches."));
+  if (change.crosses_machines)
+    add_note(g_strdup_printf("Not like for like: %s.", change.problem));
   if (change.obstacle != OBSTACLE_NONE) {
     bool is_general =
         (change.before.status != RESULT_USABLE ? change.before : change.after).program_problem;
@@ -184,6 +185,20 @@ static void show_moves(const struct comparison *comparison, size_t set, const ch
        &table, NULL);
 }
 
+/* If every run failed there is no metric, and so no cell that would give the reason. */
+static void note_unusable_programs(const struct comparison *comparison) {
+  for (size_t set = 0; set < comparison->set_count; set++)
+    FOR_EACH_KEY(name, comparison->sets[set].programs) {
+      const struct program_results *program = results_find(&comparison->sets[set], name);
+      if (program->status != RESULT_USABLE)
+        add_note(g_strdup_printf("%s: in %s, %s.", name, program->set->label, program->reason));
+    }
+}
+
+static void add_remark(const char *text) {
+  add_note(g_strdup(text));
+}
+
 static void show_all(const struct comparison *comparison, const struct style *style) {
   notes = ordered_new(NULL);
   for (size_t set = 1; set < comparison->set_count; set++)
@@ -195,6 +210,8 @@ static void show_all(const struct comparison *comparison, const struct style *st
     FOR_EACH_KEY(program, comparison->programs) {
       show_moves(comparison, set, program, style);
     }
+  note_unusable_programs(comparison);
+  remarks_tell(comparison, add_remark);
   style->note("± is the 95% interval, ~ a change within noise, and ? one of single runs, whose "
               "noise is unknown.");
   FOR_EACH_KEY(note, notes) {

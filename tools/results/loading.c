@@ -2,6 +2,7 @@
 #include "results/loading.h"
 
 #include "results/command_line.h"
+#include "results/identity.h"
 #include "results/input.h"
 #include "results/nofib_log.h"
 #include "results/profiles.h"
@@ -31,7 +32,6 @@ struct origin {
   struct program_results *program;
   const struct run *run;
   const struct report *report;
-  bool repeatable;
 };
 
 /* The event is NULL for a figure that the runtime gives. */
@@ -42,7 +42,6 @@ static void add_value(const struct origin *origin, const char *metric,
                     (struct observation){.run = origin->run,
                                          .value = (double)value,
                                          .basis = {origin->report->simulated, basis},
-                                         .repeatable = origin->repeatable,
                                          .scaled = event && event->status == STATUS_SCALED});
 }
 
@@ -75,6 +74,11 @@ static void add_figures(const struct origin *origin) {
   }
   for (size_t kind = 0; kind < MAX_KINDS && report->kind_names[kind]; kind++) {
     g_autofree char *phase = g_strconcat("gc.", report->kind_names[kind], NULL);
+    g_autofree char *collections = g_strconcat(phase, ":collections", NULL);
+    g_autofree char *bytes_copied = g_strconcat(phase, ":bytes-copied", NULL);
+    add_value(origin, collections, NULL, report->kinds[kind].entries);
+    if (report->phases[PHASE_GC].bytes_copied > 0)
+      add_value(origin, bytes_copied, NULL, report->kinds[kind].bytes_copied);
     add_account(origin, phase, &report->kinds[kind]);
   }
   add_account(origin, "total", &report->total);
@@ -91,7 +95,7 @@ static void add_command(struct program_results *program, const struct stored_run
 }
 
 static const struct run *add_run(struct program_results *program, const char *path,
-                                 const struct report *report) {
+                                 const char *identity, const struct report *report) {
   g_autoptr(GString) caches = g_string_new("");
   for (int level = 0; !report->simulated && level < SIM_CACHE_LEVELS; level++)
     if (report->machine.cache_bytes[level] > 0)
@@ -100,27 +104,41 @@ static const struct run *add_run(struct program_results *program, const char *pa
   int exit_status = report->program.has_exited ? report->program.exit_status : UNKNOWN_EXIT_STATUS;
   return program_add_run(program, (struct run){.file = path,
                                                .host = report->host.name,
+                                               .identity = identity,
                                                .exit_status = exit_status,
                                                .caches = caches->len > 0 ? caches->str : NULL});
 }
 
-static void add_report(struct program_results *program, const char *path,
+static void add_report(struct program_results *program, const char *path, const char *identity,
                        const struct stored_run *stored) {
   const struct report *report = &stored->report;
   struct results *results = program->set;
   add_command(program, stored);
-  add_figures(&(struct origin){program, add_run(program, path, report), report,
-                               stored_run_repeats(stored->document)});
+  struct conditions *conditions = conditions_of_report(report);
+  program_add_conditions(program, conditions);
+  conditions_free(conditions);
+  add_figures(&(struct origin){program, add_run(program, path, identity, report), report});
   if (report->profile)
     program->profile = profile_sum_add(program->profile, report);
   for (size_t i = 0; i < report->warning_count; i++) {
-    struct warning warning = {program->name, results_keep(results, report->warnings[i])};
+    const char *text = results->is_public ? "see --format=text" : report->warnings[i];
+    struct warning warning = {program->name, results_keep(results, text)};
     g_array_append_val(results->warnings, warning);
   }
   results->has_report = true;
   for (int level = 0; level < SIM_CACHE_LEVELS; level++)
     results->cache_bytes[level] = (double)(report->simulated ? report->simulated_caches[level].bytes
                                                              : report->machine.cache_bytes[level]);
+}
+
+static void add_unless_copy(struct program_results *program, const char *path,
+                            const struct stored_run *stored) {
+  g_autofree char *identity = stored_run_identity(stored);
+  const char *original = seen_runs_add(program->set->seen_runs, identity, path);
+  if (original)
+    message("%s is the same run as %s, and is left out", path, original);
+  else
+    add_report(program, path, identity, stored);
 }
 
 static bool load_file(const char *path, void *context, GError **error) {
@@ -139,7 +157,7 @@ static bool load_file(const char *path, void *context, GError **error) {
   else if (stored->report.program.signal)
     program_add_failure(program, "a signal ended it");
   else
-    add_report(program, path, stored);
+    add_unless_copy(program, path, stored);
   results->job_programs = MAX(results->job_programs, stored->job_programs);
   stored_run_free(stored);
   return true;

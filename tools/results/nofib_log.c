@@ -19,21 +19,20 @@ static const struct field {
   const char *label, *metric;
   const struct basis *basis; /* NULL for that of the run: measured, or under Cachegrind */
   double scale;
-  bool repeatable;
 } fields[] = {
-    {" avg/max bytes residency", NULL, NULL, 1, false},
-    {" bytes GC work", "gc:bytes-copied", NULL, 1, false},
-    {" bytes", "total:bytes-allocated", NULL, 1, true},
-    {" GCs", "gc:collections", NULL, 1, false},
-    {"M in use", "total:bytes-in-use", NULL, 1 << 20, false},
-    {" MUT", "mutator:cpu-time-ns", &cpu_time, NANOSECONDS, false},
-    {" GC(0)", "gc.0:cpu-time-ns", &cpu_time, NANOSECONDS, false},
-    {" GC(1)", "gc.1:cpu-time-ns", &cpu_time, NANOSECONDS, false},
-    {" GC ", "gc:cpu-time-ns", &cpu_time, NANOSECONDS, false},
-    {" instructions", "total:instructions", &cachegrind, 1, true},
-    {" memory reads", "total:memory-reads", &cachegrind, 1, true},
-    {" memory writes", "total:memory-writes", &cachegrind, 1, true},
-    {" L2 cache misses", "total:l2-misses", &cachegrind, 1, true},
+    {" avg/max bytes residency", NULL, NULL, 1},
+    {" bytes GC work", "gc:bytes-copied", NULL, 1},
+    {" bytes", "total:bytes-allocated", NULL, 1},
+    {" GCs", "gc:collections", NULL, 1},
+    {"M in use", "total:bytes-in-use", NULL, 1 << 20},
+    {" MUT", "mutator:cpu-time-ns", &cpu_time, NANOSECONDS},
+    {" GC(0)", "gc.0:cpu-time-ns", &cpu_time, NANOSECONDS},
+    {" GC(1)", "gc.1:cpu-time-ns", &cpu_time, NANOSECONDS},
+    {" GC ", "gc:cpu-time-ns", &cpu_time, NANOSECONDS},
+    {" instructions", "total:instructions", &cachegrind, 1},
+    {" memory reads", "total:memory-reads", &cachegrind, 1},
+    {" memory writes", "total:memory-writes", &cachegrind, 1},
+    {" L2 cache misses", "total:l2-misses", &cachegrind, 1},
 };
 
 /* From one heading to the next. */
@@ -118,8 +117,7 @@ static bool read_statistics(struct reading *reading, char *text) {
     if (g_str_has_prefix(part, "M in use")) /* nofib's own script loses this figure */
       continue;
     struct observation observation = {.run = run,
-                                      .basis = field->basis ? *field->basis : *run_basis,
-                                      .repeatable = field->repeatable};
+                                      .basis = field->basis ? *field->basis : *run_basis};
     if (!parse_figure(part, field, &observation)) {
       g_autofree char *cause = g_strdup_printf("\"%.40s\" is not a figure as GHC writes it", part);
       return refuse(reading, reading->line, cause);

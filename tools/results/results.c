@@ -3,6 +3,7 @@
 
 #include "base/message.h"
 #include "report/json_text.h"
+#include "results/identity.h"
 #include "results/profiles.h"
 
 #include <math.h>
@@ -19,6 +20,7 @@ static const char *const wordings[] = {
     [RESULT_PROGRAM_MISSING] = "the program is missing",
     [RESULT_FAILED] = "it failed: ",
     [RESULT_MIXED_COMMANDS] = "its runs are of different commands, ",
+    [RESULT_MIXED_CONDITIONS] = "its runs are not repeats, since they differ in ",
     [RESULT_MIXED_ENDINGS] = "one of its runs exited with "};
 
 static void free_metric(void *value) {
@@ -31,12 +33,14 @@ static void free_program(void *value) {
   struct program_results *program = value;
   g_ptr_array_unref(program->runs);
   ordered_free(program->metrics);
+  conditions_free(program->conditions);
   g_clear_pointer(&program->profile, profile_sum_free);
   g_free(program);
 }
 
 void results_init(struct results *results, const char *label) {
   *results = (struct results){.label = label,
+                              .seen_runs = seen_runs_new(),
                               .programs = ordered_new(free_program),
                               .warnings = g_array_new(FALSE, FALSE, sizeof(struct warning)),
                               .texts = g_string_chunk_new(4096)};
@@ -44,6 +48,7 @@ void results_init(struct results *results, const char *label) {
 
 void results_free(struct results *results) {
   ordered_free(results->programs);
+  g_hash_table_unref(results->seen_runs);
   g_array_unref(results->warnings);
   g_string_chunk_free(results->texts);
 }
@@ -70,11 +75,17 @@ struct program_results *results_program(struct results *results, const char *nam
     *program = (struct program_results){.set = results,
                                         .name = name,
                                         .exit_status = UNKNOWN_EXIT_STATUS,
+                                        .conditions = conditions_new(),
                                         .runs = g_ptr_array_new_with_free_func(g_free),
                                         .metrics = ordered_new(free_metric)};
     ordered_put(results->programs, name, program);
   }
   return program;
+}
+
+/* For a cause that comes from a file. */
+static const char *unless_public(const struct results *results, const char *cause) {
+  return results->is_public && cause[0] ? "see --format=text" : cause;
 }
 
 static const char *word_reason(const struct results *results, enum result_status status,
@@ -93,7 +104,7 @@ static void disqualify(struct program_results *program, enum result_status statu
 }
 
 void program_add_failure(struct program_results *program, const char *cause) {
-  disqualify(program, RESULT_FAILED, cause);
+  disqualify(program, RESULT_FAILED, unless_public(program->set, cause));
 }
 
 const struct run *program_add_run(struct program_results *program, struct run run) {
@@ -101,6 +112,7 @@ const struct run *program_add_run(struct program_results *program, struct run ru
   *kept = run;
   kept->file = results_keep(program->set, run.file);
   kept->host = results_keep(program->set, run.host);
+  kept->identity = results_keep(program->set, run.identity);
   kept->caches = results_keep(program->set, run.caches);
   g_ptr_array_add(program->runs, kept);
   if (program->exit_status == UNKNOWN_EXIT_STATUS)
@@ -136,7 +148,17 @@ void program_add_command(struct program_results *program, const char *command, c
   g_autofree char *first = excerpt(program->command, command);
   g_autofree char *second = excerpt(command, program->command);
   g_autofree char *cause = g_strdup_printf("\"%s\" and \"%s\"; %s", first, second, remedy);
-  disqualify(program, RESULT_MIXED_COMMANDS, cause);
+  disqualify(program, RESULT_MIXED_COMMANDS, unless_public(program->set, cause));
+}
+
+void program_add_conditions(struct program_results *program, const struct conditions *conditions) {
+  for (int kind = 0; kind < CONDITION_KINDS; kind++) {
+    g_autofree char *difference =
+        conditions_difference(program->conditions, conditions, kind, program->set->is_public);
+    if (difference)
+      disqualify(program, RESULT_MIXED_CONDITIONS, difference);
+  }
+  conditions_include(program->conditions, conditions);
 }
 
 static struct metric *metric_of(struct program_results *program, const char *name) {
@@ -153,7 +175,7 @@ void program_add_gap(struct program_results *program, const char *metric, enum r
                      const char *cause) {
   struct metric *found = metric_of(program, metric);
   found->status = status;
-  found->reason = word_reason(program->set, status, cause);
+  found->reason = word_reason(program->set, status, unless_public(program->set, cause));
 }
 
 void program_add_value(struct program_results *program, const char *metric,
@@ -174,7 +196,6 @@ bool basis_is_same(struct basis one, struct basis other) {
 static void add_to_series(struct series *series, const struct observation *observation) {
   sample_add(&series->sample, observation->value);
   series->basis = observation->basis;
-  series->repeatable = series->repeatable && observation->repeatable;
   series->scaled = series->scaled || observation->scaled;
   if (observation->resolution > 0)
     series->resolution = observation->resolution;
@@ -188,25 +209,45 @@ static void add_to_series(struct series *series, const struct observation *obser
 static struct series sum_up(const struct program_results *program, const char *name) {
   const struct metric *metric = ordered_get(program->metrics, name);
   struct series series = {.status = metric ? metric->status : RESULT_NOT_COUNTED,
-                          .reason = metric ? metric->reason : wordings[RESULT_NOT_COUNTED],
-                          .repeatable = true};
+                          .reason = metric ? metric->reason : wordings[RESULT_NOT_COUNTED]};
   for (size_t i = 0; metric && i < metric->observations->len; i++)
     add_to_series(&series, &g_array_index(metric->observations, struct observation, i));
   return series;
 }
 
-/* A kind of collection (gc.KIND:EVENT) that some runs lack counts as 0 in those. */
-static void add_runs_without_kind(struct sample *sample, const struct program_results *program,
-                                  const char *metric) {
-  if (!g_str_has_prefix(metric, "gc.") || sample->size == 0)
-    return;
-  g_autofree char *all_kinds = g_strconcat("gc", strchr(metric, ':'), NULL);
-  for (size_t runs = sum_up(program, all_kinds).sample.size; sample->size < runs;)
-    sample_add(sample, 0);
+/* Counts 0 for each run of `whole` that the series lacks. A log that lacks a figure says nothing of
+ * it, and is left alone. */
+static struct series with_zeros(const struct program_results *program, struct series series,
+                                struct series whole) {
+  if (program->runs->len == 0 || ((const struct run *)program->runs->pdata[0])->line > 0)
+    return series;
+  if (series.status == RESULT_NOT_COUNTED) {
+    series = whole;
+    series.sample = (struct sample){0};
+  }
+  while (series.sample.size < whole.sample.size)
+    sample_add(&series.sample, 0);
+  return series;
 }
 
-/* Whether runs that were expected to repeat did different work, as when a program reads the clock.
- * Those that do repeat still differ by a few instructions. */
+/* A report has no bytes copied if there was no collection, or if its host does not tell. */
+static struct series sum_up_phase(const struct program_results *program, const char *metric) {
+  struct series series = sum_up(program, metric);
+  if (strcmp(metric, "gc:bytes-copied") != 0)
+    return series;
+  struct series collections = sum_up(program, "gc:collections");
+  bool is_untold = series.sample.size == 0 && collections.sample.mean > 0;
+  return is_untold ? series : with_zeros(program, series, collections);
+}
+
+/* A report lists only the kinds of collection (gc.KIND:EVENT) that happened. */
+static struct series sum_up_kind(const struct program_results *program, const char *metric) {
+  g_autofree char *all_kinds = g_strconcat("gc", strchr(metric, ':'), NULL);
+  return with_zeros(program, sum_up(program, metric), sum_up_phase(program, all_kinds));
+}
+
+/* Whether the runs did different work, as when a program reads the clock. Those that do the same
+ * still differ by a few instructions. */
 static bool work_varies(const struct program_results *program) {
   static const char *const measures[] = {"total:instructions", "total:bytes-allocated"};
   for (size_t i = 0; i < G_N_ELEMENTS(measures); i++) {
@@ -224,14 +265,16 @@ struct series results_series(const struct results *results, const char *program,
     return (struct series){.status = RESULT_PROGRAM_MISSING,
                            .reason = wordings[RESULT_PROGRAM_MISSING],
                            .program_problem = true};
-  struct series series = sum_up(found, metric);
+  struct series series =
+      g_str_has_prefix(metric, "gc.") ? sum_up_kind(found, metric) : sum_up_phase(found, metric);
   if (found->status != RESULT_USABLE) {
     series.status = found->status;
     series.reason = found->reason;
     series.program_problem = true;
   }
-  add_runs_without_kind(&series.sample, found, metric);
-  if (!series.repeatable || series.sample.squares > 0 || work_varies(found))
+  series.ties = series.sample.size > 1 && series.sample.squares == 0;
+  /* A small count can tie by chance, unless nothing else that decides it varies. */
+  if (!series.ties || !series.basis.simulated || work_varies(found))
     sample_allow_for_ties(&series.sample, fmax(1, series.resolution));
   return series;
 }

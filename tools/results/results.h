@@ -3,6 +3,7 @@
 #ifndef PAPIRTS_RESULTS_H
 #define PAPIRTS_RESULTS_H
 
+#include "results/conditions.h"
 #include "results/ordered.h"
 #include "results/statistics.h"
 
@@ -20,15 +21,16 @@ enum result_status {
   RESULT_PROGRAM_MISSING,
   RESULT_FAILED,
   RESULT_MIXED_COMMANDS,
+  RESULT_MIXED_CONDITIONS,
   RESULT_MIXED_ENDINGS
 };
 
 enum { UNKNOWN_EXIT_STATUS = -1 };
 
 struct run {
-  const char *file; /* with the line, this tells it from other runs */
-  int line;         /* in a log; 0 for a report */
-  const char *host; /* NULL in a log */
+  const char *file;            /* with the line, this tells it from other runs */
+  int line;                    /* in a log; 0 for a report */
+  const char *host, *identity; /* NULL in a log */
   int exit_status;
   const char *caches; /* the sizes of the machine's; NULL if simulated or not known */
 };
@@ -47,7 +49,6 @@ struct observation {
   double value;
   struct basis basis;
   double resolution; /* the step to which it was rounded, if that matters */
-  bool repeatable;   /* one run is as good as many */
   bool scaled;
 };
 
@@ -61,9 +62,10 @@ struct program_results {
   struct results *set;
   const char *name;
   enum result_status status;
-  const char *reason;  /* NULL if it is usable */
-  const char *command; /* which all its runs must share, or NULL if none records it */
-  int exit_status;     /* likewise, or UNKNOWN_EXIT_STATUS */
+  const char *reason;            /* NULL if it is usable */
+  const char *command;           /* which all its runs must share, or NULL if none records it */
+  int exit_status;               /* likewise, or UNKNOWN_EXIT_STATUS */
+  struct conditions *conditions; /* likewise */
   GPtrArray *runs;
   struct ordered *metrics;
   struct profile_sum *profile; /* NULL if no run was sampled */
@@ -76,11 +78,15 @@ struct warning {
 struct results {
   const char *label;
   const char *const *ignored_arguments; /* patterns for those that may differ; ends with NULL */
-  struct ordered *programs;             /* of struct program_results */
-  GArray *warnings;                     /* of struct warning */
-  size_t job_programs;   /* how many the folder would have if papirts bench had finished, or 0 */
-  bool has_report;       /* of a run that did not fail */
-  double cache_bytes[3]; /* simulated or real, of the last such report; 0 if not known */
+  /* What is said about it will be published, so it keeps no free text of a report, since that may
+   * quote a command line. Set this before loading. */
+  bool is_public;
+  GHashTable *seen_runs;    /* see results/identity.h */
+  struct ordered *programs; /* of struct program_results */
+  GArray *warnings;         /* of struct warning */
+  size_t job_programs;      /* how many the folder would have if papirts bench had finished, or 0 */
+  bool has_report;          /* of a run that did not fail */
+  double cache_bytes[3];    /* simulated or real, of the last such report; 0 if not known */
   GStringChunk *texts;
 };
 
@@ -103,6 +109,9 @@ const struct run *program_add_run(struct program_results *program, struct run ru
 /* So do runs of different commands. The `remedy` ends the sentence that says so. */
 void program_add_command(struct program_results *program, const char *command, const char *remedy);
 
+/* And so do runs under different conditions. */
+void program_add_conditions(struct program_results *program, const struct conditions *conditions);
+
 void program_add_failure(struct program_results *program, const char *cause);
 void program_add_value(struct program_results *program, const char *metric,
                        struct observation observation);
@@ -121,7 +130,8 @@ struct series {
   const char *caches; /* of the machines that measured it, or NULL */
   bool mixed_caches;  /* they differ, and `caches` says only that */
   double resolution;
-  bool repeatable, scaled;
+  bool ties; /* it has several runs, and all gave one value */
+  bool scaled;
 };
 
 struct series results_series(const struct results *results, const char *program,
