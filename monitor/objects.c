@@ -2,6 +2,8 @@
  * first. */
 #include "objects.h"
 
+#include "base/secrets.h"
+
 #include <dwarf.h>
 #include <fcntl.h>
 #include <gelf.h>
@@ -83,7 +85,7 @@ static struct object *object_for(const char *path) {
   objects = grown(objects, object_count, sizeof(struct object *));
   objects[object_count++] = object;
   object->path = allocated(strdup(path));
-  object->name = basename(object->path);
+  object->name = secrets_mask_known(&own_secrets, allocated(strdup(basename(path))));
   object->inode = status.st_ino;
   object->modified = status.st_mtim;
   object->descriptor = -1;

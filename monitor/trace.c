@@ -2,6 +2,7 @@
  * slice's counts are the difference of the entries at its two ends. */
 #include "trace.h"
 
+#include "base/secret_search.h"
 #include "count/scaling.h"
 #include "files.h"
 
@@ -170,7 +171,9 @@ void trace_forget(struct thread *thread) {
     return;
   if (thread->tid != 0) {
     thread_read_name(thread);
-    name_track(thread->tid, thread->name[0] ? thread->name : journal->program);
+    /* Threads start with the first bytes of the program's name, which may be half a secret. */
+    bool has_safe_name = thread->name[0] && !strstr(journal->program, SECRET_MASK);
+    name_track(thread->tid, has_safe_name ? thread->name : journal->program);
   }
   for (size_t i = 0; i < REGIONS; i++)
     free(track->regions[i]);

@@ -2,6 +2,7 @@
 #include "command.h"
 
 #include "base/paragraph.h"
+#include "base/secrets.h"
 #include "base/suggestion.h"
 
 #include <getopt.h>
@@ -29,7 +30,7 @@ void fatal(const char *format, ...) {
   char *text = g_strdup_vprintf(format, arguments);
   va_end(arguments);
   (void)fflush(stdout);
-  message("%s", text);
+  message("%s", secrets_mask_known(&own_secrets, text));
   exit(EXIT_TROUBLE);
 }
 

@@ -2,6 +2,7 @@
 #include "command.h"
 
 #include "base/paragraph.h"
+#include "base/secrets.h"
 #include "base/suggestion.h"
 #include "built.h"
 
@@ -63,6 +64,7 @@ static int dispatch(int argc, char **argv) {
 }
 
 int main(int argc, char **argv) {
+  secrets_learn(&own_secrets, (const char *const *)argv);
   int status = dispatch(argc, argv);
   if (fflush(stdout) != 0 || ferror(stdout))
     fatal("cannot write the output: %s", strerror(errno));

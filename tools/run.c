@@ -2,6 +2,7 @@
 #include "command.h"
 
 #include "base/paths.h"
+#include "base/secrets.h"
 #include "base/suggestion.h"
 #include "flags/arguments.h"
 #include "flags/flags.h"
@@ -131,6 +132,7 @@ static char **read_flags(struct launch *launch, char **words) {
   }
   flags_for_children(launch);
   TEXT_SET(launch->program, "%s", basename(*words));
+  secrets_mask_known(&own_secrets, launch->program);
   if (!getcwd(launch->folder, sizeof launch->folder))
     TEXT_SET(launch->folder, "/");
   return words;

@@ -2,6 +2,7 @@
 #include "base/message.h"
 
 #include "base/quiet_write.h"
+#include "base/secrets.h"
 
 #include <fcntl.h>
 #include <stdarg.h>
@@ -16,6 +17,7 @@ void message(const char *format, ...) {
   va_start(arguments, format);
   (void)vsnprintf(line + length, sizeof line - length - 1, format, arguments);
   va_end(arguments);
+  secrets_mask_known(&own_secrets, line + length);
   length = strlen(text_make_printable(line));
   line[length++] = '\n';
   (void)quiet_write(STDERR_FILENO, line, length);

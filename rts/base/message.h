@@ -10,7 +10,8 @@
 
 enum { REASON_SIZE = 512 };
 
-/* Prints "papirts: ...\n" on stderr. A closed or broken stderr does not harm the program. */
+/* Prints "papirts: ...\n" on stderr, with known secrets masked. A closed or broken stderr does not
+ * harm the program. */
 PRINTF_LIKE(1) void message(const char *format, ...);
 
 /* Like snprintf, for text that may be cut short. */

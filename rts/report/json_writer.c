@@ -11,8 +11,9 @@ static json_t *program_json(const struct report *report) {
   json_t *argv = json_array();
   for (const char *const *word = report->program.argv; word && *word; word++)
     json_array_append_new(argv, json_text(*word));
-  return json_pack("{so so so so* so*}", "name", json_text(report->program.name), "argv", argv,
-                   "pid", json_integer(report->program.pid), "signal",
+  return json_pack("{so so ss* so so* so*}", "name", json_text(report->program.name), "argv", argv,
+                   "secrets", report->program.secrets[0] ? report->program.secrets : NULL, "pid",
+                   json_integer(report->program.pid), "signal",
                    report->program.signal ? json_integer(report->program.signal) : NULL,
                    "exit-status",
                    report->program.has_exited ? json_integer(report->program.exit_status) : NULL);

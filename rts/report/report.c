@@ -1,6 +1,8 @@
 /* The names in a report, and small questions about one. */
 #include "report/report.h"
 
+#include "base/secrets.h"
+
 #include <stdarg.h>
 #include <stdio.h>
 #include <string.h>
@@ -25,4 +27,5 @@ void report_warn(struct report *report, const char *format, ...) {
   va_start(arguments, format);
   (void)vsnprintf(report->warnings[report->warning_count++], REASON_SIZE, format, arguments);
   va_end(arguments);
+  secrets_mask_known(&own_secrets, report->warnings[report->warning_count - 1]);
 }

@@ -4,6 +4,7 @@
 #define PAPIRTS_REPORT_H
 
 #include "base/message.h"
+#include "base/secret_mark.h"
 #include "count/reason.h"
 #include "flags/options.h"
 #include "protocol/profile.h"
@@ -51,7 +52,8 @@ struct report_region {
 struct report {
   struct {
     const char *name;
-    const char *const *argv; /* ends with NULL */
+    const char *const *argv;        /* ends with NULL */
+    char secrets[SECRET_MARK_SIZE]; /* the mark of what is masked there */
     long pid;
     int signal;      /* that ended it, or 0 */
     bool has_exited; /* it is known to have, with this status */

@@ -4,6 +4,7 @@
 
 #include "base/clock.h"
 #include "base/paths.h"
+#include "base/secrets.h"
 #include "count/count.h"
 #include "ledger/ledger.h"
 #include "protocol/handover.h"
@@ -59,6 +60,7 @@ static void describe(struct journal *journal, const struct plan *plan,
   journal->is_split = task->host->is_split;
   journal->sample = plan->sample;
   TEXT_SET(journal->program, "%s", task->program);
+  secrets_mask_known(&own_secrets, journal->program);
   TEXT_SET(journal->folder, "%s", task->folder);
   TEXT_SET(journal->profile_file, "%s", task->profile_file);
   TEXT_SET(journal->trace_file, "%s", task->trace_file);

@@ -2,6 +2,7 @@
 #include "session/reporting.h"
 
 #include "base/digest.h"
+#include "base/secrets.h"
 #include "session/code_files.h"
 #include "tally/identity.h"
 
@@ -50,11 +51,22 @@ static void add_monitors_results(struct report *report, struct journal *journal)
   }
 }
 
+static void mask_facts(struct run_facts *facts) {
+  secrets_mask_known(&own_secrets, facts->executable.path);
+  for (size_t i = 0; i < facts->library_count; i++)
+    secrets_mask_known(&own_secrets, facts->libraries[i].path);
+  for (size_t i = 0; i < facts->other_count; i++)
+    secrets_mask_known(&own_secrets, facts->others[i].path);
+  for (size_t i = 0; i < facts->setting_count; i++)
+    secrets_mask_known(&own_secrets, facts->settings[i].value);
+}
+
 static void add_facts(struct report *report, struct run_facts *facts) {
   unsigned char id[16];
   if (getrandom(id, sizeof id, GRND_NONBLOCK) == sizeof id)
     put_hexadecimal(facts->id, id, sizeof id);
   code_complete_identities(facts);
+  mask_facts(facts);
   facts->threads = MAX(facts->threads, report->threads);
   if (report->simulated)
     facts->wall_time = facts->peak_memory = 0;

@@ -1,6 +1,7 @@
 /* Fills in the parts of a report that are known before anything is counted. */
 #include "tally/identity.h"
 
+#include "base/secrets.h"
 #include "events/cpu.h"
 #include "flags/geometry.h"
 
@@ -10,19 +11,13 @@
 #include <sys/utsname.h>
 #include <unistd.h>
 
-static const char *copy(const char *text) {
-  return text ? strdup(text) : NULL;
-}
-
 void identify_program(struct report *report, char *const *argv, long pid) {
-  size_t count = 0;
-  while (argv[count])
-    count++;
-  const char **copies = calloc(count + 1, sizeof *copies);
-  for (size_t i = 0; copies && i < count; i++)
-    copies[i] = copy(argv[i]);
-  report->program.argv = copies;
-  report->program.name = copy(basename(count > 0 ? argv[0] : program_invocation_name));
+  const char *const *words = (const char *const *)argv;
+  secrets_learn(&own_secrets, words);
+  report->program.argv =
+      (const char *const *)secrets_masked_words(&own_secrets, words, report->program.secrets);
+  report->program.name =
+      secrets_masked_text(&own_secrets, basename(argv[0] ? argv[0] : program_invocation_name));
   report->program.pid = pid;
 }
 

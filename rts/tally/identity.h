@@ -4,7 +4,7 @@
 
 #include "report/report.h"
 
-/* This copies its arguments, and the copies last as long as the process. */
+/* This copies its arguments with their secrets masked. The copies last as long as the process. */
 void identify_program(struct report *report, char *const *argv, long pid);
 void identify_machine(struct report *report);
 

@@ -92,6 +92,7 @@ static void add_command(struct program_results *program, const struct stored_run
     stored->argv[0] = basename(stored->argv[0]);
   g_autofree char *command = command_line_of_work(stored->argv, program->set->ignored_arguments);
   program_add_command(program, command, "compare each on its own, or give --ignore-argument");
+  program_add_secrets(program, stored->report.program.secrets);
 }
 
 static const struct run *add_run(struct program_results *program, const char *path,

@@ -161,6 +161,8 @@ bool report_merge(struct stored_run *run, const struct report *next, GError **er
     add_region(sum, &next->regions[i], places);
   add_profile(sum, next->profile);
   add_arguments(run->argv, next->program.argv);
+  if (secret_marks_differ(sum->program.secrets, next->program.secrets))
+    TEXT_SET(sum->program.secrets, "*");
   add_ending(sum, next);
   sum->threads += next->threads;
   sum->bytes_allocated += next->bytes_allocated;

@@ -5,6 +5,7 @@
 #include "flags/geometry.h"
 #include "results/fields.h"
 #include "results/input.h"
+#include "results/masking.h"
 
 #include <string.h>
 
@@ -266,6 +267,8 @@ static void read_run(struct node root, bool failed, struct stored_run *run) {
     refuse_field(root, "version", "a number from 1 up");
   run->report.program.name = name_of(root, "program");
   run->report.program.argv = run->argv = read_arguments(object_at(root, "program"));
+  const char *mark = text_at(object_at(root, "program"), "secrets");
+  TEXT_SET(run->report.program.secrets, "%s", mark ? mark : "");
   run->job_programs = whole_at(optional_at(root, "bench"), "programs");
   if (failed)
     run->failure = text_at(root, "reason") ? text_at(root, "reason") : "no reason was recorded";
@@ -290,6 +293,7 @@ static bool parse(struct stored_run *run, const char *path, const char *text, GE
                       "%s:%d: this report has version %lld, and this papirts reads version %d; "
                       "use a newer papirts",
                       path, line_of(text, "\"version\""), version, REPORT_VERSION);
+  document_mask(run->document);
   GError *damage = NULL;
   read_run((struct node){run->document, run->document, &damage}, failed, run);
   if (damage)

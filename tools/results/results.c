@@ -1,6 +1,8 @@
 /* Collects the figures of many runs, and sums up the repeats of a metric. */
 #include "results/results.h"
 
+#include "base/secret_mark.h"
+
 #include "base/message.h"
 #include "report/json_text.h"
 #include "results/identity.h"
@@ -32,6 +34,7 @@ static void free_metric(void *value) {
 static void free_program(void *value) {
   struct program_results *program = value;
   g_ptr_array_unref(program->runs);
+  g_slist_free_full(program->secret_marks, g_free);
   ordered_free(program->metrics);
   conditions_free(program->conditions);
   g_clear_pointer(&program->profile, profile_sum_free);
@@ -159,6 +162,18 @@ void program_add_conditions(struct program_results *program, const struct condit
       disqualify(program, RESULT_MIXED_CONDITIONS, difference);
   }
   conditions_include(program->conditions, conditions);
+}
+
+void program_add_secrets(struct program_results *program, const char *mark) {
+  for (const GSList *earlier = program->secret_marks; earlier; earlier = earlier->next)
+    if (strcmp(earlier->data, mark) == 0)
+      return;
+    else if (secret_marks_differ(earlier->data, mark)) {
+      disqualify(program, RESULT_MIXED_COMMANDS,
+                 "they differ in a masked value; compare each on its own");
+      return;
+    }
+  program->secret_marks = g_slist_prepend(program->secret_marks, g_strdup(mark));
 }
 
 static struct metric *metric_of(struct program_results *program, const char *name) {

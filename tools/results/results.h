@@ -67,6 +67,7 @@ struct program_results {
   int exit_status;               /* likewise, or UNKNOWN_EXIT_STATUS */
   struct conditions *conditions; /* likewise */
   GPtrArray *runs;
+  GSList *secret_marks; /* the distinct ones of its runs */
   struct ordered *metrics;
   struct profile_sum *profile; /* NULL if no run was sampled */
 };
@@ -111,6 +112,9 @@ void program_add_command(struct program_results *program, const char *command, c
 
 /* And so do runs under different conditions. */
 void program_add_conditions(struct program_results *program, const struct conditions *conditions);
+
+/* And runs with different secrets, which their masked commands do not show. */
+void program_add_secrets(struct program_results *program, const char *mark);
 
 void program_add_failure(struct program_results *program, const char *cause);
 void program_add_value(struct program_results *program, const char *metric,
