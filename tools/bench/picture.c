@@ -115,7 +115,7 @@ void plot_variants(const struct job *job, const double *cache_bytes, const char 
   size_t panels = 0;
   for (size_t i = 0; i < job->program_count; i++)
     panels += best_variant(job, &job->programs[i]) >= 0;
-  FILE *script = gnuplot_begin(path, panels, PANEL_HEIGHT);
+  FILE *script = gnuplot_begin(path, panels, 1, PANEL_HEIGHT);
   (void)fputs("set grid ytics\nset errorbars small\nset rmargin 4\nset bmargin 5.5\nset xlabel ",
               script);
   bool has_flag = job->swept && job->swept[0];

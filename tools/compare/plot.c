@@ -67,7 +67,7 @@ void write_plot(const struct comparison *comparison, const char *path) {
     fatal("a plot shows at most %d changes of a metric, and there are %zu", MAX_PLOTTED_PROGRAMS,
           programs * sets);
   FILE *script =
-      gnuplot_begin(path, ordered_size(comparison->metrics), 130 + programs * (6 + 18 * sets));
+      gnuplot_begin(path, ordered_size(comparison->metrics), 1, 130 + programs * (6 + 18 * sets));
   (void)fprintf(script,
                 "set yrange [%zu-0.5:-0.5]\nright = 1\nset x2range [0:right]\nset rmargin 12\n"
                 "set format x '%%+g%%%%'\nset grid xtics\nset yzeroaxis lt -1\n"
