@@ -32,6 +32,12 @@ void papirts_ghc_note_settings(void) {
     note_number("-qg", parallel->parGcGen);
   else
     papirts_setting("-qg", "off");
+  if (parallel->parGcLoadBalancingEnabled)
+    note_number("-qb", parallel->parGcLoadBalancingGen);
+  else
+    papirts_setting("-qb", "off");
+  note_number("-qi", parallel->parGcNoSyncWithIdle);
+  note_number("-m", (uint64_t)gc->pcFreeHeap);
   /* In thousandths, since printing a fraction would depend on the program's locale. */
   char factor[32];
   unsigned long thousandths = (unsigned long)(gc->oldGenFactor * 1000 + 0.5);
@@ -43,5 +49,6 @@ void papirts_ghc_note_settings(void) {
     note_number("-c", (uint64_t)gc->compactThreshold);
   note_number("-V", (uint64_t)TimeToNS(RtsFlags.MiscFlags.tickInterval));
   note_number("-C", (uint64_t)TimeToNS(RtsFlags.ConcFlags.ctxtSwitchTime));
+  note_number("-Iw", (uint64_t)TimeToNS(gc->interIdleGCWait));
   note_number("-I", gc->doIdleGC ? (uint64_t)TimeToNS(gc->idleGCDelayTime) : 0);
 }
