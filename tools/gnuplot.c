@@ -48,7 +48,7 @@ FILE *gnuplot_begin(const char *path, size_t rows, size_t columns, size_t row_he
 }
 
 /* In single quotes, gnuplot expands neither backquotes nor macros. But it misjudges where they end
- * after a doubled apostrophe or a backslash, so those two are joined on as strings of their own. A
+ * after a doubled apostrophe or a backslash, so those two are joined on by their codes. A
  * control character, which could end the line, becomes a space. gnuplot would copy "&#x" into an
  * SVG as markup, and read "\U+" as a character's code, so an invisible word joiner breaks them up.
  */
@@ -56,10 +56,8 @@ void gnuplot_text(FILE *script, const char *text) {
   g_autoptr(GString) quoted = g_string_new("");
   g_autofree char *valid = g_utf8_make_valid(text, -1);
   for (const char *at = valid; *at; at++) {
-    if (*at == '\'')
-      g_string_append(quoted, "'.\"'\".'");
-    else if (*at == '\\')
-      g_string_append(quoted, "'.\"\\134\".'");
+    if (*at == '\'' || *at == '\\')
+      g_string_append_printf(quoted, "'.\"\\%03o\".'", (unsigned)*at);
     else
       g_string_append_c(quoted, (unsigned char)*at < ' ' ? ' ' : *at);
     if (g_str_has_prefix(at, "&#x") || g_str_has_prefix(at, "\\U+"))
