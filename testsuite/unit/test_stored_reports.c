@@ -89,7 +89,8 @@ static void ranks_add_up_by_name_whatever_their_order(void **state) {
   (void)state;
   struct stored_run *run = parse(first_rank, "", "", NULL),
                     *next = parse(second_rank, "", "", NULL);
-  assert_true(report_merge(run, &next->report, NULL));
+  struct report_sum *whole = report_sum_new(run);
+  assert_true(report_sum_add(whole, next, NULL));
   const struct report *sum = &run->report;
   const struct report_account *gc = &sum->phases[PHASE_GC];
   assert_int_equal(gc->entries, 5);
@@ -105,8 +106,7 @@ static void ranks_add_up_by_name_whatever_their_order(void **state) {
   assert_int_equal(sum->region_count, 2);
   assert_int_equal(sum->regions[0].phases[PHASE_MUTATOR].counts[0].value, 11);
   assert_true(sum->regions[0].entries == 4 && sum->threads == 3 && sum->warning_count == 1);
-  stored_run_free(next);
-  stored_run_free(run);
+  report_sum_free(whole);
 }
 
 static void unlike_reports_do_not_add_up(void **state) {
@@ -122,11 +122,11 @@ static void unlike_reports_do_not_add_up(void **state) {
     g_autoptr(GError) error = NULL;
     struct stored_run *run = parse(first_rank, "", "", NULL),
                       *next = parse(first_rank, cases[i][0], cases[i][1], NULL);
-    assert_false(report_merge(run, &next->report, &error));
+    struct report_sum *whole = report_sum_new(run);
+    assert_false(report_sum_add(whole, next, &error));
     assert_true(g_error_matches(error, INPUT_ERROR, INPUT_UNLIKE));
     assert_string_equal(error->message, cases[i][2]);
-    stored_run_free(next);
-    stored_run_free(run);
+    report_sum_free(whole);
   }
 }
 

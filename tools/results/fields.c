@@ -1,6 +1,7 @@
 /* Checks a field's type, and names a wrong one by its path, since Jansson keeps no line numbers. */
 #include "results/fields.h"
 
+#include "base/message.h"
 #include "results/input.h"
 
 /* Puts the way from `value` down to `wanted`, as in ".phases.gc", before what `path` holds. */
@@ -55,6 +56,16 @@ struct node object_at(struct node parent, const char *key) {
   return optional_at(parent, key);
 }
 
+struct node limited_at(struct node parent, const char *key, size_t most) {
+  struct node object = optional_at(parent, key);
+  if (json_object_size(object.value) > most) {
+    g_autofree char *expected = g_strdup_printf("at most %zu", most);
+    refuse_field(parent, key, expected);
+    object.value = NULL;
+  }
+  return object;
+}
+
 struct node list_at(struct node parent, const char *key, json_type item_type) {
   const json_t *list = json_object_get(parent.value, key);
   bool is_sound = json_is_array(list);
@@ -71,6 +82,10 @@ struct node item_at(struct node list, size_t index) {
 const char *text_at(struct node parent, const char *key) {
   const json_t *value = json_object_get(parent.value, key);
   return json_string_value(checked(parent, key, json_is_string(value), "a text").value);
+}
+
+void copy_text(char *text, size_t size, struct node parent, const char *key) {
+  text_set(text, size, "%s", text_at(parent, key) ? text_at(parent, key) : "");
 }
 
 uint64_t whole_at(struct node parent, const char *key) {

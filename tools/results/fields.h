@@ -30,6 +30,13 @@ const char *text_at(struct node parent, const char *key);
 uint64_t whole_at(struct node parent, const char *key);
 double real_at(struct node parent, const char *key);
 
+/* Like optional_at, but refuses an object with more members than there is room for. */
+struct node limited_at(struct node parent, const char *key, size_t most);
+
+/* A text that is missing is copied as an empty one. */
+void copy_text(char *text, size_t size, struct node parent, const char *key);
+#define COPY_TEXT(to, parent, field) copy_text((to)->field, sizeof(to)->field, parent, #field)
+
 struct node item_at(struct node list, size_t index);
 
 /* Without a check: NULL if the object has no such member, or that is no string. */

@@ -9,6 +9,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/stat.h>
 
 static bool cannot_read(const char *path, GError **error) {
   return INPUT_FAIL(error, INPUT_UNREADABLE, "cannot read %s: %s", path, g_strerror(errno));
@@ -57,9 +58,26 @@ char *input_try_read(const char *path, GError **error) {
   return g_string_free(text, failed);
 }
 
+bool input_is_ordinary(const char *path, GError **error) {
+  struct stat status;
+  if (stat(path, &status) != 0)
+    return errno == ENOENT && g_file_test(path, G_FILE_TEST_IS_SYMLINK)
+               ? INPUT_FAIL(error, INPUT_UNREADABLE, "cannot read %s: it is a link to nothing",
+                            path)
+               : cannot_read(path, error);
+  if (S_ISREG(status.st_mode))
+    return true;
+  const char *kind = S_ISDIR(status.st_mode)    ? "a folder"
+                     : S_ISFIFO(status.st_mode) ? "a named pipe (FIFO)"
+                     : S_ISSOCK(status.st_mode) ? "a socket"
+                                                : "a device";
+  return INPUT_FAIL(error, INPUT_UNREADABLE, "cannot read %s: it is %s, not a regular file", path,
+                    kind);
+}
+
 char *input_read(const char *path) {
   GError *error = NULL;
-  char *text = input_try_read(path, &error);
+  char *text = input_is_ordinary(path, &error) ? input_try_read(path, &error) : NULL;
   if (error)
     fatal("%s", error->message);
   return text;
@@ -82,7 +100,7 @@ bool input_visit(const char *path, input_visitor *visit, void *context, GError *
   for (int i = 0; i < count; i++) {
     g_autofree char *file = g_strconcat(path, "/", entries[i]->d_name, NULL);
     if (fnmatch("*.json", entries[i]->d_name, FNM_CASEFOLD) == 0)
-      sound = sound && visit(file, context, error);
+      sound = sound && input_is_ordinary(file, error) && visit(file, context, error);
     else if (left_out++ == 0)
       example = g_strdup(entries[i]->d_name);
     free(entries[i]);

@@ -30,7 +30,11 @@ int input_mark_length(const char *text);
 /* The text of a file without its byte-order mark, or NULL. The caller frees. */
 char *input_try_read(const char *path, GError **error);
 
-/* The same, but an error ends the command. */
+/* Ask this before opening a file that was found in a folder: a pipe or a device may never answer.
+ * One that the user named is opened whatever it is. */
+bool input_is_ordinary(const char *path, GError **error);
+
+/* The text of a file that was found in a folder. An error ends the command. */
 char *input_read(const char *path);
 
 /* The number of the line that holds `place`; 1 if that is NULL. */

@@ -2,6 +2,7 @@
 #include "results/merge.h"
 
 #include "results/input.h"
+#include "results/merge_origin.h"
 #include "results/profiles.h"
 
 #include <string.h>
@@ -30,6 +31,9 @@ static bool merge_events(struct report *sum, const struct report *next, int *pla
                       sum->simulated == next->simulated
                           ? "its simulated caches differ"
                           : "simulated and measured counts do not mix");
+  if (sum->simulation_model != next->simulation_model)
+    return INPUT_FAIL(error, INPUT_UNLIKE, "it was simulated with version %u of the model, not %u",
+                      next->simulation_model, sum->simulation_model);
   for (size_t i = 0; i < sum->event_count; i++) {
     struct report_event *event = &sum->events[i];
     places[i] = report_find_event(next, event->name);
@@ -51,27 +55,44 @@ static bool merge_events(struct report *sum, const struct report *next, int *pla
          INPUT_FAIL(error, INPUT_UNLIKE, "it counts other events too");
 }
 
+/* JSON holds signed 64-bit numbers. */
+static void add_number(struct report_sum *whole, uint64_t *sum, uint64_t more) {
+  if (!g_uint64_checked_add(sum, *sum, more) || *sum > INT64_MAX)
+    whole->overflowed = true;
+}
+
 /* A sum with an unknown part is unknown. */
-static void add_account(struct report_account *sum, const struct report_account *next,
-                        const int *places, size_t events, bool is_new) {
-  sum->entries += next->entries;
-  sum->bytes_copied += next->bytes_copied;
+static void add_account(struct report_sum *whole, struct report_account *sum,
+                        const struct report_account *next, const int *places, bool is_new) {
+  add_number(whole, &sum->entries, next->entries);
+  add_number(whole, &sum->bytes_copied, next->bytes_copied);
   sum->pauses[PAUSE_MAXIMUM] = MAX(sum->pauses[PAUSE_MAXIMUM], next->pauses[PAUSE_MAXIMUM]);
-  sum->pauses[PAUSE_MEDIAN] = sum->pauses[PAUSE_99] = 0; /* percentiles do not add up */
-  for (size_t i = 0; i < events; i++) {
+  for (size_t i = 0; i < whole->run->report.event_count; i++) {
     struct count *count = &sum->counts[i], more = next->counts[places[i]];
-    if (is_new)
+    if (is_new) {
       *count = more;
-    else if (count->known && more.known)
-      *count = (struct count){true, count->value + more.value, MIN(count->coverage, more.coverage)};
-    else
+    } else if (count->known && more.known) {
+      add_number(whole, &count->value, more.value);
+      count->coverage = MIN(count->coverage, more.coverage);
+    } else {
       *count = (struct count){0};
-    sum->footprint[i] = count->known ? sum->footprint[i] + next->footprint[places[i]] : 0;
+    }
+    if (count->known)
+      add_number(whole, &sum->footprint[i], next->footprint[places[i]]);
+    else
+      sum->footprint[i] = 0;
   }
 }
 
-static bool add_kinds(struct report *sum, const struct report *next, const int *places,
+/* They do not add up. */
+static void forget_percentiles(struct report_account *accounts, size_t count) {
+  for (size_t i = 0; i < count; i++)
+    accounts[i].pauses[PAUSE_MEDIAN] = accounts[i].pauses[PAUSE_99] = 0;
+}
+
+static bool add_kinds(struct report_sum *whole, const struct report *next, const int *places,
                       GError **error) {
+  struct report *sum = &whole->run->report;
   for (size_t kind = 0; kind < MAX_KINDS && next->kind_names[kind]; kind++) {
     size_t at = 0;
     while (at < MAX_KINDS && sum->kind_names[at] &&
@@ -80,28 +101,35 @@ static bool add_kinds(struct report *sum, const struct report *next, const int *
     if (at == MAX_KINDS)
       return INPUT_FAIL(error, INPUT_UNLIKE, "together they have more than %d kinds of collection",
                         MAX_KINDS);
-    add_account(&sum->kinds[at], &next->kinds[kind], places, sum->event_count,
-                !sum->kind_names[at]);
+    add_account(whole, &sum->kinds[at], &next->kinds[kind], places, !sum->kind_names[at]);
     sum->kind_names[at] = next->kind_names[kind];
   }
   return true;
 }
 
-static void add_region(struct report *sum, const struct report_region *next, const int *places) {
-  size_t at = 0;
-  while (at < sum->region_count && strcmp(sum->regions[at].name, next->name) != 0)
-    at++;
-  bool is_new = at == sum->region_count;
+static bool add_region(struct report_sum *whole, const struct report_region *next,
+                       const int *places, GError **error) {
+  struct report *sum = &whole->run->report;
+  size_t place = GPOINTER_TO_SIZE(g_hash_table_lookup(whole->region_places, next->name));
+  bool is_new = place == 0;
   if (is_new) {
-    sum->regions = g_renew(struct report_region, sum->regions, at + 1);
-    sum->region_count++;
-    sum->regions[at] =
+    if (sum->region_count == MAX_STORED_REGIONS)
+      return INPUT_FAIL(error, INPUT_TOO_LARGE, "together they have more than %d regions",
+                        MAX_STORED_REGIONS);
+    if (sum->region_count == whole->region_room) {
+      whole->region_room = MIN(2 * whole->region_room + 1, MAX_STORED_REGIONS);
+      sum->regions = g_renew(struct report_region, sum->regions, whole->region_room);
+    }
+    place = ++sum->region_count;
+    sum->regions[place - 1] =
         (struct report_region){.name = next->name, .whole_process = next->whole_process};
+    g_hash_table_insert(whole->region_places, (char *)next->name, GSIZE_TO_POINTER(place));
   }
-  sum->regions[at].entries += next->entries;
+  struct report_region *region = &sum->regions[place - 1];
+  add_number(whole, &region->entries, next->entries);
   for (size_t phase = 0; phase < PHASE_OTHER; phase++)
-    add_account(&sum->regions[at].phases[phase], &next->phases[phase], places, sum->event_count,
-                is_new);
+    add_account(whole, &region->phases[phase], &next->phases[phase], places, is_new);
+  return true;
 }
 
 /* The last place is kept to say that there were more. */
@@ -114,64 +142,80 @@ static void add_warning(struct report *sum, const char *warning) {
   report_warn(sum, "%s", warning);
 }
 
-static void add_profile(struct report *sum, const struct profile *next) {
+static void add_profile(struct report_sum *whole, const struct profile *next) {
+  struct report *sum = &whole->run->report;
   if (!sum->profile && next) {
     sum->profile = g_new0(struct profile, 1);
     TEXT_SET(sum->profile->event, "%s", next->event);
     next = NULL; /* the earlier reports were not sampled, so the sum can have no profile */
   }
-  if (sum->profile)
-    profile_merge(sum->profile, next);
+  if (!sum->profile)
+    return;
+  profile_merge(sum->profile, next);
+  uint64_t all_samples = 0;
+  for (int phase = 0; phase < PHASE_COUNT; phase++)
+    add_number(whole, &all_samples, sum->profile->samples[phase]);
+  add_number(whole, &all_samples, sum->profile->lost);
+  add_number(whole, &all_samples, sum->profile->throttled);
 }
 
-/* An argument in which they differ, such as a rank, becomes a star. The rest still tells one job
- * from another. */
-static void add_arguments(const char **sum, const char *const *next) {
-  for (; *sum; sum++) {
-    if (g_strcmp0(*sum, *next) != 0)
-      *sum = "*";
-    if (*next)
-      next++;
-  }
-}
-
-/* The sum ends as the worst of its parts: by a signal, with a status other than 0, in a way that is
- * not known, or with 0. */
-static void add_ending(struct report *sum, const struct report *next) {
-  if (!sum->program.signal)
-    sum->program.signal = next->program.signal;
-  if (!sum->program.exit_status)
-    sum->program.exit_status = next->program.exit_status;
-  bool both_exited = sum->program.has_exited && next->program.has_exited;
-  sum->program.has_exited = !sum->program.signal && (sum->program.exit_status || both_exited);
-}
-
-bool report_merge(struct stored_run *run, const struct report *next, GError **error) {
-  struct report *sum = &run->report;
+static bool add_report(struct report_sum *whole, const struct report *next, GError **error) {
+  struct report *sum = &whole->run->report;
   int places[MAX_EVENTS] = {0};
   if (strcmp(sum->host.name, next->host.name) != 0)
     return INPUT_FAIL(error, INPUT_UNLIKE, "its host is %s, not %s", next->host.name,
                       sum->host.name);
-  if (!merge_events(sum, next, places, error) || !add_kinds(sum, next, places, error))
+  if (!merge_events(sum, next, places, error) || !add_kinds(whole, next, places, error))
     return false;
   for (size_t phase = 0; phase < PHASE_COUNT; phase++)
-    add_account(&sum->phases[phase], &next->phases[phase], places, sum->event_count, false);
-  add_account(&sum->total, &next->total, places, sum->event_count, false);
+    add_account(whole, &sum->phases[phase], &next->phases[phase], places, false);
+  add_account(whole, &sum->total, &next->total, places, false);
+  forget_percentiles(sum->phases, PHASE_COUNT);
+  forget_percentiles(sum->kinds, MAX_KINDS);
   for (size_t i = 0; i < next->region_count; i++)
-    add_region(sum, &next->regions[i], places);
-  add_profile(sum, next->profile);
-  add_arguments(run->argv, next->program.argv);
-  if (secret_marks_differ(sum->program.secrets, next->program.secrets))
-    TEXT_SET(sum->program.secrets, "*");
-  add_ending(sum, next);
-  sum->threads += next->threads;
-  sum->bytes_allocated += next->bytes_allocated;
+    if (!add_region(whole, &next->regions[i], places, error))
+      return false;
+  add_profile(whole, next->profile);
+  add_number(whole, &sum->threads, next->threads);
+  add_number(whole, &sum->bytes_allocated, next->bytes_allocated);
+  if (sum->run && next->run) {
+    add_number(whole, &sum->run->threads, next->run->threads);
+    add_number(whole, &sum->run->children_cpu_time, next->run->children_cpu_time);
+  }
+  merge_origin(whole->run, next);
   if (!sum->simulated && memcmp(sum->machine.cache_bytes, next->machine.cache_bytes,
                                 sizeof sum->machine.cache_bytes) != 0)
     add_warning(sum, "this adds up runs on machines with different caches");
   for (size_t i = 0; i < next->warning_count; i++)
     add_warning(sum, next->warnings[i]);
-  if (strcmp(sum->program.name, next->program.name) != 0)
-    sum->program.name = "several programs";
-  return true;
+  return !whole->overflowed ||
+         INPUT_FAIL(error, INPUT_TOO_LARGE, "a count of the sum would pass 2^63 - 1");
+}
+
+struct report_sum *report_sum_new(struct stored_run *first) {
+  struct report_sum *sum = g_new(struct report_sum, 1);
+  *sum = (struct report_sum){.run = first,
+                             .documents = g_ptr_array_new(),
+                             .region_places = g_hash_table_new(g_str_hash, g_str_equal),
+                             .region_room = first->report.region_count};
+  for (size_t i = 0; i < first->report.region_count; i++)
+    g_hash_table_insert(sum->region_places, (char *)first->report.regions[i].name,
+                        GSIZE_TO_POINTER(i + 1));
+  return sum;
+}
+
+bool report_sum_add(struct report_sum *sum, struct stored_run *next, GError **error) {
+  bool added = add_report(sum, &next->report, error);
+  g_ptr_array_add(sum->documents, json_incref(next->document));
+  stored_run_free(next);
+  return added;
+}
+
+void report_sum_free(struct report_sum *sum) {
+  g_hash_table_unref(sum->region_places);
+  for (unsigned i = 0; i < sum->documents->len; i++)
+    json_decref(sum->documents->pdata[i]);
+  g_ptr_array_unref(sum->documents);
+  stored_run_free(sum->run);
+  g_free(sum);
 }

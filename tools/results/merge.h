@@ -4,8 +4,21 @@
 
 #include "results/reader.h"
 
-/* Adds `next` to the report of `run`, which then points to its strings too. An error says in what
- * way they were not counted alike. */
-bool report_merge(struct stored_run *run, const struct report *next, GError **error);
+struct report_sum {
+  struct stored_run *run;    /* the first part, whose report becomes the sum */
+  GPtrArray *documents;      /* of the other parts, since the sum may point into any of them */
+  GHashTable *region_places; /* for each region's name, 1 + its index */
+  size_t region_room;
+  bool overflowed;
+};
+
+/* The sum owns each part from here on. */
+struct report_sum *report_sum_new(struct stored_run *first);
+
+/* An error says in what way they were not counted alike, or which limit the sum would pass. After
+ * one, the sum can only be freed. */
+bool report_sum_add(struct report_sum *sum, struct stored_run *next, GError **error);
+
+void report_sum_free(struct report_sum *sum);
 
 #endif

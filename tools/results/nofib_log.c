@@ -2,11 +2,14 @@
 #include "results/nofib_log.h"
 
 #include "results/input.h"
+#include "results/overlap.h"
 
 #include <math.h>
 #include <string.h>
 
 #define HEADING "==nofib== "
+#define RUN_HEADING ": time to run "
+#define PARALLEL_REMEDY "make it again without -j, or with make --output-sync=recurse"
 #define NANOSECONDS 1e9
 
 static const struct basis measured = {false, "measured"},
@@ -52,6 +55,7 @@ struct reading {
   struct section section;
   struct ordered *builds; /* for each program, the line where its build began, or HAS_RUN */
   bool has_run;
+  struct overlap *overlap;
   GError **error;
 };
 
@@ -59,6 +63,18 @@ enum { HAS_RUN = -1 };
 
 static bool refuse(const struct reading *reading, int line, const char *cause) {
   return INPUT_FAIL(reading->error, INPUT_DAMAGED, "%s:%d: %s", reading->path, line, cause);
+}
+
+/* `evidence` is what a function of overlap.h returned. */
+static bool refuse_overlap(const struct reading *reading, const char *evidence) {
+  return !evidence || INPUT_FAIL(reading->error, INPUT_DAMAGED,
+                                 "%s:%d: %s, so the log seems to be interleaved by a parallel "
+                                 "make (-j); " PARALLEL_REMEDY,
+                                 reading->path, reading->line, evidence);
+}
+
+static bool refuse_broken_line(const struct reading *reading) {
+  return refuse_overlap(reading, "two lines of the log have run into each other");
 }
 
 static struct program_results *current_program(const struct reading *reading) {
@@ -128,7 +144,7 @@ static bool read_statistics(struct reading *reading, char *text) {
     program_add_value(program, field->metric, observation);
   }
   if (reading->section.finished++ > 0 && labels != reading->section.labels)
-    return refuse(reading, reading->line, "these statistics have other fields than the run before");
+    return refuse_overlap(reading, "these statistics have other fields than the run before");
   reading->section.labels = labels;
   return has_allocation ||
          refuse(reading, reading->line, "these statistics have no allocation figure");
@@ -148,18 +164,19 @@ static void end_section(struct reading *reading) {
 }
 
 /* A shell's trace shows a heading twice: in the command that echoes it, and then itself. */
-static void begin_section(struct reading *reading, char *heading, bool is_echo) {
+static bool begin_section(struct reading *reading, char *heading, bool is_echo) {
   struct section *section = &reading->section;
   char *colon = strstr(heading, ": ");
-  bool is_run = colon && g_str_has_prefix(colon, ": time to run ");
+  bool is_run = colon && g_str_has_prefix(colon, RUN_HEADING);
+  bool is_timed = colon && g_str_has_prefix(colon, ": time to ");
   if (colon)
     *colon = '\0';
   if (is_echo && strchr(heading, '$')) /* a variable that has yet to be expanded */
-    return;
+    return true;
   if (section->is_echo && section->finished == 0 && section->is_run == is_run &&
       strcmp(section->program, heading) == 0) {
     section->is_echo = is_echo;
-    return;
+    return true;
   }
   end_section(reading);
   *section = (struct section){
@@ -167,46 +184,73 @@ static void begin_section(struct reading *reading, char *heading, bool is_echo) 
   reading->has_run = reading->has_run || is_run;
   if (is_run || !ordered_get(reading->builds, heading))
     ordered_put(reading->builds, heading, GINT_TO_POINTER(is_run ? HAS_RUN : reading->line));
+  if (!is_run)
+    return refuse_overlap(reading, overlap_see_build(reading->overlap, heading, is_timed));
+  overlap_see_run(reading->overlap, heading);
+  return true;
 }
 
-/* Make echoes one line with the same command for each run. */
-static void read_commands(struct reading *reading, const char *line) {
+/* Make echoes one line with the same command for each run. A shell's trace may then repeat them. */
+static bool read_commands(struct reading *reading, const char *line) {
+  bool is_first_line = reading->section.announced == 0;
   for (; (line = strstr(line, "/runstdtest ./")); line++) {
-    if (reading->section.announced++ > 0)
-      continue;
     const char *start = strchr(line, '.');
+    if (!refuse_overlap(reading, overlap_see_command(reading->overlap, start)))
+      return false;
+    if (!is_first_line || reading->section.announced++ > 0)
+      continue;
     g_autofree char *command = g_strndup(start, strcspn(start, ";"));
     program_add_command(current_program(reading), command,
                         "compare logs that have only one of them");
   }
+  return true;
+}
+
+/* `text` runs from the opening mark to the end of the line. */
+static bool read_statistics_line(struct reading *reading, char *text) {
+  char *end = strstr(text, g_str_has_prefix(text, "<<ghc:") ? " :ghc>>" : " :ghc-instrs>>");
+  if (!end)
+    return refuse(reading, reading->line,
+                  "these statistics are cut short; if the log is from a parallel make "
+                  "(-j), " PARALLEL_REMEDY);
+  if (reading->section.is_run && strstr(text + 1, "<<ghc"))
+    return refuse_broken_line(reading);
+  *end = '\0';
+  double allocation = g_ascii_strtod(strchr(text, ':') + 1, NULL); /* the first field */
+  return (!reading->section.is_run || read_statistics(reading, text)) &&
+         refuse_overlap(reading, overlap_see_statistics(reading->overlap, allocation));
+}
+
+static bool read_other_line(struct reading *reading, const char *line) {
+  struct section *section = &reading->section;
+  bool ends_statistics = strstr(line, " :ghc>>") || strstr(line, " :ghc-instrs>>");
+  bool ends_heading =
+      strstr(line, " follows...") && (strstr(line, "time to ") || strstr(line, "size of "));
+  if ((ends_statistics || ends_heading) && section->program)
+    return refuse_broken_line(reading);
+  bool failed = section->is_run
+                    ? strstr(line, "not matched by reality") || strstr(line, " not seen ; got ")
+                    : strstr(line, ": *** ") != NULL; /* as make gives up */
+  if (!failed)
+    return !section->is_run || read_commands(reading, line);
+  if (section->is_run)
+    program_add_failure(current_program(reading), line);
+  section->failed = true;
+  overlap_see_failure(reading->overlap);
+  return true;
 }
 
 /* Noise may come first on any line, such as a CI's time stamp. */
 static bool read_line(struct reading *reading, char *line) {
-  struct section *section = &reading->section;
   char *heading = strstr(line, HEADING), *statistics = strstr(line, "<<ghc:");
-  const char *closing = statistics ? " :ghc>>" : " :ghc-instrs>>";
   if (!statistics)
     statistics = strstr(line, "<<ghc-instrs:");
-  char *end = statistics ? strstr(statistics, closing) : NULL;
-  if (end && (heading || (section->is_run && strstr(statistics + 1, "<<ghc:"))))
-    return refuse(reading, reading->line, "two lines of the log have run into each other");
-  if (heading) {
-    begin_section(reading, heading + strlen(HEADING), g_strstr_len(line, heading - line, "echo "));
-  } else if (statistics) {
-    if (!end)
-      return refuse(reading, reading->line, "these statistics are cut short");
-    *end = '\0';
-    return !section->is_run || read_statistics(reading, statistics);
-  } else if (!section->is_run) {
-    section->failed = section->failed || strstr(line, ": *** "); /* as make gives up */
-  } else if (strstr(line, "not matched by reality") || strstr(line, " not seen ; got ")) {
-    program_add_failure(current_program(reading), line);
-    section->failed = true;
-  } else if (section->announced == 0) {
-    read_commands(reading, line);
-  }
-  return true;
+  if (!heading)
+    return statistics ? read_statistics_line(reading, statistics) : read_other_line(reading, line);
+  bool is_echo = g_strstr_len(line, heading - line, "echo ");
+  if (!is_echo && (statistics || strstr(heading + 1, HEADING)))
+    return refuse_broken_line(reading);
+  return begin_section(reading, heading + strlen(HEADING), is_echo);
 }
 
 /* The line where the program's build began, or 0 if it has run. */
@@ -237,8 +281,11 @@ static bool finish(struct reading *reading) {
 }
 
 bool nofib_log_read(struct results *results, const char *path, char *text, GError **error) {
-  struct reading reading = {
-      .results = results, .path = path, .builds = ordered_new(NULL), .error = error};
+  struct reading reading = {.results = results,
+                            .path = path,
+                            .builds = ordered_new(NULL),
+                            .overlap = overlap_new(),
+                            .error = error};
   bool sound = true;
   for (char *line = NULL; sound && (line = strsep(&text, "\n"));) {
     reading.line++;
@@ -248,5 +295,6 @@ bool nofib_log_read(struct results *results, const char *path, char *text, GErro
   }
   sound = sound && finish(&reading);
   ordered_free(reading.builds);
+  overlap_free(reading.overlap);
   return sound;
 }

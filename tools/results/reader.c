@@ -6,6 +6,8 @@
 #include "results/fields.h"
 #include "results/input.h"
 #include "results/masking.h"
+#include "results/read_facts.h"
+#include "results/read_profile.h"
 
 #include <string.h>
 
@@ -22,18 +24,6 @@ static const char **read_arguments(struct node program) {
   for (size_t i = 0; i < json_array_size(words); i++)
     argv[i] = json_string_value(json_array_get(words, i));
   return argv;
-}
-
-/* The object under `key`, which may be missing, unless it has more members than we have room for.
- */
-static struct node limited_at(struct node parent, const char *key, size_t most) {
-  struct node object = optional_at(parent, key);
-  if (json_object_size(object.value) > most) {
-    g_autofree char *expected = g_strdup_printf("at most %zu", most);
-    refuse_field(parent, key, expected);
-    object.value = NULL;
-  }
-  return object;
 }
 
 static void read_identity(struct node root, struct report *report) {
@@ -127,7 +117,6 @@ static void read_phases(struct node root, struct report *report) {
 }
 
 static void read_regions(struct node root, struct report *report) {
-  enum { MAX_STORED_REGIONS = 4096 };
   const char *name = NULL;
   json_t *member = NULL;
   struct node regions = limited_at(root, "regions", MAX_STORED_REGIONS);
@@ -142,90 +131,6 @@ static void read_regions(struct node root, struct report *report) {
       read_account(optional_at(object_at(object, "phases"), phase_names[phase]), report,
                    &region->phases[phase]);
   }
-}
-
-static void copy_text(char *text, size_t size, struct node parent, const char *key) {
-  text_set(text, size, "%s", text_at(parent, key) ? text_at(parent, key) : "");
-}
-#define COPY_TEXT(to, parent, field) copy_text((to)->field, sizeof(to)->field, parent, #field)
-
-static struct profile *read_profile(struct node object, bool simulated) {
-  struct profile *profile = g_new0(struct profile, 1);
-  const char *domain = text_at(object, "domain");
-  COPY_TEXT(profile, object, event);
-  COPY_TEXT(profile, object, reason);
-  COPY_TEXT(profile, object, note);
-  profile->simulated = simulated;
-  profile->in_user = !domain || strstr(domain, "user");
-  profile->in_kernel = domain && strstr(domain, "kernel");
-  profile->period = whole_at(object, "period");
-  profile->lost = whole_at(object, "lost");
-  profile->throttled = whole_at(object, "throttled");
-  for (uint32_t phase = 0; phase < PHASE_COUNT && !profile->reason[0]; phase++) {
-    struct node account = optional_at(object_at(object, "phases"), phase_names[phase]);
-    struct node functions = list_at(account, "functions", JSON_OBJECT);
-    profile->samples[phase] = whole_at(account, "samples");
-    if (json_array_size(functions.value) > PROFILE_FUNCTIONS - profile->function_count) {
-      refuse_field(account, "functions", "at most 4096");
-      break;
-    }
-    for (size_t i = 0; i < json_array_size(functions.value); i++) {
-      struct node listed = item_at(functions, i);
-      struct profile_function *function = &profile->functions[profile->function_count++];
-      function->phase = phase;
-      function->samples = whole_at(listed, "samples");
-      COPY_TEXT(function, listed, name);
-      COPY_TEXT(function, listed, object);
-      COPY_TEXT(function, listed, source);
-    }
-  }
-  return profile;
-}
-
-static void read_code_file(struct node object, struct code_file *file) {
-  COPY_TEXT(file, object, path);
-  COPY_TEXT(file, object, id);
-}
-
-static size_t read_code_files(struct node run, const char *key, struct code_file *files,
-                              size_t most) {
-  struct node list = list_at(run, key, JSON_OBJECT);
-  size_t count = json_array_size(list.value);
-  if (count > most) {
-    g_autofree char *expected = g_strdup_printf("at most %zu", most);
-    refuse_field(run, key, expected);
-    return 0;
-  }
-  for (size_t i = 0; i < count; i++)
-    read_code_file(item_at(list, i), &files[i]);
-  return count;
-}
-
-static struct run_facts *read_facts(struct node object) {
-  struct run_facts *facts = g_new0(struct run_facts, 1);
-  COPY_TEXT(facts, object, id);
-  read_code_file(optional_at(object, "executable"), &facts->executable);
-  facts->library_count = read_code_files(object, "libraries", facts->libraries, MAX_LIBRARIES);
-  facts->other_count =
-      read_code_files(object, "other-executables", facts->others, MAX_OTHER_EXECUTABLES);
-  facts->cpus = whole_at(object, "cpus");
-  facts->cpu_quota = real_at(object, "cpu-quota");
-  copy_text(facts->cpu_features, sizeof facts->cpu_features, object, "cpu-features");
-  facts->threads = whole_at(object, "threads");
-  facts->children_cpu_time = whole_at(object, "children-cpu-time-ns");
-  facts->lost_children = json_is_true(json_object_get(object.value, "lost-children"));
-  facts->wall_time = whole_at(object, "wall-time-ns");
-  facts->peak_memory = whole_at(object, "peak-memory-bytes");
-
-  const char *name = NULL;
-  json_t *value = NULL;
-  struct node settings = limited_at(object, "settings", MAX_SETTINGS);
-  json_object_foreach(settings.value, name, value) {
-    struct setting *setting = &facts->settings[facts->setting_count++];
-    TEXT_SET(setting->name, "%s", name);
-    copy_text(setting->value, sizeof setting->value, settings, name);
-  }
-  return facts;
 }
 
 static void read_report(struct node root, struct report *report) {

@@ -9,6 +9,9 @@
 
 #define FAILURE_FORMAT "papirts-failure"
 
+/* One run has far fewer, but a sum has those of all its parts. Each takes about 6 KB of memory. */
+enum { MAX_STORED_REGIONS = 65536 };
+
 struct stored_run {
   json_t *document;    /* owns the report's strings */
   const char *failure; /* why it failed; then the report has only the program's name */
