@@ -11,6 +11,7 @@ static const char *const names[MOST_PROGRAMS] = {"a", "b", "c", "d"};
 
 struct style {
   unsigned programs, runs;
+  bool splits_lines;
   bool builds, prints_sizes, echoes_commands;
   unsigned jitter; /* by how many bytes allocation grows from run to run */
 };
@@ -47,7 +48,7 @@ static char *output_of(unsigned program, struct style style) {
 
 /* After each piece, another program takes over once in `patience` times. With 0, none does before
  * the end. A piece is a line, or now and then a part of one. */
-static char *make_log(struct style style, unsigned patience, bool splits_lines, unsigned *seed) {
+static char *make_log(struct style style, unsigned patience, unsigned *seed) {
   char *outputs[MOST_PROGRAMS];
   const char *rests[MOST_PROGRAMS];
   for (unsigned i = 0; i < style.programs; i++)
@@ -55,7 +56,7 @@ static char *make_log(struct style style, unsigned patience, bool splits_lines, 
   GString *log = g_string_new("");
   for (unsigned left = style.programs, turn = 0; left > 0;) {
     size_t length = strcspn(rests[turn], "\n") + 1;
-    bool is_split = splits_lines && random_below(seed, 12) == 0;
+    bool is_split = style.splits_lines && random_below(seed, 12) == 0;
     if (is_split)
       length = 1 + random_below(seed, length);
     g_string_append_len(log, rests[turn], (gssize)length);
@@ -100,7 +101,8 @@ static bool is_read_right(const char *log, struct style style) {
       fail_msg("%s is misread", names[program]);
     }
   }
-  if (!was_read && !strstr(error->message, "make (-j)")) {
+  /* A broken line may be refused for what it has become, such as a figure with a word in it. */
+  if (!was_read && !style.splits_lines && !strstr(error->message, "make (-j)")) {
     printf("%s", log);
     fail_msg("the cause is not named: %s", error->message);
   }
@@ -113,7 +115,7 @@ static void a_serial_log_is_always_read(void **state) {
   unsigned seed = test_seed();
   for (int trial = 0; trial < TRIALS / 10; trial++) {
     struct style style = random_style(&seed);
-    g_autofree char *log = make_log(style, 0, false, &seed);
+    g_autofree char *log = make_log(style, 0, &seed);
     assert_true(is_read_right(log, style));
   }
 }
@@ -122,7 +124,8 @@ static void try_interleavings(bool splits_lines) {
   unsigned seed = test_seed(), refused = 0;
   for (int trial = 0; trial < TRIALS; trial++) {
     struct style style = random_style(&seed);
-    g_autofree char *log = make_log(style, 1 + random_below(&seed, 20), splits_lines, &seed);
+    style.splits_lines = splits_lines;
+    g_autofree char *log = make_log(style, 1 + random_below(&seed, 20), &seed);
     refused += !is_read_right(log, style);
   }
   assert_in_range(refused, 1, TRIALS - 1);

@@ -221,12 +221,15 @@ static bool read_statistics_line(struct reading *reading, char *text) {
          refuse_overlap(reading, overlap_see_statistics(reading->overlap, allocation));
 }
 
+static bool ends_statistics(const char *line) {
+  return strstr(line, ":ghc>>") || strstr(line, ":ghc-instrs>>");
+}
+
+/* The end of a heading or of statistics comes here if something was printed into its line. */
 static bool read_other_line(struct reading *reading, const char *line) {
   struct section *section = &reading->section;
-  bool ends_statistics = strstr(line, " :ghc>>") || strstr(line, " :ghc-instrs>>");
-  bool ends_heading =
-      strstr(line, " follows...") && (strstr(line, "time to ") || strstr(line, "size of "));
-  if ((ends_statistics || ends_heading) && section->program)
+  bool ends_heading = strstr(line, "follows...") && !strstr(line, "==nofib_"); /* another way's */
+  if (ends_heading || (ends_statistics(line) && section->program))
     return refuse_broken_line(reading);
   bool failed = section->is_run
                     ? strstr(line, "not matched by reality") || strstr(line, " not seen ; got ")
@@ -248,7 +251,7 @@ static bool read_line(struct reading *reading, char *line) {
   if (!heading)
     return statistics ? read_statistics_line(reading, statistics) : read_other_line(reading, line);
   bool is_echo = g_strstr_len(line, heading - line, "echo ");
-  if (!is_echo && (statistics || strstr(heading + 1, HEADING)))
+  if (!is_echo && (statistics || ends_statistics(line) || strstr(heading + 1, HEADING)))
     return refuse_broken_line(reading);
   return begin_section(reading, heading + strlen(HEADING), is_echo);
 }
