@@ -146,7 +146,7 @@ static bool found_after_name(struct secret_search *search, const char *name, siz
 
   if (quote) /* past the quote that closes the name */
     advance(search, (size_t)(at - search->text));
-  char before = name > search->text ? name[-1] : '\0';
+  char before = *(name > search->text ? name - 1 : "");
   if (is_one_of(before, "?&"))
     return found_value(search, at, BLANKS "&#");
   if (!before && !quote && is_assigned && is_plain_argument(search))
