@@ -29,7 +29,7 @@ all:
 	@$(MAKE) --no-print-directory built
 ifneq ($(papi),)
 	$(TOP)/bin/papirts bench --suite=. --programs=$(OUT)/bin --only=$(subst $(SPACE),$(COMMA),$(strip $(programs))) \
-	  --size=$(mode) --flags=-a$(papi) --output='$(results)' $(if $(filter yes,$(resume)),,--fresh) $(BENCH_FLAGS)
+	  --size=$(mode) --flags=-a$(papi) --output='$(results)' $(if $(filter yes,$(resume)),--resume) $(BENCH_FLAGS)
 endif
 
 built: $(programs:%=$(OUT)/bin/%)

@@ -3,8 +3,10 @@
 
 #include "bench/events.h"
 #include "bench/folder.h"
+#include "bench/note.h"
 #include "bench/schedule.h"
 #include "bench/show.h"
+#include "bench/standard_input.h"
 #include "bench/suite.h"
 #include "bench/sweep.h"
 #include "gnuplot.h"
@@ -23,10 +25,14 @@ enum {
   ONLY,
   NAME,
   REPEATS,
+  BUDGET,
   WARM_UP,
+  PREPARE,
+  CLEANUP,
   TIMEOUT,
   SPREAD,
   SHARD,
+  RESUME,
   FRESH,
   VARIANT,
   RTS,
@@ -38,7 +44,7 @@ enum {
 
 static const struct command_option options[] = {
     [OUTPUT] = {"output", "DIR",
-                "The result folder; the default is results. Runs that it has are not done again.",
+                "The result folder; the default is results. Its earlier job is replaced.",
                 ANY_FOLDER},
     [FLAGS] = {"flags", "FLAGS",
                "What to count, as in PAPIRTS: --flags='-a1 -ab'. The default is what -s counts.",
@@ -50,19 +56,28 @@ static const struct command_option options[] = {
     [ONLY] = {"only", "A,B", "Only these programs of the suite.", NULL},
     [NAME] = {"name", "NAME", "The name of a command; give one for each, in order.", NULL},
     [REPEATS] = {"repeats", "N",
-                 "The default is 5, or in simulation one run, unless the counts can vary.", NULL},
-    [WARM_UP] = {"warm-up", "N", "Runs to throw away first, unless simulated; the default is 1.",
+                 "Exactly so many runs. The default is to repeat until the runs tie or their "
+                 "intervals are narrow.",
+                 NULL},
+    [BUDGET] = {"budget", "SECONDS",
+                "After its fifth run, repeat a program only within this time; the default is 60.",
+                NULL},
+    [WARM_UP] = {"warm-up", "N", "Native runs to throw away first; the default is 1.", NULL},
+    [PREPARE] = {"prepare", "SCRIPT", "Run this with sh, uncounted, before each run.", NULL},
+    [CLEANUP] = {"cleanup", "SCRIPT", "Run this with sh, uncounted, after a program's last run.",
                  NULL},
     [TIMEOUT] = {"timeout", "SECONDS", "A longer run is a failure; the default is 600.", NULL},
     [SPREAD] = {"spread", NULL, "Spread events that do not fit the counters over several runs.",
                 NULL},
     [SHARD] = {"shard", "I/N", "Do the Ith of N shares of the runs, counted from 1.", NULL},
-    [FRESH] = {"fresh", NULL, "First delete the results that the folder has.", NULL},
+    [RESUME] = {"resume", NULL,
+                "Keep the runs that the folder has, if they are of the same executables.", NULL},
+    [FRESH] = {"fresh", NULL, "Measure everything again, which is the default.", NULL},
     [VARIANT] = {"variant", "NAME[=VALUE]",
                  "Run everything with this value for %v in the commands, --programs and --rts. It "
                  "can be repeated.",
                  NULL},
-    [RTS] = {"rts", "FLAGS", "Flags for GHC's runtime, given in GHCRTS.", NULL},
+    [RTS] = {"rts", "FLAGS", "Flags for GHC's runtime, added to those of GHCRTS.", NULL},
     [SWEEP] = {"sweep", "[FLAG]=VALUES",
                "A variant for each value, given to this flag of GHC's: -A=64k..64m doubles, "
                "-G=1,2,3 lists.",
@@ -94,6 +109,7 @@ static long parse_number(int option, const char *text, long least) {
 static void read_numbers(struct job *job) {
   job->repeats_given = given[REPEATS];
   job->repeats = parse_number(REPEATS, given_or(REPEATS, "5"), 1);
+  job->budget_seconds = parse_number(BUDGET, given_or(BUDGET, "60"), 0);
   job->warm_ups = parse_number(WARM_UP, given_or(WARM_UP, "1"), 0);
   job->timeout_seconds = parse_number(TIMEOUT, given_or(TIMEOUT, "600"), 1);
 
@@ -106,6 +122,9 @@ static void read_numbers(struct job *job) {
     usage_error(&bench_command, "--shard=%s: a shard reads like 2/8", given[SHARD]);
   if (given[SHARD] && (given[FRESH] || given[PLOT]))
     usage_error(&bench_command, "--fresh and --plot are for a whole job, not a shard");
+  if (given[RESUME] && given[FRESH])
+    usage_error(&bench_command, "give either --resume or --fresh");
+  job->resumes = given[RESUME] || job->shards > 1;
 }
 
 static void add_programs(struct job *job, char **commands, GQueue *names) {
@@ -130,11 +149,11 @@ static bool uses_placeholder(const struct job *job) {
     for (char **word = job->programs[i].argv; *word; word++)
       if (strstr(*word, PLACEHOLDER))
         return true;
-  return strstr(job->rts_flags, PLACEHOLDER);
+  return strstr(job->rts_flags, PLACEHOLDER) || (job->prepare && strstr(job->prepare, PLACEHOLDER));
 }
 
 static void complete_variants(struct job *job) {
-  job->rts_flags = given_or(RTS, getenv("GHCRTS") ? getenv("GHCRTS") : "");
+  job->rts_flags = given_or(RTS, "");
   if (given[SWEEP])
     job_add_sweep(job, given[SWEEP]);
   if (job->swept && job->swept[0])
@@ -154,7 +173,8 @@ static void remember_option(int option, const char *value) {
   static const char *const list_separators[OPTION_COUNT] = {
       [ONLY] = ",", [FLAGS] = " ", [RTS] = " "};
   static const bool only_once[OPTION_COUNT] = {
-      [SUITE] = true, [SWEEP] = true, [SHARD] = true, [EVENT] = true, [PLOT] = true};
+      [SUITE] = true, [SWEEP] = true,   [SHARD] = true,  [EVENT] = true,
+      [PLOT] = true,  [PREPARE] = true, [CLEANUP] = true};
   char *earlier = given[option];
   if (earlier && only_once[option])
     usage_error(&bench_command, "give --%s only once", options[option].name);
@@ -191,22 +211,30 @@ static int run(int argc, char **argv) {
   read_options(&job, argc, argv, &names);
   job.output = given_or(OUTPUT, "results");
   job.main_event = given[EVENT];
+  job.prepare = given[PREPARE];
+  job.cleanup = given[CLEANUP];
   read_numbers(&job);
   add_programs(&job, argv + optind, &names);
   complete_variants(&job);
   if (given[PLOT])
     gnuplot_check(given[PLOT]);
   job_plan_events(&job, given_or(FLAGS, ""), given[SPREAD]);
+  char *input = given[SUITE] ? NULL : standard_input_keep(job.timeout_seconds);
+  for (size_t i = 0; input && i < job.program_count; i++)
+    job.programs[i].input = input;
+  job.identity = identity_of(&job);
 
-  folder_open(&job, given[FRESH]);
+  folder_open(&job);
   size_t failures = job_run(&job);
   bool is_sound = job.shards > 1 || job_show(&job, given[PLOT]);
   if (failures > 0)
     fatal("%zu run(s) failed; they are recorded in %s", failures, job.output);
   if (!is_sound)
-    fatal("%s holds a failed run from an earlier command; raise --repeats to try it again, or give "
-          "--fresh",
+    fatal("%s holds a failed run from an earlier command; raise --repeats to try it again, or "
+          "leave out --resume",
           job.output);
+  if (job.shards == 1)
+    folder_finish(&job);
   return EXIT_FINE;
 }
 
@@ -214,7 +242,8 @@ const struct command bench_command = {
     .name = "bench",
     .usage = "[OPTIONS] --suite=DIR | COMMAND...",
     .summary = "Run a suite or commands, with repeats, variants or a sweep",
-    .details = "Each COMMAND is one argument, split as the shell would split it. Every run is "
+    .details = "Each COMMAND is one argument, split as the shell would split it. Every run gets "
+               "our standard input, and is "
                "saved as a JSON report, for papirts compare.",
     .options = options,
     .run = run};

@@ -4,6 +4,9 @@
 #include <errno.h>
 #include <glib.h>
 #include <signal.h>
+#include <stdlib.h>
+#include <stdnoreturn.h>
+#include <sys/mman.h>
 #include <sys/prctl.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -71,9 +74,11 @@ static int next_signal(const sigset_t *awaited, gint64 deadline) {
 static struct ending wait_with_limit(pid_t child, long seconds, const sigset_t *awaited) {
   gint64 deadline = g_get_monotonic_time() + (gint64)seconds * G_USEC_PER_SEC;
   int number = 0, status = 0;
+  /* Orphans that a keeper has adopted are reaped too, or they would seem to live on. */
   while ((number = next_signal(awaited, deadline)) == SIGCHLD)
-    if (waitpid(child, &status, WNOHANG) == child)
-      return ending_of(status);
+    for (pid_t ended = 0; (ended = waitpid(-1, &status, WNOHANG)) > 0;)
+      if (ended == child)
+        return ending_of(status);
   kill(-child, SIGKILL);
   waitpid(child, NULL, 0);
   if (number > 0)
@@ -87,28 +92,96 @@ static int descriptor_of(FILE *file) {
   return file ? fileno(file) : -1;
 }
 
-struct ending process_run(const struct process *process) {
-  bool has_limit = process->timeout_seconds > 0;
-  struct signals signals;
-  (void)signal(SIGCHLD, SIG_DFL); /* were it ignored, the kernel would discard the exit status */
-  if (has_limit)
-    block_signals(&signals);
-
+/* `awaited` is NULL for a command without a limit. */
+static struct ending start_and_wait(const struct process *process, struct signals *signals,
+                                    const sigset_t *awaited) {
   g_autoptr(GError) error = NULL;
   GPid child = 0;
-  struct ending ending = {.kind = ENDING_NOT_STARTED};
-  if (!g_spawn_async_with_fds(
+  if (g_spawn_async_with_fds(
           process->folder, (char **)process->argv, process->environment,
           G_SPAWN_SEARCH_PATH | G_SPAWN_DO_NOT_REAP_CHILD | G_SPAWN_LEAVE_DESCRIPTORS_OPEN,
-          has_limit ? enter_own_group : NULL, &signals, &child, descriptor_of(process->input),
+          awaited ? enter_own_group : NULL, signals, &child, descriptor_of(process->input),
           descriptor_of(process->output), descriptor_of(process->errors), &error))
-    TEXT_SET(ending.text, "%s", error->message);
-  else if (has_limit)
-    ending = wait_with_limit(child, process->timeout_seconds, &signals.awaited);
-  else
-    ending = wait_without_limit(child);
+    return awaited ? wait_with_limit(child, process->timeout_seconds, awaited)
+                   : wait_without_limit(child);
+  struct ending ending = {.kind = ENDING_NOT_STARTED};
+  TEXT_SET(ending.text, "%s", error->message);
+  return ending;
+}
 
-  if (has_limit)
-    sigprocmask(SIG_SETMASK, &signals.old_mask, NULL);
+/* ---- The keeper ----
+ * A process between us and the command, which adopts every orphan below it. Its children are
+ * therefore the command's leftovers and nothing else. Ours are not: a shell that execs us hands
+ * over its own. */
+
+/* Tells the keeper to end the command, because we were interrupted or have died. */
+#define KEEPER_STOP SIGUSR1
+
+/* A child that is killed leaves us its own children, hence the rounds. */
+static void kill_all_children(void) {
+  for (bool found = true; found && waitpid(-1, NULL, WNOHANG) >= 0;) {
+    found = false;
+    g_autoptr(GDir) processes = g_dir_open("/proc", 0, NULL);
+    for (const char *name = NULL; processes && (name = g_dir_read_name(processes));) {
+      pid_t pid = (pid_t)strtol(name, NULL, 10);
+      pid_t ended = pid > 0 ? waitpid(pid, NULL, WNOHANG) : -1; /* -1: it is not our child */
+      if (ended == 0 && kill(pid, SIGKILL) == 0)
+        ended = waitpid(pid, NULL, 0);
+      found = found || ended > 0;
+    }
+  }
+}
+
+static noreturn void keep(const struct process *process, struct signals *signals,
+                          struct ending *ending) {
+  sigset_t awaited;
+  sigemptyset(&awaited);
+  sigaddset(&awaited, SIGCHLD);
+  sigaddset(&awaited, KEEPER_STOP);
+  prctl(PR_SET_PDEATHSIG, KEEPER_STOP);
+  prctl(PR_SET_CHILD_SUBREAPER, 1);
+  *ending = start_and_wait(process, signals, &awaited);
+  kill_all_children();
+  _exit(0);
+}
+
+static struct ending run_under_keeper(const struct process *process, struct signals *signals) {
+  struct ending ending = {.kind = ENDING_NOT_STARTED, .text = "no process could wait for it"};
+  struct ending *shared =
+      mmap(NULL, sizeof ending, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
+  if (shared == MAP_FAILED)
+    return ending;
+  *shared = ending;
+  sigset_t stop;
+  sigemptyset(&stop);
+  sigaddset(&stop, KEEPER_STOP);
+  sigprocmask(SIG_BLOCK, &stop, NULL); /* from the keeper's first moment */
+  pid_t keeper = fork();
+  if (keeper == 0)
+    keep(process, signals, shared);
+  int interruption = 0;
+  while (keeper > 0 && waitpid(keeper, NULL, WNOHANG) == 0) {
+    int number = sigwaitinfo(&signals->awaited, NULL);
+    if (number > 0 && number != SIGCHLD) {
+      interruption = number;
+      kill(keeper, KEEPER_STOP);
+    }
+  }
+  ending = *shared;
+  munmap(shared, sizeof ending);
+  return interruption ? (struct ending){ENDING_INTERRUPTED, interruption, "it was interrupted"}
+                      : ending;
+}
+
+struct ending process_run(const struct process *process) {
+  (void)signal(SIGCHLD, SIG_DFL); /* were it ignored, the kernel would discard the exit status */
+  if (process->timeout_seconds == 0)
+    return start_and_wait(process, NULL, NULL);
+  struct signals signals;
+  block_signals(&signals);
+  struct ending ending = process->ends_leftovers
+                             ? run_under_keeper(process, &signals)
+                             : start_and_wait(process, &signals, &signals.awaited);
+  sigprocmask(SIG_SETMASK, &signals.old_mask, NULL);
   return ending;
 }

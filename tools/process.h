@@ -19,6 +19,9 @@ struct process {
   /* 0: none. With a limit, the command gets a process group of its own. That whole group is killed
    * at the limit, or when we are told to end. */
   long timeout_seconds;
+
+  /* With a limit: once the command has ended, kill all that it started, in whichever group. */
+  bool ends_leftovers;
 };
 
 enum ending_kind {

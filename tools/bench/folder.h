@@ -4,9 +4,18 @@
 
 #include "bench/job.h"
 
+#include <glib.h>
+
 /* Makes the folder ready for the job, or ends the command if it holds anything else's results.
- * With `fresh`, it deletes the results of the job that was there. */
-void folder_open(const struct job *job, bool fresh);
+ * Unless the job resumes, the earlier job is set aside, where papirts compare does not look. */
+void folder_open(const struct job *job);
+
+/* For when the job is whole: deletes what it has replaced. */
+void folder_finish(const struct job *job);
+
+/* The paths of the stored runs and failures, timed ones too. The caller frees. */
+GPtrArray *files_of_program(const struct job *job, const struct program *program,
+                            const struct variant *variant);
 
 /* These return a path, which the caller frees. */
 char *folder_of_timed_runs(const struct job *job, const struct variant *variant);

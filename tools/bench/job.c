@@ -27,7 +27,7 @@ void job_add_command(struct job *job, const char *command, const char *name) {
         command);
   job_add_program(job, (struct program){.name = g_strdup(name ? name : basename(argv[0])),
                                         .argv = argv,
-                                        .deterministic = true});
+                                        .typed = g_strdup(command)});
 }
 
 void job_add_variant(struct job *job, const char *name, const char *value) {
@@ -44,6 +44,12 @@ char *with_value(const char *text, const struct variant *variant) {
   if (variant->name[0])
     g_string_replace(result, PLACEHOLDER, variant->value, 0);
   return g_string_free(result, false);
+}
+
+char *script_with_value(const char *script, const struct variant *variant) {
+  bool is_plain = g_regex_match_simple("^[\\w./:=+,-]+\\z", variant->value, G_REGEX_RAW, 0);
+  g_autofree char *word = is_plain ? g_strdup(variant->value) : g_shell_quote(variant->value);
+  return with_value(script, &(struct variant){.name = variant->name, .value = word});
 }
 
 char **program_words(const struct program *program, const struct variant *variant) {

@@ -13,8 +13,9 @@ enum { MAX_VARIANTS = 64 };
 struct program {
   char *name;
   char **argv;                            /* may hold the placeholder */
-  char *folder, *input, *expected_output; /* paths, from a suite; each may be NULL */
-  bool deterministic;                     /* false if its suite says that its counts vary */
+  char *typed;                            /* its command, with nothing expanded */
+  char *folder, *input, *expected_output; /* paths; each may be NULL */
+  bool varies;                            /* its suite says so, and runs that tie are not enough */
 };
 
 struct variant {
@@ -26,10 +27,10 @@ struct variant {
 struct trial {
   const struct program *program;
   const struct variant *variant;
-  size_t part;        /* counted from 0 */
-  long repeat;        /* counted from 1 */
-  bool deterministic; /* with GHC's timer off and Python's hashes fixed */
-  bool timed;         /* run natively with -ao, whatever the job counts, and stored apart */
+  size_t part;     /* counted from 0 */
+  long repeat;     /* counted from 1 */
+  bool timed;      /* run natively with -ao, whatever the job counts, and stored apart */
+  bool is_warm_up; /* never stored, and never simulated */
 };
 
 struct job {
@@ -42,12 +43,17 @@ struct job {
   bool simulated;
   char *main_event; /* by which variants are judged */
 
-  const char *rts_flags; /* for GHCRTS; may hold the placeholder */
+  const char *rts_flags; /* added to those of GHCRTS; may hold the placeholder */
   const char *swept;     /* the flag of GHC's, which may be empty; NULL without a sweep */
   const char *output;    /* the result folder */
 
+  const char *identity;          /* see note.h */
+  const char *prepare, *cleanup; /* scripts for sh, which may hold the placeholder; or NULL */
+
   long repeats, warm_ups, timeout_seconds;
+  long budget_seconds; /* for the runs of one program in one variant, without --repeats */
   bool repeats_given;
+  bool resumes;       /* it keeps the runs that the folder has, as a shard does too */
   long shard, shards; /* this command does one share of the runs, counted from 1 */
 };
 
@@ -60,6 +66,9 @@ void job_add_command(struct job *job, const char *command, const char *name);
 /* A text, or a program's words, with the variant's value for the placeholder. The caller frees. */
 char *with_value(const char *text, const struct variant *variant);
 char **program_words(const struct program *program, const struct variant *variant);
+
+/* The same for a shell's script, in which the value must stay one word. */
+char *script_with_value(const char *script, const struct variant *variant);
 
 /* A variant's value as a number: 64k is 65536. 0 if it is none. */
 double value_as_number(const char *value);

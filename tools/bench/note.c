@@ -1,53 +1,62 @@
-/* Describes all that makes a job's results differ. The number of repeats is left out, so that it
- * can be raised. So is the executable's folder, so that shards can come from other checkouts. Notes
- * are compared as text: after any change here, stored folders can no longer be resumed. */
+/* A job's identity leaves out the number of repeats, so that it can be raised, and the executable's
+ * folder, so that shards can come from other checkouts. What the commands turn out to run is no
+ * part of it; see sameness.h. */
 #include "bench/note.h"
 
-#include <glib.h>
-#include <inttypes.h>
-#include <stdio.h>
+#include "bench/named_files.h"
+
 #include <string.h>
 
-/* The FNV-1a hash of a file's content; 0 if there is no such file. */
-static uint64_t fingerprint(const char *path) {
-  FILE *file = path && g_file_test(path, G_FILE_TEST_IS_REGULAR) ? fopen(path, "re") : NULL;
-  if (!file)
-    return 0;
-  uint64_t hash = 0xcbf29ce484222325;
-  for (int byte = 0; (byte = getc_unlocked(file)) != EOF;)
-    hash = (hash ^ (unsigned)byte) * 0x100000001b3;
-  (void)fclose(file);
-  return hash;
+/* With its terminator, so that "ab", "c" differs from "a", "bc". */
+static void add_text(GChecksum *checksum, const char *text) {
+  text = text ? text : "";
+  g_checksum_update(checksum, (const unsigned char *)text, (gssize)strlen(text) + 1);
 }
 
-static void describe_command(GString *note, const struct program *program,
-                             const struct variant *variant) {
-  g_auto(GStrv) words = program_words(program, variant);
-  g_autofree char *executable = g_find_program_in_path(words[0]);
-  g_string_append_printf(note, "%s %s=%s: %s %016" PRIx64, program->name, variant->name,
-                         variant->value, basename(words[0]), fingerprint(executable));
-  for (char **argument = words + 1; *argument; argument++)
-    g_string_append_printf(note, " [%s]", *argument);
-  if (program->input)
-    g_string_append_printf(note, " <%016" PRIx64, fingerprint(program->input));
-  g_string_append_c(note, '\n');
+static void add_program(GChecksum *checksum, const struct program *program) {
+  add_text(checksum, program->name);
+  for (char **word = program->argv; *word; word++)
+    add_text(checksum, word == program->argv ? basename(*word) : *word);
+  add_text(checksum, digest_of_file(program->input));
+  add_text(checksum, digest_of_file(program->expected_output));
+  add_text(checksum, program->varies ? "varies" : "");
+}
+
+char *identity_of(const struct job *job) {
+  enum { DIGITS = 16 };
+  g_autoptr(GChecksum) checksum = g_checksum_new(G_CHECKSUM_SHA256);
+  const char *settings[] = {job->simulated ? "simulated" : "measured", g_getenv("GHCRTS"),
+                            job->rts_flags, job->prepare, job->cleanup};
+  for (size_t i = 0; i < G_N_ELEMENTS(settings); i++)
+    add_text(checksum, settings[i]);
+  for (size_t i = 0; i < job->part_count; i++)
+    add_text(checksum, job->parts[i]);
+  for (size_t i = 0; i < job->variant_count; i++) {
+    add_text(checksum, job->variants[i].name);
+    add_text(checksum, job->variants[i].value);
+  }
+  for (size_t i = 0; i < job->program_count; i++)
+    add_program(checksum, &job->programs[i]);
+  return g_strndup(g_checksum_get_string(checksum), DIGITS);
+}
+
+static void add_line(GString *note, const char *key, const char *value) {
+  if (value && value[0])
+    g_string_append_printf(note, "%s %s\n", key, value);
 }
 
 char *note_of(const struct job *job) {
   GString *note = g_string_new(NOTE_HEADING);
-  g_string_append_printf(note, "%s, GHCRTS %s\n", job->simulated ? "simulated" : "measured",
-                         job->rts_flags);
-  for (size_t part = 0; part < job->part_count; part++)
-    g_string_append_printf(note, "flags %s\n", job->parts[part]);
-  for (size_t variant = 0; variant < job->variant_count; variant++)
-    for (size_t i = 0; i < job->program_count; i++)
-      describe_command(note, &job->programs[i], &job->variants[variant]);
-  for (size_t i = 0; i < job->program_count; i++) {
-    const struct program *program = &job->programs[i];
-    if (program->expected_output)
-      g_string_append_printf(note, "%s prints %016" PRIx64 "%s\n", program->name,
-                             fingerprint(program->expected_output),
-                             program->deterministic ? "" : ", and varies");
-  }
+  add_line(note, job->simulated ? "simulated, job" : "measured, job", job->identity);
+  for (size_t i = 0; i < job->part_count; i++)
+    add_line(note, "flags", job->parts[i]);
+  add_line(note, "GHCRTS", g_getenv("GHCRTS"));
+  add_line(note, "rts", job->rts_flags);
+  add_line(note, "prepare", job->prepare);
+  add_line(note, "cleanup", job->cleanup);
+  for (size_t i = 0; i < job->variant_count && job->variants[i].name[0]; i++)
+    g_string_append_printf(note, "variant %s=%s\n", job->variants[i].name, job->variants[i].value);
+  for (size_t i = 0; i < job->program_count; i++)
+    g_string_append_printf(note, "program %s: %s\n", job->programs[i].name, job->programs[i].typed);
   return g_string_free(note, false);
 }

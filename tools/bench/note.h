@@ -1,4 +1,4 @@
-/* The text of job.txt, which keeps one job from resuming the runs of another. */
+/* What tells one job from another, and job.txt, which says so in the result folder. */
 #ifndef PAPIRTS_BENCH_NOTE_H
 #define PAPIRTS_BENCH_NOTE_H
 
@@ -7,7 +7,10 @@
 /* How every note begins. */
 #define NOTE_HEADING "papirts bench: "
 
-/* Two jobs have the same note if their runs can stand side by side. The caller frees. */
+/* Two jobs have the same identity if they ask for the same runs. The caller frees. */
+char *identity_of(const struct job *job);
+
+/* For people, but it holds the job's identity. The caller frees. */
 char *note_of(const struct job *job);
 
 #endif

@@ -1,171 +1,229 @@
-/* Which runs a job needs, their order, and their progress. Variants take turns within each repeat,
- * so that a drift in the machine's speed reaches them all. */
+/* Which runs a job needs, and their order. Variants take turns within each repeat, so that a drift
+ * in the machine's speed reaches them all. */
 #include "bench/schedule.h"
 
+#include "bench/folder.h"
+#include "bench/precision.h"
+#include "bench/progress.h"
+#include "bench/sameness.h"
 #include "bench/store.h"
 #include "command.h"
 
-#include <glib.h>
-#include <string.h>
-#include <unistd.h>
+/* Without --repeats. Two runs of a program that tosses a coin tie every other time. */
+enum { RUNS_THAT_TIE = 3, LEAST_RUNS = 5, MOST_RUNS = 100 };
 
-struct agenda {
-  GArray *trials; /* of struct trial, in the order of doing */
-  size_t kept;    /* the runs that the folder has already, which are not among them */
-  size_t done, failures;
-  gint64 start; /* in GLib's monotonic microseconds */
-
-  /* For each variant, what is known of the program that it ran last. */
-  struct last_run {
-    const struct program *program;
-    bool ignores_rts_flags;
-  } last_runs[MAX_VARIANTS];
+/* The runs of one program in one variant. */
+struct lane {
+  json_t *first_report; /* of the first run that this command made, perhaps a warm-up */
+  struct precision precision;
+  gint64 last_start; /* in GLib's monotonic microseconds */
+  bool is_warm, has_failed, has_enough;
 };
 
-/* ---- Choosing the runs ---- */
+struct agenda {
+  const struct job *job;
+  struct progress progress;
+  size_t kept, failures;
+  struct lane lanes[MAX_VARIANTS]; /* of the program whose turn it is */
+};
 
-static bool is_deterministic(const struct job *job, const struct program *program) {
-  return job->simulated && program->deterministic;
+/* ---- One run ---- */
+
+static void tell_failure(struct agenda *agenda, struct lane *lane, const struct trial *trial,
+                         const struct outcome *outcome) {
+  lane->has_failed = true;
+  agenda->failures++;
+  progress_clear();
+  message("%s%s%s failed: %s", trial->program->name, trial->variant->name[0] ? " " : "",
+          trial->variant->name, outcome->failure);
 }
 
-static bool starts_with_one_run(const struct job *job, const struct program *program) {
-  return is_deterministic(job, program) && !job->repeats_given;
+/* A program that is rebuilt while the job runs would put two builds into one mean. */
+static struct outcome run_in_lane(const struct job *job, struct lane *lane,
+                                  const struct trial *trial) {
+  struct outcome outcome = trial_run(job, trial);
+  if (!outcome.report)
+    return outcome;
+  if (!lane->first_report)
+    lane->first_report = json_incref(outcome.report);
+  const char *changed = differing_file(lane->first_report, outcome.report);
+  if (changed) {
+    TEXT_SET(outcome.failure, "%s changed between its runs", changed);
+    g_clear_pointer(&outcome.report, json_decref);
+  }
+  return outcome;
 }
 
-static void add_repeat(const struct job *job, struct agenda *agenda, const struct program *program,
-                       long repeat) {
+/* Fills the caches, and shows what the command runs today. Stored runs need that even with
+ * --warm-up=0. */
+static bool warm_up(const struct job *job, struct lane *lane, struct trial trial,
+                    struct outcome *outcome) {
+  g_autoptr(GPtrArray) stored = files_of_program(job, trial.program, trial.variant);
+  trial.is_warm_up = true;
+  for (long turn = 0; turn < MAX(job->warm_ups, stored->len > 0); turn++) {
+    *outcome = run_in_lane(job, lane, &trial);
+    if (!outcome->report)
+      return false;
+    g_clear_pointer(&outcome->report, json_decref);
+  }
+  if (lane->first_report)
+    store_require_same(job, &trial, lane->first_report);
+  return lane->is_warm = true;
+}
+
+/* The simulator gives every run the same addresses, which leaves the clock's second as the only
+ * seed of Lua's hashes, and of many a random generator. Runs within one second would be copies. */
+static void wait_for_another_second(struct lane *lane) {
+  gint64 wait = lane->last_start + G_USEC_PER_SEC - g_get_monotonic_time();
+  if (lane->last_start > 0 && wait > 0)
+    g_usleep((gulong)wait);
+  lane->last_start = g_get_monotonic_time();
+}
+
+static void reuse(struct agenda *agenda, struct lane *lane, const json_t *stored) {
+  if (!executable_is_known(stored) || !executable_is_known(lane->first_report))
+    store_refuse(agenda->job, "it is not known which executable ran");
+  precision_add(&lane->precision, stored);
+  agenda->kept++;
+}
+
+static void do_trial(struct agenda *agenda, struct lane *lane, const struct trial *trial) {
+  const struct job *job = agenda->job;
+  json_auto_t *stored = store_load(job, trial);
+  struct outcome outcome = {0};
+  if (!stored || !lane->is_warm)
+    progress_show(&agenda->progress, trial);
+  if (lane->is_warm || warm_up(job, lane, *trial, &outcome)) {
+    if (stored) {
+      reuse(agenda, lane, stored);
+      return;
+    }
+    if (job->simulated)
+      wait_for_another_second(lane);
+    outcome = run_in_lane(job, lane, trial);
+  }
+  if (outcome.report)
+    precision_add(&lane->precision, outcome.report);
+  else
+    tell_failure(agenda, lane, trial, &outcome);
+  if (!stored)
+    store_save(job, trial, &outcome);
+}
+
+/* ---- One program ---- */
+
+static void do_repeat(struct agenda *agenda, const struct program *program, long repeat) {
+  const struct job *job = agenda->job;
   for (size_t part = 0; part < job->part_count; part++)
     for (size_t turn = 0; turn < job->variant_count; turn++) {
       /* Each repeat starts with the next variant. */
       size_t variant = (turn + (size_t)repeat - 1) % job->variant_count;
-      struct trial trial = {program, &job->variants[variant], part, repeat,
-                            is_deterministic(job, program), false};
-      if (store_state(job, &trial) == STORED_NOTHING)
-        g_array_append_val(agenda->trials, trial);
-      else
-        agenda->kept++;
+      struct lane *lane = &agenda->lanes[variant];
+      struct trial trial = {
+          .program = program, .variant = &job->variants[variant], .part = part, .repeat = repeat};
+      if (!lane->has_failed && !lane->has_enough)
+        do_trial(agenda, lane, &trial);
+      agenda->progress.done += job->repeats_given;
     }
 }
 
-static bool turned_out_to_vary(const struct job *job, const struct program *program) {
+static bool is_settled(const struct lane *lane, const struct program *program, long runs) {
+  double percent = 0;
+  if (runs >= RUNS_THAT_TIE && !program->varies && precision_is_exact(&lane->precision))
+    return true;
+  return runs >= LEAST_RUNS && !precision_widest(&lane->precision, &percent);
+}
+
+/* A stored run or failure comes next. The table will show it, so it cannot be passed over. */
+static bool has_next_file(const struct job *job, const struct program *program, size_t variant,
+                          long runs) {
+  struct trial next = {.program = program, .variant = &job->variants[variant], .repeat = runs + 1};
+  g_autofree char *file = file_of_trial(job, &next);
+  return g_file_test(file, G_FILE_TEST_EXISTS);
+}
+
+static bool needs_more(struct agenda *agenda, const struct program *program, long runs) {
+  const struct job *job = agenda->job;
+  bool any = false;
   for (size_t i = 0; i < job->variant_count; i++) {
-    struct trial first = {.program = program, .variant = &job->variants[i], .repeat = 1};
-    if (store_state(job, &first) == STORED_VARYING)
-      return true;
+    struct lane *lane = &agenda->lanes[i];
+    bool is_done = lane->has_failed || lane->has_enough ||
+                   (is_settled(lane, program, runs) && !has_next_file(job, program, i, runs));
+    /* Measured variants go on together, to keep taking turns. */
+    lane->has_enough = is_done && job->simulated;
+    any = any || !is_done;
   }
-  return false;
+  return any;
 }
 
-/* The second round repeats the programs whose one run in the first proved not to be enough. */
-enum round { FIRST_ROUND, SECOND_ROUND };
+static void tell_widest(const struct agenda *agenda, const struct program *program, long runs) {
+  const struct job *job = agenda->job;
+  for (size_t i = 0; i < job->variant_count; i++) {
+    double percent = 0;
+    const char *metric = precision_widest(&agenda->lanes[i].precision, &percent);
+    const char *variant = job->variants[i].name;
+    progress_clear();
+    if (metric && !agenda->lanes[i].has_failed)
+      message("%s%s%s: the budget ended after %ld runs, with %s still at ±%.1f%%; %s",
+              program->name, variant[0] ? " " : "", variant, runs, metric, percent,
+              runs >= MOST_RUNS ? "--repeats can ask for more" : "raise --budget for more");
+  }
+}
 
-/* The repeats of the first round are dealt out to the shards in turn. A shard gets whole repeats,
- * so that a program's variants meet on one machine, and does the second round for its own programs.
- */
-static void add_round(const struct job *job, struct agenda *agenda, enum round round) {
-  long dealt = 0;
-  for (size_t i = 0; i < job->program_count; i++) {
-    const struct program *program = &job->programs[i];
-    bool once = starts_with_one_run(job, program);
-    for (long repeat = 1; repeat <= (once ? 1 : job->repeats); repeat++) {
-      long shard = dealt++ % job->shards + 1;
-      if (shard != job->shard)
-        continue;
-      if (round == FIRST_ROUND)
-        add_repeat(job, agenda, program, repeat);
-      else if (once && turned_out_to_vary(job, program))
-        for (long further = 2; further <= job->repeats; further++)
-          add_repeat(job, agenda, program, further);
+static void repeat_until_narrow(struct agenda *agenda, const struct program *program) {
+  const struct job *job = agenda->job;
+  gint64 budget = (gint64)job->budget_seconds * (gint64)job->variant_count * G_USEC_PER_SEC;
+  gint64 deadline = g_get_monotonic_time() + budget;
+  for (long runs = 0; needs_more(agenda, program, runs); runs++) {
+    if (runs >= MOST_RUNS || (runs >= LEAST_RUNS && g_get_monotonic_time() >= deadline)) {
+      tell_widest(agenda, program, runs);
+      break;
     }
+    do_repeat(agenda, program, runs + 1);
+  }
+  agenda->progress.done++;
+}
+
+static void finish_program(struct agenda *agenda, const struct program *program) {
+  const struct job *job = agenda->job;
+  progress_clear();
+  agenda->failures += trial_clean_up(job, program);
+  for (size_t i = 0; i < job->variant_count; i++) {
+    struct lane *lane = &agenda->lanes[i];
+    /* Another shard may have stored runs of another build meanwhile. */
+    if (job->shards > 1 && lane->first_report)
+      store_require_same(job, &(struct trial){.program = program, .variant = &job->variants[i]},
+                         lane->first_report);
+    json_decref(lane->first_report);
+    precision_free(&lane->precision);
+    *lane = (struct lane){0};
   }
 }
 
-/* ---- Progress: one line that is rewritten on a terminal, or else a line for each run ---- */
+/* ---- The job ---- */
 
-static void clear_progress(void) {
-  if (isatty(STDERR_FILENO))
-    (void)fputs("\r\033[K", stderr);
-}
-
-static void show_progress(const struct agenda *agenda, const struct trial *trial) {
-  size_t done = agenda->done, count = agenda->trials->len;
-  char left[48] = "", name[48];
-  if (done > 0) {
-    double each = (double)(g_get_monotonic_time() - agenda->start) / G_USEC_PER_SEC / (double)done;
-    long seconds = (long)(each * (double)(count - done)) + 1;
-    TEXT_SET(left, ", about %ld:%02ld left", seconds / 60, seconds % 60);
-  }
-  TEXT_SET(name, "%.24s%s%.16s", trial->program->name, trial->variant->name[0] ? " " : "",
-           trial->variant->name);
-  clear_progress();
-  (void)fprintf(stderr, "[%zu/%zu] %s%s%s", done + 1, count, text_make_printable(name), left,
-                isatty(STDERR_FILENO) ? "" : "\n");
-}
-
-/* ---- Doing the runs ---- */
-
-/* Its counts would pass for the effect of a flag that had none. */
-static struct outcome refuse_ignored_flags(const struct job *job, const struct trial *trial) {
-  struct outcome outcome = {0};
-  g_autofree char *flags = with_value(job->rts_flags, trial->variant);
-  TEXT_SET(outcome.failure, "it ignores GHCRTS, and so %s; link it with -rtsopts",
-           g_strchug(flags));
-  return outcome;
-}
-
-/* A program's first run in each variant comes after the warm-ups. The trial stops being
- * deterministic if the program turns out not to take GHC's flag for that. */
-static struct outcome measure(const struct job *job, struct trial *trial, struct last_run *last) {
-  bool is_first = last->program != trial->program;
-  if (is_first) {
-    bool uses_rts_flags = trial->deterministic || job->rts_flags[0];
-    last->program = trial->program;
-    last->ignores_rts_flags = uses_rts_flags && trial_ignores_rts_flags(job, trial);
-  }
-  if (last->ignores_rts_flags)
-    trial->deterministic = false;
-  if (last->ignores_rts_flags && job->rts_flags[0])
-    return refuse_ignored_flags(job, trial);
-
-  for (long turn = 0; is_first && !job->simulated && turn < job->warm_ups; turn++) {
-    struct outcome warm_up = trial_run(job, trial);
-    if (!warm_up.report)
-      return warm_up;
-    json_decref(warm_up.report);
-  }
-  struct outcome outcome = trial_run(job, trial);
-  if (trial->deterministic && outcome.refused_rts_flags) {
-    trial->deterministic = false;
-    return trial_run(job, trial);
-  }
-  return outcome;
-}
-
-static void work_through(const struct job *job, struct agenda *agenda) {
-  for (; agenda->done < agenda->trials->len; agenda->done++) {
-    struct trial trial = g_array_index(agenda->trials, struct trial, agenda->done);
-    show_progress(agenda, &trial);
-    struct outcome outcome =
-        measure(job, &trial, &agenda->last_runs[trial.variant - job->variants]);
-    store_save(job, &trial, &outcome);
-    clear_progress();
-    if (outcome.failure[0]) {
-      agenda->failures++;
-      message("%s%s%s failed: %s", trial.program->name, trial.variant->name[0] ? " " : "",
-              trial.variant->name, outcome.failure);
-    }
-  }
-}
-
+/* With --repeats, a share is one repeat of a program, so that its variants meet on one machine.
+ * Without, it is a whole program, since only its runs tell how many are needed. The shares are
+ * dealt out to the shards in turn. */
 size_t job_run(const struct job *job) {
-  g_autoptr(GArray) trials = g_array_new(false, false, sizeof(struct trial));
-  struct agenda agenda = {.trials = trials, .start = g_get_monotonic_time()};
-  add_round(job, &agenda, FIRST_ROUND);
+  long per_program = job->repeats_given ? job->repeats : 1;
+  long shares = (long)job->program_count * per_program;
+  size_t own_shares = (size_t)((shares - job->shard + job->shards) / job->shards);
+  size_t steps_in_share = job->repeats_given ? job->part_count * job->variant_count : 1;
+  struct agenda agenda = {
+      .job = job,
+      .progress = {.steps = own_shares * steps_in_share, .start = g_get_monotonic_time()}};
+
+  for (long share = job->shard - 1; share < shares; share += job->shards) {
+    const struct program *program = &job->programs[share / per_program];
+    if (job->repeats_given)
+      do_repeat(&agenda, program, share % per_program + 1);
+    else
+      repeat_until_narrow(&agenda, program);
+    if ((share + job->shards) / per_program != share / per_program)
+      finish_program(&agenda, program);
+  }
   if (agenda.kept > 0)
-    message("%s has %zu of the runs already; --fresh would do them again", job->output,
-            agenda.kept);
-  work_through(job, &agenda);
-  add_round(job, &agenda, SECOND_ROUND);
-  work_through(job, &agenda);
+    message("%s had %zu of the runs already, of the same executables", job->output, agenda.kept);
   return agenda.failures;
 }

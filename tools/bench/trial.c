@@ -1,19 +1,26 @@
-/* Makes the command and the environment of a run, and judges how it went. */
+/* Makes the command and the environment of a run, and judges how it went. Nothing is set to make
+ * counts repeat, because any such setting can change what a program does. */
 #include "bench/trial.h"
 
-#include "bench/executable.h"
 #include "bench/expected.h"
+#include "bench/named_files.h"
+#include "bench/rts_flags.h"
+#include "bench/standard_input.h"
 #include "command.h"
 #include "process.h"
-#include "report/report.h"
-#include "results/fields.h"
+#include "report/json_text.h"
 #include "scratch.h"
 
 #include <errno.h>
 #include <glib.h>
 #include <signal.h>
+#include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
+
+/* Read by rts/hosts/ghc/flags.c. GHCRTS itself would reach the program's children, and a Haskell
+ * program that plain ghc linked stops at most flags. */
+#define ADDED_FLAGS_VARIABLE "PAPIRTS_GHCRTS"
 
 /* What a run leaves behind. */
 struct capture {
@@ -21,6 +28,77 @@ struct capture {
   FILE *output, *errors;
   json_t *report; /* NULL if it wrote none */
 };
+
+static void capture_free(const struct capture *capture) {
+  (void)fclose(capture->output);
+  (void)fclose(capture->errors);
+  json_decref(capture->report);
+}
+
+/* The last thing that a program says is most often why it failed. */
+static void fail_with_last_error(struct outcome *outcome, const char *cause, FILE *errors) {
+  char line[256], last[256] = "";
+  rewind(errors);
+  while (fgets(line, sizeof line, errors))
+    if (line[0] != '\n')
+      TEXT_SET(last, "%.*s", (int)strcspn(line, "\n"), line);
+  TEXT_SET(outcome->failure, "%s", cause);
+  if (last[0])
+    TEXT_APPEND(outcome->failure, " (%s)", last);
+}
+
+/* ---- --prepare and --cleanup ---- */
+
+/* What the script leaves running stays, as it may be a server for the program. */
+static struct ending run_script(const struct job *job, const struct trial *trial,
+                                const char *option, const char *script, struct outcome *outcome) {
+  if (!script)
+    return (struct ending){.kind = ENDING_SUCCESS};
+  g_autofree char *text = script_with_value(script, trial->variant);
+  struct capture capture = {.output = scratch_file(), .errors = scratch_file()};
+  capture.ending = process_run(&(struct process){.argv = (const char *[]){"sh", "-c", text, NULL},
+                                                 .folder = trial->program->folder,
+                                                 .output = capture.output,
+                                                 .errors = capture.errors,
+                                                 .timeout_seconds = job->timeout_seconds});
+  g_autofree char *cause = g_strdup_printf("in %s, %s", option, capture.ending.text);
+  if (capture.ending.kind != ENDING_SUCCESS)
+    fail_with_last_error(outcome, cause, capture.errors);
+  capture_free(&capture);
+  return capture.ending;
+}
+
+static noreturn void end_by_signal(int number) {
+  message("interrupted; the same command with --resume goes on from here");
+  (void)raise(number);
+  exit(EXIT_TROUBLE); /* whoever started us had blocked the signal */
+}
+
+size_t trial_clean_up(const struct job *job, const struct program *program) {
+  size_t failures = 0;
+  for (size_t i = 0; i < job->variant_count; i++) {
+    struct trial trial = {.program = program, .variant = &job->variants[i]};
+    struct outcome outcome = {0};
+    struct ending ending = run_script(job, &trial, "--cleanup", job->cleanup, &outcome);
+    if (ending.kind == ENDING_INTERRUPTED)
+      end_by_signal(ending.signal);
+    if (ending.kind != ENDING_SUCCESS) {
+      message("%s failed: %s", program->name, outcome.failure);
+      failures++;
+    }
+  }
+  return failures;
+}
+
+static void end_if_interrupted(const struct job *job, const struct trial *trial,
+                               const struct ending *ending) {
+  if (ending->kind != ENDING_INTERRUPTED)
+    return;
+  trial_clean_up(job, trial->program);
+  end_by_signal(ending->signal);
+}
+
+/* ---- The run itself ---- */
 
 static char **command_for(const struct trial *trial, FILE *report) {
   g_autofree char *json_flag =
@@ -32,14 +110,10 @@ static char **command_for(const struct trial *trial, FILE *report) {
   return g_strv_builder_end(command);
 }
 
-static char **environment_for(const struct trial *trial, const char *flags, const char *rts_flags) {
-  char **environment = g_get_environ();
-  g_autofree char *own = with_value(rts_flags, trial->variant);
-  g_autofree char *all = g_strconcat(trial->deterministic ? "-V0 " : "", own, NULL);
-  if (all[0])
-    environment = g_environ_setenv(environment, "GHCRTS", all, true);
-  if (trial->deterministic)
-    environment = g_environ_setenv(environment, "PYTHONHASHSEED", "0", false);
+static char **environment_for(const char *flags, const char *rts_flags) {
+  char **environment = g_environ_unsetenv(g_get_environ(), ADDED_FLAGS_VARIABLE);
+  if (rts_flags[0])
+    environment = g_environ_setenv(environment, ADDED_FLAGS_VARIABLE, rts_flags, true);
   /* Or that notice would pass for the last words of a program that fails silently. */
   environment = g_environ_setenv(environment, SIMULATION_ANNOUNCED_VARIABLE, "1", true);
   return g_environ_setenv(environment, "PAPIRTS", flags, true);
@@ -58,49 +132,33 @@ static struct ending run_on_its_input(struct process process, const char *input)
 }
 
 static struct capture capture_run(const struct job *job, const struct trial *trial,
-                                  const char *flags, const char *rts_flags) {
+                                  const char *rts_flags) {
   struct capture capture = {.output = scratch_file(), .errors = scratch_file()};
   FILE *report = scratch_file();
   g_auto(GStrv) command = command_for(trial, report);
-  g_auto(GStrv) environment = environment_for(trial, flags, rts_flags);
+  bool is_native = trial->timed || (trial->is_warm_up && job->simulated);
+  g_auto(GStrv) environment =
+      environment_for(is_native ? "-ao" : job->parts[trial->part], rts_flags);
   capture.ending = run_on_its_input((struct process){.argv = (const char **)command,
                                                      .environment = environment,
                                                      .folder = trial->program->folder,
                                                      .output = capture.output,
                                                      .errors = capture.errors,
-                                                     .timeout_seconds = job->timeout_seconds},
+                                                     .timeout_seconds = job->timeout_seconds,
+                                                     .ends_leftovers = true},
                                     trial->program->input);
-  if (capture.ending.kind == ENDING_INTERRUPTED) {
-    message("interrupted; the same command goes on from here");
-    (void)raise(capture.ending.signal);
-  }
+  end_if_interrupted(job, trial, &capture.ending);
   capture.report = json_loadf(report, 0, NULL);
   (void)fclose(report);
   return capture;
 }
 
-static void capture_free(const struct capture *capture) {
-  (void)fclose(capture->output);
-  (void)fclose(capture->errors);
-  json_decref(capture->report);
-}
-
-/* The last thing that a program says is most often why it failed. */
-static void fail_with_last_error(struct outcome *outcome, const char *cause, FILE *errors) {
-  char line[256], last[256] = "";
-  rewind(errors);
-  while (fgets(line, sizeof line, errors))
-    if (line[0] != '\n')
-      TEXT_SET(last, "%.*s", (int)strcspn(line, "\n"), line);
-  TEXT_SET(outcome->failure, "%s", cause);
-  if (last[0])
-    TEXT_APPEND(outcome->failure, " (%s)", last);
-  outcome->refused_rts_flags = strstr(last, "RTS options are disabled"); /* GHC's words */
-}
-
-static struct outcome judge(const struct capture *capture, const char *expected_output) {
+static struct outcome judge(const struct capture *capture, const char *expected_output,
+                            const char *rts_flags) {
   struct outcome outcome = {0};
-  if (capture->ending.kind == ENDING_TIMED_OUT)
+  if (standard_input_came_late())
+    TEXT_SET(outcome.failure, "its input came too late; save it to a file, and give that with <");
+  else if (capture->ending.kind == ENDING_TIMED_OUT)
     TEXT_SET(outcome.failure, "%s", capture->ending.text);
   else if (capture->ending.kind != ENDING_SUCCESS)
     fail_with_last_error(&outcome, capture->ending.text, capture->errors);
@@ -109,49 +167,34 @@ static struct outcome judge(const struct capture *capture, const char *expected_
     return outcome;
   else if (!capture->report)
     fail_with_last_error(&outcome, "it left no report", capture->errors);
-  else
+  else if (rts_flags_took_effect(rts_flags, capture->report, outcome.failure))
     outcome.report = json_incref(capture->report);
   return outcome;
 }
 
+/* The counted runs answer for the timed ones. The swept flag, which is the last, is left to the
+ * sweep's verdict, which sees all its values. The caller frees. */
+static char *flags_to_check(const struct job *job, const struct trial *trial) {
+  g_autofree char *flags = g_strdup(trial->timed ? "" : job->rts_flags);
+  if (flags[0] && job->swept && job->swept[0])
+    flags[strlen(flags) - strlen(job->swept) - strlen(PLACEHOLDER)] = '\0';
+  return with_value(flags, trial->variant);
+}
+
 struct outcome trial_run(const struct job *job, const struct trial *trial) {
-  struct capture capture =
-      capture_run(job, trial, trial->timed ? "-ao" : job->parts[trial->part], job->rts_flags);
-  struct outcome outcome = judge(&capture, trial->program->expected_output);
+  struct outcome outcome = {0};
+  g_autoptr(GHashTable) files = named_files_find(job, trial);
+  struct ending preparation = run_script(job, trial, "--prepare", job->prepare, &outcome);
+  end_if_interrupted(job, trial, &preparation);
+  if (preparation.kind != ENDING_SUCCESS)
+    return outcome;
+
+  g_autofree char *rts_flags = with_value(job->rts_flags, trial->variant);
+  struct capture capture = capture_run(job, trial, rts_flags);
+  g_autofree char *checked_flags = flags_to_check(job, trial);
+  outcome = judge(&capture, trial->program->expected_output, checked_flags);
   capture_free(&capture);
+  if (outcome.report)
+    json_put(outcome.report, "bench", json_pack("{so}", "files", named_files_unchanged(files)));
   return outcome;
-}
-
-static bool runs_haskell(const struct trial *trial) {
-  g_auto(GStrv) words = program_words(trial->program, trial->variant);
-  for (char **word = words; *word; word++)
-    if (names_haskell_program(*word))
-      return true;
-  return false;
-}
-
-static bool mentions(FILE *file, const char *text) {
-  char line[1024];
-  rewind(file);
-  while (fgets(line, sizeof line, file))
-    if (strstr(line, text))
-      return true;
-  return false;
-}
-
-/* A runtime that ignores GHCRTS does not say so. It is therefore given a flag that does not exist,
- * at which a runtime that reads GHCRTS stops and complains; a shell may hide the exit status, but
- * not the complaint. A program that ignores GHCRTS also ignores papirts's flags, so its report has
- * no host. */
-bool trial_ignores_rts_flags(const struct job *job, const struct trial *trial) {
-  static const char unknown_flag[] = "--no-such-flag";
-  if (!runs_haskell(trial))
-    return false;
-  struct capture capture = capture_run(job, trial, "-ao", unknown_flag);
-  bool went_on = capture.ending.kind == ENDING_SUCCESS && !mentions(capture.errors, unknown_flag) &&
-                 !mentions(capture.output, unknown_flag);
-  const char *host = json_text_at(json_object_get(capture.report, "host"), "name");
-  bool ignores = went_on && g_strcmp0(host, NO_HOST) == 0;
-  capture_free(&capture);
-  return ignores;
 }

@@ -12,13 +12,12 @@
 struct outcome {
   json_t *report;            /* the caller frees */
   char failure[REASON_SIZE]; /* for people; empty if there is a report */
-  bool refused_rts_flags;    /* it failed as a Haskell program does that lacks -rtsopts */
 };
 
+/* Runs --prepare first. */
 struct outcome trial_run(const struct job *job, const struct trial *trial);
 
-/* Whether the trial is of a Haskell program that goes on as if GHCRTS were not set, as under
- * -rtsopts=none and ignoreAll. To tell, it starts the command, which may empty its output files. */
-bool trial_ignores_rts_flags(const struct job *job, const struct trial *trial);
+/* Runs --cleanup for each variant, after the program's runs. Returns how many times it failed. */
+size_t trial_clean_up(const struct job *job, const struct program *program);
 
 #endif

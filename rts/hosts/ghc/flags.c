@@ -8,6 +8,9 @@
 #define BLANKS " \t\n\v\f\r"
 #define ENTRY_PREFIX "GHCRTS="
 
+/* The flags of papirts bench --rts, which the program's children must not inherit. */
+#define ADDED_FLAGS_VARIABLE "PAPIRTS_GHCRTS"
+
 static char *original_entry;
 static char *masked_entry;
 
@@ -22,7 +25,10 @@ static char *join(const char *first, const char *second) {
 
 char *papirts_ghc_gather_flags(const char *linked, bool with_environment) {
   const char *variable = with_environment ? secure_getenv("GHCRTS") : NULL;
-  char *flags = join(linked ? linked : "", variable ? variable : "");
+  const char *added = with_environment ? secure_getenv(ADDED_FLAGS_VARIABLE) : NULL;
+  char *own = join(linked ? linked : "", variable ? variable : "");
+  char *flags = join(own, added ? added : "");
+  free(own);
   for (char *blank = strpbrk(flags, BLANKS); blank; blank = strpbrk(blank + 1, BLANKS))
     *blank = ' ';
   return flags;
@@ -50,16 +56,25 @@ char *papirts_ghc_without_our_flags(const char *flags) {
 /* putenv swaps one pointer of environ, so the program gets back the very string that it had. */
 void papirts_ghc_mask_environment(void) {
   char *value = getenv("GHCRTS");
-  if (!value)
+  const char *added = secure_getenv(ADDED_FLAGS_VARIABLE);
+  if (!value && !added)
     return;
-  original_entry = value - strlen(ENTRY_PREFIX);
-  masked_entry = join(ENTRY_PREFIX, value);
+  original_entry = value ? value - strlen(ENTRY_PREFIX) : NULL;
+  char *flags = join(value ? value : "", added ? added : "");
+  masked_entry = join(ENTRY_PREFIX, flags);
+  free(flags);
   blank_our_flags(masked_entry + strlen(ENTRY_PREFIX));
   putenv(masked_entry);
+  if (added)
+    unsetenv(ADDED_FLAGS_VARIABLE);
 }
 
 void papirts_ghc_unmask_environment(void) {
   /* The program's defaultsHook may have set the variable since, and then that stands. */
-  if (masked_entry && getenv("GHCRTS") == masked_entry + strlen(ENTRY_PREFIX))
+  if (!masked_entry || getenv("GHCRTS") != masked_entry + strlen(ENTRY_PREFIX))
+    return;
+  if (original_entry)
     putenv(original_entry);
+  else
+    unsetenv("GHCRTS");
 }

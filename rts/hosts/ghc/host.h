@@ -33,7 +33,7 @@ char *papirts_ghc_gather_flags(const char *linked, bool with_environment);
 /* A copy of `flags` for GHC, with ours blanked out. The caller frees. */
 char *papirts_ghc_without_our_flags(const char *flags);
 
-/* Between these two, GHCRTS holds none of our flags. */
+/* Between these two, GHCRTS holds none of our flags, and has those of papirts bench --rts. */
 void papirts_ghc_mask_environment(void);
 void papirts_ghc_unmask_environment(void);
 
