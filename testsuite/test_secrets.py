@@ -1,6 +1,8 @@
 """No file or message holds a secret, and runs are still told apart. Every value here is made up."""
 
 import json
+import re
+import shlex
 import shutil
 
 import pytest
@@ -105,3 +107,75 @@ def test_older_runs_are_repeats_only_with_the_same_secret(second, same, tmp_path
     old_report(tmp_path / "1.json", "--token=zqzq-1")
     old_report(tmp_path / "2.json", f"--token={second}")
     assert are_repeats(tmp_path) == same
+
+
+def bench(folder, *words, **options):
+    return run(PAPIRTS, "bench", "--flags=-ao", "--repeats=2", *words, cwd=folder, **options)
+
+
+def test_nothing_that_a_job_leaves_or_says_holds_a_secret(tmp_path, tmp_path_factory):
+    outside = tmp_path_factory.mktemp("outside")
+    (outside / "zqzq-input.txt").write_text("input")
+    (outside / "zqzq-tool").symlink_to(shutil.which("sh"))
+    env = {"PLAIN": "zqzq-8 zqzq-9", "FILE": outside / "zqzq-input.txt", "TOOL": outside / "zqzq-tool",
+           "LONG": "zqzq-" * 200, "API_TOKEN": "first line\nzqzq-last line"}
+    commands = {"literal": "true " + shlex.join(ARGUMENTS), "expanded": "true --size $PLAIN ${FILE%.txt} $FILE",
+                "echoes": """sh -c 'echo "refused $1 $2" >&2; exit 1' --token zqzq-10 $PLAIN""",
+                "long": "sh -c 'echo $LONG >&2; exit 1'", "inherits": "sh -c 'printenv API_TOKEN >&2; exit 1'"}
+    results = [bench(tmp_path, *[f"--name={name}" for name in commands], *commands.values(), "$TOOL -c true",
+                     "--prepare=true --password zqzq-11 $PLAIN", env=env, status=2)]
+    assert "(refused *** ***)" in results[0].stderr
+    note = (tmp_path / "results/job.txt").read_text()
+    assert commands["expanded"] in note and "program $TOOL: $TOOL -c true" in note
+    assert json.loads((tmp_path / "results/literal.1.1.json").read_text())["program"]["argv"] == ["true", *MASKED]
+    results += [run(PAPIRTS, "compare", f"--format={form}", "results", "results", cwd=tmp_path, status=None)
+                for form in ("text", "json", "csv", "markdown")]
+    assert all("literal" in result.stdout for result in results[1:])
+    assert_clean(tmp_path, *results)
+
+
+def test_a_variant_that_is_a_secret_names_no_folder(tmp_path):
+    result = bench(tmp_path, "--variant=zqzq-1", "--variant=other=zqzq-2", "true --token=%v")
+    assert (tmp_path / "results/variant-1").is_dir() and (tmp_path / "results/other").is_dir()
+    assert_clean(tmp_path, result)
+
+
+def test_a_wrong_output_is_quoted_without_its_secret(tmp_path, tmp_path_factory):
+    folder = tmp_path_factory.mktemp("suite") / "say"
+    folder.mkdir()
+    (folder / "say").symlink_to(shutil.which("echo"))
+    (folder / "benchmark").write_text("fast = hello $WORD\n")
+    (folder / "say.faststdout").write_text("hello world\n")
+    result = bench(tmp_path, f"--suite={folder.parent}", env={"WORD": "zqzq-" * 10}, status=2)
+    assert "hello ***" in result.stderr
+    assert_clean(tmp_path, result)
+
+
+@pytest.mark.parametrize("command, first, second", [("true $VALUE", "zqzq-1", "zqzq-2"), ("true $VALUE", "1", "2"),
+                                                    ("sh -c 'true $VALUE'", "zqzq-1", "zqzq-2")])
+def test_a_job_is_resumed_only_with_the_same_values(command, first, second, tmp_path):
+    bench(tmp_path, command, env={"VALUE": first})
+    note = tmp_path / "results/job.txt"
+    for after_a_reboot in False, True:
+        if after_a_reboot:
+            note.write_text(re.sub(r"(secrets ..)-\S+", r"\1-0123abcd-0123456789abcdef", note.read_text()))
+        refusal = bench(tmp_path, "--resume", command, env={"VALUE": second}, status=2)
+        assert "cannot be used" in refusal.stderr
+        assert "had 2 of the runs already" in bench(tmp_path, "--resume", command, env={"VALUE": first}).stderr
+    assert_clean(tmp_path, refusal)
+
+
+def test_a_jobs_identity_is_no_digest_of_its_secrets(tmp_path):
+    identities = set()
+    for value in "zqzq-1", "zqzq-2":
+        bench(tmp_path, f"true $VALUE --password {value}-literal", env={"VALUE": value})
+        identities.add(json.loads((tmp_path / "results/true.1.1.json").read_text())["bench"]["job"])
+    assert len(identities) == 1
+
+
+@pytest.mark.parametrize("second, same", [("zqzq-1", True), ("zqzq-2", False)])
+def test_shards_are_repeats_only_with_the_same_values(second, same, tmp_path):
+    for shard, value in (1, "zqzq-1"), (2, second):
+        bench(tmp_path, f"--shard={shard}/2", f"--output={shard}", "true $VALUE", env={"VALUE": value})
+        shutil.copytree(tmp_path / str(shard), tmp_path / "all", dirs_exist_ok=True)
+    assert are_repeats(tmp_path / "all") == same

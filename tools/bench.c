@@ -4,6 +4,7 @@
 #include "bench/events.h"
 #include "bench/folder.h"
 #include "bench/note.h"
+#include "bench/privacy.h"
 #include "bench/schedule.h"
 #include "bench/show.h"
 #include "bench/standard_input.h"
@@ -216,13 +217,14 @@ static int run(int argc, char **argv) {
   read_numbers(&job);
   add_programs(&job, argv + optind, &names);
   complete_variants(&job);
+  privacy_learn_job(&job);
   if (given[PLOT])
     gnuplot_check(given[PLOT]);
   job_plan_events(&job, given_or(FLAGS, ""), given[SPREAD]);
   char *input = given[SUITE] ? NULL : standard_input_keep(job.timeout_seconds);
   for (size_t i = 0; input && i < job.program_count; i++)
     job.programs[i].input = input;
-  job.identity = identity_of(&job);
+  job_identify(&job);
 
   folder_open(&job);
   size_t failures = job_run(&job);

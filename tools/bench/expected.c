@@ -4,6 +4,7 @@
 #include "bench/expected.h"
 
 #include "base/message.h"
+#include "bench/privacy.h"
 #include "results/input.h"
 
 #include <glib.h>
@@ -58,6 +59,12 @@ static char *excerpt(const struct line *line, ssize_t place) {
   enum { REACH = 16 };
   if (line->length < 0)
     return g_strdup("nothing more");
+  g_autofree char *masked = privacy_masked(line->bytes);
+  struct line safe = {.bytes = masked, .length = (ssize_t)strlen(masked)};
+  if (strcmp(masked, line->bytes) != 0) { /* or the excerpt could hold a part of a secret */
+    place = MIN(place, common_length(line, &safe));
+    line = &safe;
+  }
   ssize_t start = MAX(place - REACH, 0), end = MIN(place + REACH, line->length);
   g_autofree char *part = g_strndup(line->bytes + start, (size_t)(end - start));
   g_autofree char *visible = g_strescape(part, NULL);

@@ -171,9 +171,10 @@ void folder_open(const struct job *job) {
   g_autofree char *earlier = has_note(job->output) ? input_read(path) : NULL;
   if (earlier && !g_str_has_prefix(earlier, NOTE_HEADING))
     fatal("%s was not written by papirts bench; choose another --output", path);
-  if (earlier && job->resumes && !strstr(earlier, job->identity))
-    store_refuse(job, "they are of other flags, commands, input or expected output, or of an "
-                      "earlier release (see its job.txt)");
+  if (earlier && job->resumes && !note_is_of(earlier, job))
+    store_refuse(job,
+                 "they are of other flags, commands, variables, input or expected output, or of an "
+                 "earlier release (see its job.txt)");
   if (!earlier || !job->resumes) {
     g_autoptr(GPtrArray) json_files = json_files_in(job->output, JOB_DEPTH);
     refuse_foreign_files(job, json_files);

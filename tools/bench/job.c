@@ -1,6 +1,7 @@
 /* A job's programs and variants. */
 #include "bench/job.h"
 
+#include "bench/privacy.h"
 #include "bench/words.h"
 #include "command.h"
 #include "flags/geometry.h"
@@ -25,9 +26,10 @@ void job_add_command(struct job *job, const char *command, const char *name) {
         "\"%s\" is not a simple command; quote its special characters, or redirect with "
         "\"sh -c 'exec PROGRAM <FILE'\", where exec makes the program the process that is counted",
         command);
-  job_add_program(job, (struct program){.name = g_strdup(name ? name : basename(argv[0])),
-                                        .argv = argv,
-                                        .typed = g_strdup(command)});
+  struct program program = {.argv = argv, .typed = g_strdup(command)};
+  privacy_learn_program(&program);
+  program.name = name ? privacy_masked(name) : privacy_name_of(&program);
+  job_add_program(job, program);
 }
 
 void job_add_variant(struct job *job, const char *name, const char *value) {

@@ -3,6 +3,7 @@
 #ifndef PAPIRTS_BENCH_JOB_H
 #define PAPIRTS_BENCH_JOB_H
 
+#include "base/secret_mark.h"
 #include "flags/options.h"
 
 /* In a command, in --programs and in --rts, this stands for the variant's value. */
@@ -47,8 +48,9 @@ struct job {
   const char *swept;     /* the flag of GHC's, which may be empty; NULL without a sweep */
   const char *output;    /* the result folder */
 
-  const char *identity;          /* see note.h */
-  const char *prepare, *cleanup; /* scripts for sh, which may hold the placeholder; or NULL */
+  const char *identity;           /* see note.h */
+  char secrets[SECRET_MARK_SIZE]; /* the mark of what that leaves out */
+  const char *prepare, *cleanup;  /* scripts for sh, which may hold the placeholder; or NULL */
 
   long repeats, warm_ups, timeout_seconds;
   long budget_seconds; /* for the runs of one program in one variant, without --repeats */

@@ -7,8 +7,9 @@
 /* How every note begins. */
 #define NOTE_HEADING "papirts bench: "
 
-/* Two jobs have the same identity if they ask for the same runs. The caller frees. */
-char *identity_of(const struct job *job);
+/* Sets its identity and its mark. Two jobs agree in both if they ask for the same runs. */
+void job_identify(struct job *job);
+bool note_is_of(const char *note, const struct job *job);
 
 /* For people, but it holds the job's identity. The caller frees. */
 char *note_of(const struct job *job);

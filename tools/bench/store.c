@@ -2,7 +2,9 @@
 #include "bench/store.h"
 
 #include "base/file.h"
+#include "base/secret_mark.h"
 #include "bench/folder.h"
+#include "bench/privacy.h"
 #include "bench/sameness.h"
 #include "command.h"
 #include "report/json_text.h"
@@ -32,10 +34,11 @@ void store_save(const struct job *job, const struct trial *trial, const struct o
     document = json_pack("{ss si s{} so}", "format", FAILURE_FORMAT, "version", REPORT_VERSION,
                          "program", "reason", json_text(outcome->failure));
   json_put(json_object_get(document, "program"), "name", json_text(trial->program->name));
-  json_t *bench = json_pack("{so si si si ss so}", "variant", json_text(trial->variant->name),
-                            "repeat", (int)trial->repeat, "part", (int)trial->part + 1, "programs",
-                            (int)job->program_count, "job", job->identity, "command",
-                            json_text(trial->program->typed));
+  g_autofree char *command = privacy_masked(trial->program->typed);
+  json_t *bench =
+      json_pack("{so si si si ss so}", "variant", json_text(trial->variant->name), "repeat",
+                (int)trial->repeat, "part", (int)trial->part + 1, "programs",
+                (int)job->program_count, "job", job->identity, "command", json_text(command));
   json_object_update_missing(bench, json_object_get(document, "bench"));
   json_put(document, "bench", bench);
   g_autofree char *text = json_dumps(document, JSON_INDENT(2) | JSON_REAL_PRECISION(6));
@@ -51,13 +54,19 @@ void store_refuse(const struct job *job, const char *cause) {
                         : "leave out --resume to measure again");
 }
 
+static const char *mark_of(const json_t *report) {
+  const char *mark = json_text_at(json_object_get(report, "program"), "secrets");
+  return mark ? mark : "";
+}
+
 /* Why a stored run cannot stand beside the fresh one, or NULL. The caller frees. */
 static char *objection_to(const struct job *job, const char *file, const json_t *fresh) {
   json_auto_t *stored = load_report(file);
   if (!stored)
     return NULL;
   const json_t *simulation = json_object_get(stored, "simulation");
-  if (g_strcmp0(json_text_at(json_object_get(stored, "bench"), "job"), job->identity) != 0)
+  if (g_strcmp0(json_text_at(json_object_get(stored, "bench"), "job"), job->identity) != 0 ||
+      secret_marks_differ(mark_of(stored), mark_of(fresh)))
     return g_strdup_printf("%s is of other flags, commands or input", file);
   if (simulation && json_integer_value(json_object_get(simulation, "model")) != SIM_MODEL_VERSION)
     return g_strdup_printf("%s is of another model of the simulator", file);

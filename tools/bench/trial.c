@@ -2,8 +2,10 @@
  * counts repeat, because any such setting can change what a program does. */
 #include "bench/trial.h"
 
+#include "base/secrets.h"
 #include "bench/expected.h"
 #include "bench/named_files.h"
+#include "bench/privacy.h"
 #include "bench/rts_flags.h"
 #include "bench/standard_input.h"
 #include "command.h"
@@ -37,11 +39,17 @@ static void capture_free(const struct capture *capture) {
 
 /* The last thing that a program says is most often why it failed. */
 static void fail_with_last_error(struct outcome *outcome, const char *cause, FILE *errors) {
-  char line[256], last[256] = "";
-  rewind(errors);
-  while (fgets(line, sizeof line, errors))
-    if (line[0] != '\n')
-      TEXT_SET(last, "%.*s", (int)strcspn(line, "\n"), line);
+  enum { TAIL = 1 << 16, QUOTED = 255 };
+  if (fseek(errors, -TAIL, SEEK_END) != 0)
+    rewind(errors);
+  g_autofree char *tail = g_malloc0(TAIL + 1);
+  for (size_t length = fread(tail, 1, TAIL, errors); length-- > 0;)
+    if (!tail[length])
+      tail[length] = '?';
+  /* Masked before it is cut, since a secret may be long or span lines. */
+  const char *newline = strrchr(g_strchomp(secrets_mask_known(&own_secrets, tail)), '\n');
+  g_autofree char *last = privacy_masked(newline ? newline + 1 : tail);
+  text_shorten(last, QUOTED);
   TEXT_SET(outcome->failure, "%s", cause);
   if (last[0])
     TEXT_APPEND(outcome->failure, " (%s)", last);
@@ -194,7 +202,10 @@ struct outcome trial_run(const struct job *job, const struct trial *trial) {
   g_autofree char *checked_flags = flags_to_check(job, trial);
   outcome = judge(&capture, trial->program->expected_output, checked_flags);
   capture_free(&capture);
-  if (outcome.report)
+  secrets_mask_known(&own_secrets, outcome.failure);
+  if (outcome.report) {
     json_put(outcome.report, "bench", json_pack("{so}", "files", named_files_unchanged(files)));
+    privacy_mask_report(outcome.report, trial);
+  }
   return outcome;
 }

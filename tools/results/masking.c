@@ -33,6 +33,7 @@ void document_mask_texts(json_t *document, const struct secrets *secrets) {
   for (size_t i = 0; i < G_N_ELEMENTS(facts); i++)
     mask_all(json_object_get(json_object_get(document, "run"), facts[i]), secrets);
   mask_all(json_object_get(json_object_get(document, "program"), "name"), secrets);
+  mask_all(json_object_get(json_object_get(document, "bench"), "files"), secrets);
   mask_all(json_object_get(document, "reason"), secrets);
   mask_all(json_object_get(document, "warnings"), secrets);
 }
