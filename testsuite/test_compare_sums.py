@@ -2,7 +2,6 @@
 
 import copy
 import json
-import shutil
 
 import pytest
 
@@ -22,7 +21,8 @@ def test_a_stored_version_1_report_opens_whole(tmp_path):
 def test_reports_add_up(tmp_path):
     stored = json.loads(STORED.read_text())
     for rank in range(3):
-        shutil.copy(STORED, tmp_path / f"{rank}.json")
+        stored["program"]["pid"] += 1
+        (tmp_path / f"{rank}.json").write_text(json.dumps(stored))
     merged = json.loads(run(PAPIRTS, "report", "--format=json", tmp_path).stdout)
     assert merged["events"] == stored["events"] and merged["total"]["counts"]["stalls-backend"] is None
     for pick in (lambda r: r["total"], lambda r: r["phases"]["gc"]["kinds"]["0"],

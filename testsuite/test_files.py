@@ -83,13 +83,29 @@ def facts(number, executable="e"):
 def test_a_sum_has_only_the_facts_that_all_its_parts_share(tmp_path):
     ranks = [rank(i, run=facts(i), machine={"hostname": f"node{i}", "cpu": "same"}) for i in range(2)]
     total = add_up(save(tmp_path, *ranks))
+    assert total["run"].pop("id") not in ("run-0", "run-1")
     assert total["run"] == {"executable": {"path": "p", "id": "e"}, "libraries": [{"path": "libc", "id": "c"}],
                             "cpu-features": "avx2", "threads": 6, "settings": {"-A": "1024"},
                             "children-cpu-time-ns": 10}
     assert total["program"]["pid"] == 0 and "hostname" not in total["machine"] and total["machine"]["cpu"] == "same"
     assert "executable" not in add_up(save(tmp_path, ranks[0], rank(1, run=facts(1, "rebuilt"))))["run"]
-    for parts in (ranks[0], rank(1)), (rank(0), ranks[1]):
-        assert "run" not in add_up(save(tmp_path, *parts))
+    for parts in (ranks[0], rank(1)), (rank(0), ranks[1]), (rank(2), *ranks):
+        assert list(add_up(save(tmp_path, *parts))["run"]) == ["id"]
+
+
+def test_sums_have_the_same_id_only_if_they_are_of_the_same_runs(tmp_path):
+    ids = [add_up(save(tmp_path, *map(rank, numbers)))["run"]["id"] for numbers in [(0, 1), (1, 0), (0, 2)]]
+    assert ids[0] == ids[1] != ids[2]
+
+
+@pytest.mark.parametrize("fields", [{}, {"run": {"id": "one"}}])
+def test_a_copy_or_a_link_is_not_added_again(tmp_path, fields):
+    save(tmp_path, rank(0, **fields), rank(1, 5))
+    (tmp_path / "copy.json").write_text(json.dumps(rank(0, **fields), indent=1, sort_keys=True))
+    (tmp_path / "link.json").symlink_to("1.json")
+    result = run(PAPIRTS, "report", "--format=json", tmp_path, tmp_path / "0.json")
+    assert json.loads(result.stdout)["total"]["counts"]["instructions"] == 15
+    assert result.stderr.count("is the same run as") == 3
 
 
 def test_only_runs_of_one_model_add_up(tmp_path):
@@ -120,6 +136,16 @@ def test_what_is_no_file_in_a_folder_is_named_and_not_opened(tmp_path, monkeypat
     for command in ["report", "."], ["compare", ".", "."]:
         error = run(PAPIRTS, *command, status=2, timeout=60).stderr
         assert "odd.json" in error and cause in error
+
+
+@pytest.mark.parametrize("pipe", ["results/job.txt", "results/true.1.1.json", "results/other.json"])
+def test_a_pipe_in_its_folder_does_not_hang_bench(tmp_path, pipe):
+    bench = PAPIRTS, "bench", "--flags=-ao", "--repeats=1", "true"
+    run(*bench, cwd=tmp_path)
+    (tmp_path / pipe).unlink(missing_ok=True)
+    os.mkfifo(tmp_path / pipe)
+    result = run(*bench, cwd=tmp_path, status=None, timeout=60)
+    assert result.returncode == 0 or (result.returncode == 2 and "results" in result.stderr)
 
 
 def test_a_pipe_that_is_named_is_read():

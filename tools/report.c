@@ -2,6 +2,7 @@
 #include "command.h"
 
 #include "report/writers.h"
+#include "results/identity.h"
 #include "results/input.h"
 #include "results/merge.h"
 #include "results/reader.h"
@@ -13,6 +14,7 @@
 struct merging {
   size_t count;
   struct report_sum *sum;
+  GHashTable *seen_runs;
   GHashTable *programs; /* the names of those in the sum */
   size_t job_programs;  /* how many a folder of papirts bench should have */
 };
@@ -57,8 +59,15 @@ static bool add_file(const char *path, void *context, GError **error) {
   if (!run)
     return false;
   refuse_failed_run(run, path);
+  g_hash_table_add(merging->programs, g_strdup(run->report.program.name));
+  g_autofree char *identity = stored_run_identity(run);
+  const char *original = seen_runs_add(merging->seen_runs, identity, path);
+  if (original) {
+    message("%s is the same run as %s, and is left out", path, original);
+    stored_run_free(run);
+    return true;
+  }
   warn_of_bad_ending(&run->report, path);
-  g_hash_table_add(merging->programs, (char *)run->report.program.name);
   merging->job_programs = MAX(merging->job_programs, run->job_programs);
   if (merging->count++ == 0) {
     merging->sum = report_sum_new(run);
@@ -112,7 +121,8 @@ static int run(int argc, char **argv) {
   }
   if (optind == argc)
     usage_error(&report_command, "give a report, or a folder of them");
-  merging.programs = g_hash_table_new(g_str_hash, g_str_equal);
+  merging.programs = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+  merging.seen_runs = seen_runs_new();
   for (int i = optind; i < argc; i++)
     add_path(&merging, argv[i]);
 

@@ -92,6 +92,8 @@ static bool is_read_right(const char *log, struct style style) {
   bool was_read = nofib_log_read(&results, "log", copy, &error);
   for (unsigned program = 0; was_read && program < style.programs; program++) {
     struct series series = results_series(&results, names[program], "gc:collections");
+    if (style.splits_lines && series.program_problem)
+      continue; /* its heading was garbled, so it is said to be missing or not to have run */
     unsigned expected = 0;
     for (unsigned run = 0; run < style.runs; run++)
       expected += collections_of(program, run);

@@ -1,10 +1,12 @@
 /* Counts add up, and each event takes the worst status that it has anywhere. */
 #include "results/merge.h"
 
+#include "results/identity.h"
 #include "results/input.h"
 #include "results/merge_origin.h"
 #include "results/profiles.h"
 
+#include <inttypes.h>
 #include <string.h>
 
 /* A text that is missing agrees with any. */
@@ -178,10 +180,11 @@ static bool add_report(struct report_sum *whole, const struct report *next, GErr
   add_profile(whole, next->profile);
   add_number(whole, &sum->threads, next->threads);
   add_number(whole, &sum->bytes_allocated, next->bytes_allocated);
-  if (sum->run && next->run) {
+  if (sum->run && next->run && !whole->lacks_facts) {
     add_number(whole, &sum->run->threads, next->run->threads);
     add_number(whole, &sum->run->children_cpu_time, next->run->children_cpu_time);
   }
+  whole->lacks_facts = whole->lacks_facts || !sum->run || !next->run;
   merge_origin(whole->run, next);
   if (!sum->simulated && memcmp(sum->machine.cache_bytes, next->machine.cache_bytes,
                                 sizeof sum->machine.cache_bytes) != 0)
@@ -190,6 +193,25 @@ static bool add_report(struct report_sum *whole, const struct report *next, GErr
     add_warning(sum, next->warnings[i]);
   return !whole->overflowed ||
          INPUT_FAIL(error, INPUT_TOO_LARGE, "a count of the sum would pass 2^63 - 1");
+}
+
+static void add_to_fingerprint(struct report_sum *sum, const struct stored_run *part) {
+  g_autofree char *identity = stored_run_identity(part);
+  g_autoptr(GChecksum) checksum = g_checksum_new(G_CHECKSUM_SHA256);
+  uint64_t digest[4];
+  gsize size = sizeof digest;
+  g_checksum_update(checksum, (const guchar *)identity, -1);
+  g_checksum_get_digest(checksum, (guint8 *)digest, &size);
+  for (size_t i = 0; i < G_N_ELEMENTS(sum->fingerprint); i++)
+    sum->fingerprint[i] += GUINT64_FROM_LE(digest[i]);
+}
+
+/* Two sums of the same runs are copies. Two sums of other runs are repeats, even if they tie. */
+static void set_id(struct report_sum *sum) {
+  struct report *report = &sum->run->report;
+  if (!report->run)
+    report->run = g_new0(struct run_facts, 1);
+  TEXT_SET(report->run->id, "%016" PRIx64 "%016" PRIx64, sum->fingerprint[0], sum->fingerprint[1]);
 }
 
 struct report_sum *report_sum_new(struct stored_run *first) {
@@ -205,7 +227,11 @@ struct report_sum *report_sum_new(struct stored_run *first) {
 }
 
 bool report_sum_add(struct report_sum *sum, struct stored_run *next, GError **error) {
+  if (sum->documents->len == 0)
+    add_to_fingerprint(sum, sum->run);
+  add_to_fingerprint(sum, next);
   bool added = add_report(sum, &next->report, error);
+  set_id(sum);
   g_ptr_array_add(sum->documents, json_incref(next->document));
   stored_run_free(next);
   return added;

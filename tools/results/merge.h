@@ -10,6 +10,8 @@ struct report_sum {
   GHashTable *region_places; /* for each region's name, 1 + its index */
   size_t region_room;
   bool overflowed;
+  bool lacks_facts;        /* a part does not say what really ran */
+  uint64_t fingerprint[2]; /* of its parts, whatever their order */
 };
 
 /* The sum owns each part from here on. */

@@ -64,7 +64,6 @@ static bool has_setting(const struct run_facts *facts, const struct setting *set
 }
 
 static void share_facts(struct run_facts *sum, const struct run_facts *next) {
-  sum->id[0] = '\0';
   sum->wall_time = sum->peak_memory = 0; /* they depend on whether the parts ran at once */
   sum->lost_children = sum->lost_children || next->lost_children;
   if (!is_same_code(&sum->executable, &next->executable))

@@ -213,7 +213,9 @@ static bool read_statistics_line(struct reading *reading, char *text) {
     return refuse(reading, reading->line,
                   "these statistics are cut short; if the log is from a parallel make "
                   "(-j), " PARALLEL_REMEDY);
-  if (reading->section.is_run && strstr(text + 1, "<<ghc"))
+  bool has_more = strstr(text + 1, "<<") || strstr(text, "==") || strstr(text, "follows") ||
+                  strstr(strstr(end, ">>") + 1, "ghc>>");
+  if (has_more && reading->has_run)
     return refuse_broken_line(reading);
   *end = '\0';
   double allocation = g_ascii_strtod(strchr(text, ':') + 1, NULL); /* the first field */
@@ -225,11 +227,25 @@ static bool ends_statistics(const char *line) {
   return strstr(line, ":ghc>>") || strstr(line, ":ghc-instrs>>");
 }
 
-/* The end of a heading or of statistics comes here if something was printed into its line. */
+/* The headings of nofib's other ways, such as profiling, are noise. */
+static bool ends_heading(const char *line) {
+  return !strstr(line, "==nofib_") &&
+         (strstr(line, "follows..") || strstr(line, ": time to compile ") ||
+          strstr(line, ": time to link ") || strstr(line, RUN_HEADING));
+}
+
+/* `text` is what follows a heading's mark. */
+static bool is_one_heading(const char *text) {
+  const char *end = strstr(text, " follows");
+  if (strstr(text, "time to run ") && !strstr(text, RUN_HEADING))
+    return false;
+  return !strstr(text, "= ") && !ends_statistics(text) && !(end && strstr(end, "time to "));
+}
+
+/* The end of some statistics comes here if something was printed into its line. */
 static bool read_other_line(struct reading *reading, const char *line) {
   struct section *section = &reading->section;
-  bool ends_heading = strstr(line, "follows...") && !strstr(line, "==nofib_"); /* another way's */
-  if (ends_heading || (ends_statistics(line) && section->program))
+  if (ends_statistics(line) && section->program)
     return refuse_broken_line(reading);
   bool failed = section->is_run
                     ? strstr(line, "not matched by reality") || strstr(line, " not seen ; got ")
@@ -248,10 +264,12 @@ static bool read_line(struct reading *reading, char *line) {
   char *heading = strstr(line, HEADING), *statistics = strstr(line, "<<ghc:");
   if (!statistics)
     statistics = strstr(line, "<<ghc-instrs:");
+  if (!heading && ends_heading(line))
+    return refuse_broken_line(reading);
   if (!heading)
     return statistics ? read_statistics_line(reading, statistics) : read_other_line(reading, line);
   bool is_echo = g_strstr_len(line, heading - line, "echo ");
-  if (!is_echo && (statistics || ends_statistics(line) || strstr(heading + 1, HEADING)))
+  if (!is_echo && (statistics || !is_one_heading(heading + strlen(HEADING))))
     return refuse_broken_line(reading);
   return begin_section(reading, heading + strlen(HEADING), is_echo);
 }

@@ -26,6 +26,7 @@ struct overlap {
   size_t fewest_runs;      /* in a section that has some and did not fail; 0 before the first */
   bool has_short_section;  /* one that failed, or has no runs */
   long open_steps;         /* steps of the compiler since the last run, less their statistics */
+  bool may_be_compiling;   /* a step was open when a run began */
   GHashTable *builds;      /* for each unfinished build, 1 + run_sections at its last heading */
   GHashTable *allocations; /* for each allocation of a run, the first program that had it */
   char evidence[512];
@@ -71,15 +72,15 @@ const char *overlap_see_build(struct overlap *overlap, const char *program, bool
 void overlap_see_run(struct overlap *overlap, const char *program) {
   end_section(overlap);
   g_hash_table_remove(overlap->builds, program);
-  bool may_be_compiling = overlap->open_steps > 0 && g_hash_table_size(overlap->builds) > 0;
+  overlap->may_be_compiling = (overlap->may_be_compiling || overlap->open_steps > 0) &&
+                              g_hash_table_size(overlap->builds) > 0;
+  overlap->open_steps = 0;
+  overlap->run_sections++;
+  bool may_be_running = overlap->has_short_section && overlap->fewest_runs == 0;
   overlap->section =
       (struct section){.program = program,
                        .is_run = true,
-                       .follows_open_work = may_be_compiling || (overlap->has_short_section &&
-                                                                 overlap->fewest_runs == 0)};
-  overlap->run_sections++;
-  if (!may_be_compiling)
-    overlap->open_steps = 0;
+                       .follows_open_work = overlap->may_be_compiling || may_be_running};
 }
 
 void overlap_see_failure(struct overlap *overlap) {
