@@ -83,9 +83,7 @@ static const struct command_option options[] = {
                "A variant for each value, given to this flag of GHC's: -A=64k..64m doubles, "
                "-G=1,2,3 lists.",
                NULL},
-    [EVENT] = {"event", "NAME",
-               "The event by which variants are judged; the default is the first of misses, or "
-               "else CPU time.",
+    [EVENT] = {"event", "NAME", "Rank the variants by this event, and not by their time.",
                ANY_EVENT},
     [PLOT] = {"plot", "FILE", "Draw the variants, as .png or .svg.", ANY_FILE},
     {NULL, NULL, NULL, NULL}};
@@ -214,6 +212,7 @@ static int run(int argc, char **argv) {
   job.main_event = given[EVENT];
   job.prepare = given[PREPARE];
   job.cleanup = given[CLEANUP];
+  job.ranks_by_event = given[EVENT];
   read_numbers(&job);
   add_programs(&job, argv + optind, &names);
   complete_variants(&job);

@@ -217,7 +217,10 @@ static int run(int argc, char **argv) {
   reports_check(&launch->options, program);
   struct ledger *outside = plan_from_outside(launch);
   unsetenv(SIMULATION_ANNOUNCED_VARIABLE);
-  inject();
+  launch->stays_outside = getenv(STAY_OUTSIDE_VARIABLE);
+  unsetenv(STAY_OUTSIDE_VARIABLE);
+  if (!launch->stays_outside)
+    inject();
 
   struct child child = {.cannot_stop = ledger_plan(outside)->simulated};
   child_fork(&child, program);

@@ -17,6 +17,7 @@ struct launch {
   size_t area_size; /* first, to tell a library from another build */
   pid_t launcher;
   bool follows_children;
+  bool stays_outside; /* nothing is put into the program */
   struct options options;
   char program[256], folder[PATH_MAX]; /* for the names of files */
   char childrens_files[OUTPUT_KINDS][PATH_MAX];

@@ -81,9 +81,9 @@ static size_t ties_of(struct counts one, struct counts other) {
 
 static void counts_win_only_beyond_a_noise_that_is_known(void **state) {
   (void)state;
-  assert_int_equal(ties_of((struct counts){{1, 100, 0}, true}, (struct counts){{1, 101, 0}, true}),
+  assert_int_equal(ties_of((struct counts){{2, 100, 0}, true}, (struct counts){{2, 101, 0}, true}),
                    1);
-  assert_int_equal(ties_of((struct counts){{1, 100, 0}, true}, (struct counts){{1, 100, 0}, true}),
+  assert_int_equal(ties_of((struct counts){{2, 100, 0}, true}, (struct counts){{2, 100, 0}, true}),
                    2);
   assert_int_equal(
       ties_of((struct counts){{1, 100, 0}, false}, (struct counts){{1, 900, 0}, false}), 2);

@@ -15,8 +15,6 @@
 #include <sys/file.h>
 #include <unistd.h>
 
-#define TIMED_FOLDER "timed"
-
 /* Has a numbered folder for each job that has been replaced since one was last whole. */
 #define REPLACED_FOLDER ".replaced"
 
@@ -39,14 +37,10 @@ char *folder_of_variant(const struct job *job, const struct variant *variant) {
   return g_build_filename(job->output, name, NULL);
 }
 
-char *folder_of_timed_runs(const struct job *job, const struct variant *variant) {
-  g_autofree char *folder = folder_of_variant(job, variant);
-  return g_build_filename(folder, TIMED_FOLDER, NULL);
-}
-
 char *file_of_trial(const struct job *job, const struct trial *trial) {
-  g_autofree char *folder = trial->timed ? folder_of_timed_runs(job, trial->variant)
-                                         : folder_of_variant(job, trial->variant);
+  g_autofree char *own = folder_of_variant(job, trial->variant);
+  const char *timed = trial->part == TIMED_INSIDE ? TIMED_INSIDE_FOLDER : TIMED_FOLDER;
+  g_autofree char *folder = g_build_filename(own, trial->timed ? timed : NULL, NULL);
   g_autofree char *name = escaped_for_file(trial->program->name);
   return g_strdup_printf("%s/%s.%ld.%zu.json", folder, name, trial->repeat, trial->part + 1);
 }

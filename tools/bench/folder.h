@@ -18,7 +18,6 @@ GPtrArray *files_of_program(const struct job *job, const struct program *program
                             const struct variant *variant);
 
 /* These return a path, which the caller frees. */
-char *folder_of_timed_runs(const struct job *job, const struct variant *variant);
 char *folder_of_variant(const struct job *job, const struct variant *variant);
 char *file_of_trial(const struct job *job, const struct trial *trial);
 

@@ -24,6 +24,9 @@ struct variant {
   const char *value;
 };
 
+/* The parts of a timed trial: papirts watches the untouched program, or is in it. */
+enum { TIMED_OUTSIDE, TIMED_INSIDE };
+
 /* One run of a job. */
 struct trial {
   const struct program *program;
@@ -42,7 +45,8 @@ struct job {
   /* A part is the events that one run counts, as papirts's flags. Only --spread makes several. */
   char *parts[MAX_EVENTS];
   bool simulated;
-  char *main_event; /* by which variants are judged */
+  char *main_event;    /* whose counts are shown for variants */
+  bool ranks_by_event; /* and picks the best of them, instead of time */
 
   const char *rts_flags; /* added to those of GHCRTS; may hold the placeholder */
   const char *swept;     /* the flag of GHC's, which may be empty; NULL without a sweep */

@@ -1,37 +1,41 @@
-/* A sweep as a picture: for each program, the cost of each phase against the variants. */
-#include "bench/show.h"
+/* Four panels for each program, against the variants: time, counts, longest pause, peak memory. */
+#include "bench/picture.h"
 
-#include "command.h"
+#include "bench/show.h"
+#include "bench/sweep.h"
 #include "gnuplot.h"
 
 #include <math.h>
 #include <string.h>
 
-enum { PANEL_HEIGHT = 480, MAX_LEVEL_TICKS = 14 };
+enum { PANEL_COLUMNS = 2, PANEL_ROWS = 2, ROW_HEIGHT = 400, MAX_CURVES = 3 };
+enum { LEVEL_TICK_CHARACTERS = 56 };
 
-static double position(const struct job *job, size_t variant, bool are_sizes) {
-  return are_sizes ? log2(value_as_number(job->variants[variant].value)) : (double)variant;
+#define MUTATOR_LOOK "lt 1"
+#define GC_LOOK "lt 2"
+#define TOTAL_LOOK "lc '#444444'"
+
+struct curve {
+  const char *title, *look;
+  bool is_known[MAX_VARIANTS];
+  struct estimate points[MAX_VARIANTS];
+};
+
+struct panel {
+  const char *title, *unit;
+  struct curve curves[MAX_CURVES]; /* up to one without a title */
+  const struct ranking *ranking;   /* whose ties get a ring on the first curve, or NULL */
+  const char *leader;              /* what a lone ring means */
+  bool has_caches;
+};
+
+/* ---- Axes ---- */
+
+static double position(const struct job *job, size_t variant) {
+  return job_has_sizes(job) ? log2(value_as_number(job->variants[variant].value)) : (double)variant;
 }
 
-/* Writes $mutator, $gc or $total. Returns its highest point, or -1 if it has none. */
-static double write_points(FILE *script, const struct job *job, const struct program *program,
-                           const char *phase, bool are_sizes) {
-  double highest = -1;
-  (void)fprintf(script, "$%s << END\n", phase);
-  for (size_t i = 0; i < job->variant_count; i++) {
-    struct series series = series_of(i, program, phase, job->main_event);
-    double margin = sample_margin(series.sample);
-    if (series.status == RESULT_USABLE) {
-      (void)fprintf(script, "%g %.15g %g", position(job, i, are_sizes), series.sample.mean, margin);
-      highest = fmax(highest, series.sample.mean + fmin(margin, series.sample.mean));
-    }
-    (void)fputc('\n', script); /* an empty line breaks the curve */
-  }
-  (void)fputs("END\n", script);
-  return highest;
-}
-
-/* A round, whole step that gives a handful of ticks up to `top`. */
+/* A round step that gives a handful of ticks up to `top`. */
 static double tick_step(double top) {
   double power = pow(10, floor(log10(top / 2))), ticks = top / power;
   if (ticks > 15)
@@ -41,93 +45,208 @@ static double tick_step(double top) {
   return ticks > 3 || power == 1 ? power : power / 2;
 }
 
-/* Ticks at round counts, written as 500k and 1.5M. */
-static void set_counts_axis(FILE *script, double highest) {
+/* Ticks at round figures, written as 0.2, 500k and 1.5M. */
+static void set_figures_axis(FILE *script, double highest) {
   static const char *const suffixes[] = {"", "k", "M", "G", "T"};
-  double top = fmax(highest, 4) * 1.15, step = tick_step(top);
+  double top = (highest > 0 ? highest : 4) * 1.15, step = tick_step(top);
   (void)fprintf(script, "set yrange [0:%g]\nset ytics ('0' 0", top);
   for (int tick = 1; tick * step <= top; tick++) {
-    int thousands = (int)fmin(4, log10(tick * step) / 3 + 1e-9);
+    int thousands = top < 1e4 ? 0 : (int)fmin(4, log10(tick * step) / 3 + 1e-9);
     (void)fprintf(script, ", '%g%s' %.15g", tick * step / pow(1000, thousands), suffixes[thousands],
                   tick * step);
   }
   (void)fputs(")\n", script);
 }
 
-static void plot_program(FILE *script, const struct job *job, const struct program *program,
-                         bool are_sizes) {
-  static const char *const looks[SHOWN_PHASES] = {"lt 1", "lt 2", "lc '#444444'"},
-                           *const titles[SHOWN_PHASES] = {"mutator", "GC", "total"};
-  double highest[SHOWN_PHASES];
-  for (int i = 0; i < SHOWN_PHASES; i++)
-    highest[i] = write_points(script, job, program, shown_phases[i], are_sizes);
-  set_counts_axis(script, highest[SHOWN_PHASES - 1]);
-
-  size_t best = (size_t)best_variant(job, program);
-  g_autofree char *title = g_strdup_printf("%s: the best is %s%s", program->name,
-                                           job->swept ? job->swept : "", job->variants[best].name);
-  (void)fprintf(script, "$best << END\n%g %.15g\nEND\nset title ", position(job, best, are_sizes),
-                series_of(best, program, "total", job->main_event).sample.mean);
-  gnuplot_text(script, title);
-  (void)fputs(" font ',13'\nplot ", script);
-  for (int i = SHOWN_PHASES - 1; i >= 0; i--)
-    if (highest[i] >= 0)
-      (void)fprintf(script,
-                    "$%s using 1:2:3 with yerrorbars %s pt 0 notitle, "
-                    "'' using 1:2 with linespoints %s lw 2 pt 7 ps 0.9 title '%s', ",
-                    shown_phases[i], looks[i], looks[i], titles[i]);
-  (void)fputs("$best using 1:2 with points lt 3 pt 6 ps 2.6 lw 2 title 'best'\n", script);
-}
-
-/* Sizes are on a logarithmic scale, with the caches that are near them. */
-static void set_variants_axis(FILE *script, const struct job *job, const double *cache_bytes,
-                              bool are_sizes) {
-  static const char *const levels[] = {"L1", "L2", "LLC"};
+/* Sizes are on a logarithmic scale. */
+static void set_variants_axis(FILE *script, const struct job *job) {
   double low = INFINITY, high = -INFINITY;
-  (void)fprintf(script, "set xtics %s(",
-                job->variant_count > MAX_LEVEL_TICKS ? "rotate by 90 right " : "");
+  size_t longest = 0;
+  for (size_t i = 0; i < job->variant_count; i++) {
+    longest = MAX(longest, strlen(job->variants[i].name));
+    low = fmin(low, position(job, i));
+    high = fmax(high, position(job, i));
+  }
+  bool is_crowded = (longest + 1) * job->variant_count > LEVEL_TICK_CHARACTERS;
+  (void)fprintf(script, "set xrange [%g:%g]\nset xtics %s(", low - 0.4, high + 0.4,
+                is_crowded ? "rotate by 90 right " : "");
   for (size_t i = 0; i < job->variant_count; i++) {
     (void)fputs(i ? ", " : "", script);
     gnuplot_tick(script, job->variants[i].name);
-    (void)fprintf(script, " %g", position(job, i, are_sizes));
-    low = fmin(low, position(job, i, are_sizes));
-    high = fmax(high, position(job, i, are_sizes));
+    (void)fprintf(script, " %g", position(job, i));
   }
-  (void)fputs(")\n", script);
-  for (size_t level = 0; are_sizes && level < G_N_ELEMENTS(levels); level++) {
-    double at = log2(cache_bytes[level]);
-    if (at < low - 2 || at > high + 2)
-      continue;
-    bool is_large = at >= 20;
-    (void)fprintf(script,
-                  "set arrow from %g, graph 0 to %g, graph 1 nohead dt 2 lc '#888888'\n"
-                  "set label '%s, %.4g %s' at %g, graph 0.97 offset 0.5,0 tc '#666666'\n",
-                  at, at, levels[level], cache_bytes[level] / (is_large ? 1 << 20 : 1 << 10),
-                  is_large ? "MiB" : "KiB", at);
-    low = fmin(low, at);
-    high = fmax(high, at + 1); /* room for the label */
-  }
-  (void)fprintf(script, "set xrange [%g:%g]\n", low - 0.3, high + 0.3);
-}
-
-void plot_variants(const struct job *job, const double *cache_bytes, const char *path) {
-  bool are_sizes = job_has_sizes(job);
-  size_t panels = 0;
-  for (size_t i = 0; i < job->program_count; i++)
-    panels += best_variant(job, &job->programs[i]) >= 0;
-  FILE *script = gnuplot_begin(path, panels, 1, PANEL_HEIGHT);
-  (void)fputs("set grid ytics\nset errorbars small\nset rmargin 4\nset bmargin 5.5\nset xlabel ",
-              script);
+  (void)fputs(")\nset xlabel ", script);
   bool has_flag = job->swept && job->swept[0];
   gnuplot_text(script, !has_flag                       ? "variant"
                        : strcmp(job->swept, "-A") == 0 ? "size of the nursery (-A)"
                                                        : job->swept);
-  (void)fputs("\nset ylabel ", script);
-  gnuplot_text(script, job->main_event);
-  (void)fprintf(script, ".'%s'\n", quality_of(job, job->main_event));
-  set_variants_axis(script, job, cache_bytes, are_sizes);
+  (void)fputc('\n', script);
+}
+
+/* Marks the caches that the counts are of, if they lie among the sizes. */
+static void mark_caches(FILE *script, const struct standings *standings) {
+  static const char *const levels[] = {"L1", "L2", "LLC"};
+  const struct job *job = standings->job;
+  double low = INFINITY, high = -INFINITY;
+  const double *cache_bytes = NULL;
+  for (size_t i = 0; i < job->variant_count; i++) {
+    low = fmin(low, position(job, i));
+    high = fmax(high, position(job, i));
+    if (standings->sets[i].has_report) /* the caches are not known from runs that failed */
+      cache_bytes = standings->sets[i].cache_bytes;
+  }
+  for (size_t level = 0; cache_bytes && level < G_N_ELEMENTS(levels); level++) {
+    double at = log2(cache_bytes[level]);
+    if (at < low || at > high)
+      continue;
+    bool is_large = at >= 20, is_at_right = at > low + 0.75 * (high - low);
+    (void)fprintf(script,
+                  "set arrow from %g, graph 0 to %g, graph 1 nohead dt 2 lc '#888888'\n"
+                  "set label '%s, %.4g %s' at %g, graph 0.97 %s tc '#666666'\n",
+                  at, at, levels[level], cache_bytes[level] / (is_large ? 1 << 20 : 1 << 10),
+                  is_large ? "MiB" : "KiB", at,
+                  is_at_right ? "right offset -0.5,0" : "offset 0.5,0");
+  }
+}
+
+/* ---- Drawing a panel ---- */
+
+/* Returns its highest point, or -1 if it has none. */
+static double write_curve(FILE *script, const struct job *job, const struct curve *curve,
+                          size_t number) {
+  double highest = -1;
+  (void)fprintf(script, "$curve%zu << END\n", number);
+  for (size_t i = 0; i < job->variant_count; i++) {
+    struct estimate point = curve->points[i];
+    double high = fmin(point.high, 2 * point.value);
+    if (curve->is_known[i]) {
+      (void)fprintf(script, "%g %.15g %.15g %.15g", position(job, i), point.value, point.low, high);
+      highest = fmax(highest, high);
+    }
+    (void)fputc('\n', script); /* an empty line breaks the curve */
+  }
+  (void)fputs("END\n", script);
+  return highest;
+}
+
+static void draw_panel(FILE *script, const struct standings *standings, const struct panel *panel) {
+  const struct job *job = standings->job;
+  g_autoptr(GString) plots = g_string_new("");
+  double highest = -1;
+  for (size_t i = 0; i < MAX_CURVES && panel->curves[i].title; i++) {
+    const struct curve *curve = &panel->curves[i];
+    double its_highest = write_curve(script, job, curve, i);
+    highest = fmax(highest, its_highest);
+    if (its_highest >= 0) /* nothing lies between variants that are not numbers */
+      g_string_append_printf(plots,
+                             "$curve%zu using 1:2:3:4 with yerrorbars %s pt 0 notitle, "
+                             "'' using 1:2 with %s %s lw 2 pt 7 ps 0.9 title '%s', ",
+                             i, curve->look, sweep_is_of_numbers(job) ? "linespoints" : "points",
+                             curve->look, curve->title);
+  }
+  if (panel->ranking && panel->ranking->tied > 0) {
+    (void)fputs("$rings << END\n", script);
+    for (size_t place = 0; place < panel->ranking->tied; place++) {
+      size_t variant = panel->ranking->order[place];
+      (void)fprintf(script, "%g %.15g\n", position(job, variant),
+                    panel->curves[0].points[variant].value);
+    }
+    (void)fputs("END\n", script);
+    g_string_append_printf(plots,
+                           "$rings using 1:2 with points lt 3 pt 6 ps 2.6 lw 2 title '%s%s', ",
+                           panel->ranking->tied > 1 ? "tied as " : "", panel->leader);
+  }
+  set_figures_axis(script, highest);
+  (void)fputs("unset arrow\nunset label\n", script);
+  if (highest < 0)
+    (void)fputs("set label 'not known' at graph 0.5, graph 0.5 center\n", script);
+  else if (panel->has_caches)
+    mark_caches(script, standings);
+  (void)fputs("set title ", script);
+  gnuplot_text(script, panel->title);
+  (void)fputs(" font ',13'\nset ylabel ", script);
+  gnuplot_text(script, panel->unit);
+  /* The line below the axis draws nothing, and lets a panel be empty. */
+  (void)fprintf(script, "\nplot %s-1 notitle\n", plots->str);
+}
+
+/* ---- The four panels ---- */
+
+static void set_point(struct curve *curve, size_t variant, struct sample sample, double scale) {
+  double margin = sample_margin(sample);
+  curve->is_known[variant] = sample.size > 0;
+  curve->points[variant] = (struct estimate){
+      sample.mean * scale, fmax(0, sample.mean - margin) * scale, (sample.mean + margin) * scale};
+}
+
+/* Of so few runs, an interval would only hide the curve. */
+static void set_mean(struct curve *curve, size_t variant, struct sample sample, double scale) {
+  sample.squares = 0;
+  set_point(curve, variant, sample, scale);
+}
+
+/* The rings show the ties, so a title need not hold them all. The caller frees. */
+static char *title_of(const struct standings *standings) {
+  const struct job *job = standings->job;
+  const struct ranking *ranking = standings_ranking(standings);
+  const char *name = standings->program->name;
+  if (ranking->tied != 1)
+    return g_strdup_printf("%s: no clear best", name);
+  return g_strdup_printf("%s: the best%s%s is %s%s", name, job->ranks_by_event ? " by " : "",
+                         job->ranks_by_event ? job->main_event : "", job->swept ? job->swept : "",
+                         job->variants[ranking->order[0]].name);
+}
+
+static void draw_program(FILE *script, const struct standings *standings) {
+  const struct job *job = standings->job;
+  g_autofree char *title = title_of(standings);
+  g_autofree char *event =
+      g_strconcat(job->main_event, quality_of(job, standings->sets, job->main_event), NULL);
+  struct panel time = {
+      .title = title,
+      .unit = "seconds",
+      .curves = {{.title = "time", .look = TOTAL_LOOK}, {.title = "GC time", .look = GC_LOOK}},
+      .ranking = standings->no_verdict ? NULL : &standings->by_time,
+      .leader = "fastest"};
+  struct panel counts = {.title = event,
+                         .unit = "count",
+                         .curves = {{.title = "total", .look = TOTAL_LOOK},
+                                    {.title = "GC", .look = GC_LOOK},
+                                    {.title = "mutator", .look = MUTATOR_LOOK}},
+                         .ranking = job->ranks_by_event ? standings_ranking(standings) : NULL,
+                         .leader = "fewest",
+                         .has_caches = job_has_sizes(job)};
+  struct panel pause = {
+      .title = "Longest pause", .unit = "milliseconds", .curves = {{.title = "", .look = GC_LOOK}}};
+  struct panel memory = {
+      .title = "Peak memory", .unit = "MiB", .curves = {{.title = "", .look = TOTAL_LOOK}}};
+  for (size_t i = 0; i < job->variant_count; i++) {
+    for (size_t curve = 0; curve < SHOWN_PHASES; curve++) {
+      struct series series =
+          standings_series(standings, i, shown_phases[SHOWN_PHASES - 1 - curve], NULL);
+      if (series.status == RESULT_USABLE)
+        set_point(&counts.curves[curve], i, series.sample, 1);
+    }
+    const struct timing *timing = &standings->timings[i];
+    if (timing->has_failed || timing->times.rounds == 0)
+      continue;
+    time.curves[0].is_known[i] = true;
+    time.curves[0].points[i] = times_mean(&timing->times);
+    set_mean(&time.curves[1], i, timing->gc_seconds, 1);
+    set_mean(&pause.curves[0], i, timing->longest_pause_seconds, 1000);
+    set_mean(&memory.curves[0], i, timing->peak_bytes, 1.0 / (1 << 20));
+  }
+  draw_panel(script, standings, &time);
+  draw_panel(script, standings, &counts);
+  draw_panel(script, standings, &pause);
+  draw_panel(script, standings, &memory);
+}
+
+void plot_variants(const struct job *job, const struct standings *standings, const char *path) {
+  FILE *script = gnuplot_begin(path, PANEL_ROWS * job->program_count, PANEL_COLUMNS, ROW_HEIGHT);
+  (void)fputs("set grid ytics\nset errorbars small\nset lmargin 11\nset rmargin 3\n", script);
+  set_variants_axis(script, job);
   for (size_t i = 0; i < job->program_count; i++)
-    if (best_variant(job, &job->programs[i]) >= 0)
-      plot_program(script, job, &job->programs[i], are_sizes);
+    draw_program(script, &standings[i]);
   gnuplot_end(script, path);
 }

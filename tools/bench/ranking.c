@@ -85,20 +85,17 @@ struct ranking rank_times(const struct times *times, size_t variant_count) {
   return ranking;
 }
 
-static bool has_known_noise(struct counts counts) {
-  return counts.is_exact || counts.sample.size > 1;
-}
-
 /* Small counts tie by chance, which must not pass for the absence of noise. */
 static struct sample with_its_noise(struct counts counts) {
-  if (!counts.is_exact)
+  if (!counts.is_simulated)
     sample_allow_for_ties(&counts.sample, 1);
   return counts.sample;
 }
 
+/* The noise of a lone run is not known. */
 static bool is_shown_greater(struct counts rival, struct counts leader, double tail) {
   double factor = 1 + least_count_difference;
-  return has_known_noise(rival) && has_known_noise(leader) &&
+  return rival.sample.size > 1 && leader.sample.size > 1 &&
          rival.sample.mean - factor * leader.sample.mean >
              welch_margin(with_its_noise(leader), factor, with_its_noise(rival), tail);
 }

@@ -37,7 +37,7 @@ struct ranking rank_times(const struct times *times, size_t variant_count);
 /* A variant's counts of an event. */
 struct counts {
   struct sample sample; /* size 0 keeps the variant out */
-  bool is_exact;        /* known to repeat, so that one run is enough */
+  bool is_simulated;    /* simulated, so that runs do not tie by chance */
 };
 
 struct ranking rank_counts(const struct counts *counts, size_t variant_count);

@@ -57,7 +57,10 @@ const char *differing_file(const json_t *one, const json_t *other) {
   static const char *const lists[][2] = {
       {"run", "libraries"}, {"run", "other-executables"}, {"bench", "files"}};
   const char *id = executable_id(one), *other_id = executable_id(other);
-  if (id && other_id && strcmp(id, other_id) != 0)
+  /* A run that was only timed from outside lists no libraries. Its executable is the command's
+   * first word, by another kind of id, and the files that the command names answer for it. */
+  bool is_seen_alike = !files_of(one, "run", "libraries") == !files_of(other, "run", "libraries");
+  if (is_seen_alike && id && other_id && strcmp(id, other_id) != 0)
     return path_of(files_of(one, "run", "executable"));
   const char *path = NULL;
   for (size_t i = 0; !path && i < G_N_ELEMENTS(lists); i++)

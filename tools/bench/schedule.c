@@ -7,6 +7,7 @@
 #include "bench/progress.h"
 #include "bench/sameness.h"
 #include "bench/store.h"
+#include "bench/timing.h"
 #include "command.h"
 
 /* Without --repeats. Two runs of a program that tosses a coin tie every other time. */
@@ -187,6 +188,7 @@ static void repeat_until_narrow(struct agenda *agenda, const struct program *pro
 static void finish_program(struct agenda *agenda, const struct program *program) {
   const struct job *job = agenda->job;
   progress_clear();
+  agenda->failures += time_variants(job, program);
   agenda->failures += trial_clean_up(job, program);
   for (size_t i = 0; i < job->variant_count; i++) {
     struct lane *lane = &agenda->lanes[i];

@@ -1,12 +1,12 @@
-/* What a job found: a table of all programs or, for variants, one for each program. */
+/* What a job found: a table of all programs or, for variants, two and a verdict for each. */
 #include "bench/show.h"
 
 #include "base/paragraph.h"
 #include "base/table.h"
 #include "bench/folder.h"
+#include "bench/picture.h"
+#include "bench/standings.h"
 #include "command.h"
-#include "report/report.h"
-#include "results/command_line.h"
 #include "results/loading.h"
 #include "results/warnings.h"
 
@@ -15,39 +15,18 @@
 
 const char *const shown_phases[SHOWN_PHASES] = {"mutator", "gc", "total"};
 
-static struct results sets[MAX_VARIANTS];
-
-struct series series_of(size_t variant, const struct program *program, const char *phase,
+struct series series_of(const struct results *set, const struct program *program, const char *phase,
                         const char *event) {
   g_autofree char *metric = g_strconcat(phase, ":", event, NULL);
-  return results_series(&sets[variant], program->name, metric);
+  return results_series(set, program->name, metric);
 }
 
-/* The program's runtime, if a flag of GHC's is swept and that is not known to be GHC. */
-static const char *other_runtime(const struct job *job, const struct program *program) {
-  const char *host = NULL;
-  for (size_t i = 0; !host && i < job->variant_count; i++) {
-    const struct program_results *found = results_find(&sets[i], program->name);
-    if (found && found->runs->len > 0)
-      host = ((const struct run *)found->runs->pdata[found->runs->len - 1])->host;
-  }
-  return job->swept && job->swept[0] && host && strcmp(host, "ghc") != 0 ? host : NULL;
-}
-
-/* The word of its command that sets the swept flag too, or NULL. GHC reads that after GHCRTS. */
-static const char *overriding_word(const struct job *job, const struct program *program) {
-  if (!job->swept || !job->swept[0])
-    return NULL;
-  const char *word = command_line_setting((const char *const *)program->argv, job->swept);
-  return word && !strstr(word, PLACEHOLDER) ? word : NULL;
-}
-
-const char *quality_of(const struct job *job, const char *event) {
+const char *quality_of(const struct job *job, const struct results *sets, const char *event) {
   if (job->simulated)
     return " (simulated)";
   for (size_t variant = 0; variant < job->variant_count; variant++)
     for (size_t i = 0; i < job->program_count; i++)
-      if (series_of(variant, &job->programs[i], "total", event).scaled)
+      if (series_of(&sets[variant], &job->programs[i], "total", event).scaled)
         return " (scaled)";
   return "";
 }
@@ -66,9 +45,9 @@ static void add_mean(struct table *table, struct series series) {
       series.status != RESULT_USABLE ? "-" : with_commas((uint64_t)round(series.sample.mean)).text);
 }
 
-static void add_row(struct table *table, const char *name, size_t variant,
+static void add_row(struct table *table, const char *name, const struct results *set,
                     const struct program *program, const char *event) {
-  struct series total = series_of(variant, program, "total", event);
+  struct series total = series_of(set, program, "total", event);
   table_row(table, "  %s", name);
   if (total.status != RESULT_USABLE) {
     table_cell(table, "%s",
@@ -78,12 +57,12 @@ static void add_row(struct table *table, const char *name, size_t variant,
     return;
   }
   for (int phase = 0; phase < SHOWN_PHASES; phase++)
-    add_mean(table, series_of(variant, program, shown_phases[phase], event));
+    add_mean(table, series_of(set, program, shown_phases[phase], event));
   if (total.sample.size > 1 && total.sample.mean > 0)
     table_cell(table, "±%.1f%%", 100 * sample_margin(total.sample) / total.sample.mean);
   else
     table_cell(table, "-");
-  add_mean(table, series_of(variant, program, "gc", "collections"));
+  add_mean(table, series_of(set, program, "gc", "collections"));
   table_cell(table, "%zu", total.sample.size);
 }
 
@@ -92,12 +71,12 @@ static void print_table(struct table *table) {
   table_free(table);
 }
 
-static void show_event(const struct job *job, const char *event) {
+static void show_event(const struct job *job, const struct results *set, const char *event) {
   struct table table;
   struct series total = {0};
   size_t unavailable = 0;
   for (size_t i = 0; i < job->program_count; i++) {
-    total = series_of(0, &job->programs[i], "total", event);
+    total = series_of(set, &job->programs[i], "total", event);
     unavailable += total.status == RESULT_UNAVAILABLE;
   }
   if (unavailable > 0 && unavailable == job->program_count) {
@@ -106,80 +85,127 @@ static void show_event(const struct job *job, const char *event) {
     putchar('\n');
     return;
   }
-  print_line("%s%s", event, quality_of(job, event));
+  print_line("%s%s", event, quality_of(job, set, event));
   start_table(&table, "Program");
   for (size_t i = 0; i < job->program_count; i++)
-    add_row(&table, job->programs[i].name, 0, &job->programs[i], event);
+    add_row(&table, job->programs[i].name, set, &job->programs[i], event);
   print_table(&table);
   putchar('\n');
 }
 
-static void show_programs(const struct job *job) {
+static void show_programs(const struct job *job, const struct results *set) {
   struct ordered *events = ordered_new(NULL);
-  FOR_EACH_KEY(name, sets[0].programs) {
-    FOR_EACH_KEY(metric, results_find(&sets[0], name)->metrics) {
+  FOR_EACH_KEY(name, set->programs) {
+    FOR_EACH_KEY(metric, results_find(set, name)->metrics) {
       if (g_str_has_prefix(metric, "total:") && strcmp(metric, "total:bytes-allocated") != 0)
         ordered_put(events, metric + strlen("total:"), NULL);
     }
   }
   FOR_EACH_KEY(event, events) {
-    show_event(job, event);
+    show_event(job, set, event);
   }
   ordered_free(events);
 }
 
-int best_variant(const struct job *job, const struct program *program) {
-  const char *runtime = other_runtime(job, program);
-  if (overriding_word(job, program) || (runtime && strcmp(runtime, NO_HOST) != 0))
-    return -1;
-  int best = -1;
-  double least = INFINITY;
-  for (size_t i = 0; i < job->variant_count; i++) {
-    struct series total = series_of(i, program, "total", job->main_event);
-    if (total.status == RESULT_USABLE && total.sample.mean < least) {
-      least = total.sample.mean;
-      best = (int)i;
-    }
-  }
-  return best;
+/* ---- Variants ---- */
+
+static void add_seconds(struct table *table, double seconds) {
+  if (seconds >= 1)
+    table_cell(table, "%.3f s", seconds);
+  else if (seconds >= 1e-3)
+    table_cell(table, "%.2f ms", seconds * 1e3);
+  else
+    table_cell(table, "%.1f us", seconds * 1e6);
 }
 
-static void show_best(const struct job *job, const struct program *program, size_t best) {
-  struct series winner = series_of(best, program, "total", job->main_event);
-  struct sample least = winner.sample;
-  g_autoptr(GString) remarks = g_string_new("");
-  if (least.size == 1)
-    g_string_append(remarks, " (of single runs, whose noise is unknown)");
-  for (size_t i = 0, ties = 0; i < job->variant_count; i++) {
-    struct series other = series_of(i, program, "total", job->main_event);
-    if (i != best && other.status == RESULT_USABLE &&
-        other.sample.mean - least.mean <= welch_margin(least, 1, other.sample, TAIL_OF_95))
-      g_string_append_printf(remarks, "%s %s",
-                             ties++ ? "," : "; within noise of it:", job->variants[i].name);
-  }
-  print_line("  Best: %s%s%s", job->swept ? job->swept : "", job->variants[best].name,
-             remarks->str);
+static void add_mean_seconds(struct table *table, struct sample seconds) {
+  if (seconds.size > 0)
+    add_seconds(table, seconds.mean);
+  else
+    table_cell(table, "-");
 }
 
-static void show_variants(const struct job *job, const struct program *program) {
-  struct table table;
-  print_line("%s: %s%s", program->name, job->main_event, quality_of(job, job->main_event));
-  start_table(&table, job->swept && job->swept[0] ? job->swept : "Variant");
-  for (size_t i = 0; i < job->variant_count; i++)
-    add_row(&table, job->variants[i].name, i, program, job->main_event);
+static void add_against_fastest(struct table *table, const struct standings *standings,
+                                size_t variant) {
+  size_t fastest = standings->by_time.order[0];
+  struct estimate ratio =
+      times_ratio(&standings->timings[variant].times, &standings->timings[fastest].times);
+  if (standings->excluded[variant])
+    table_cell(table, "%s", standings->excluded[variant]);
+  else if (standings->no_verdict || variant == fastest)
+    table_cell(table, "-");
+  else
+    table_cell(table, "%+.1f%% ±%.1f%%", 100 * (ratio.value - 1), 100 * (ratio.high - ratio.value));
+}
+
+static void add_times_row(struct table *table, const struct standings *standings, size_t variant) {
+  const struct timing *timing = &standings->timings[variant];
+  table_row(table, "  %s", standings->job->variants[variant].name);
+  if (timing->has_failed || timing->times.rounds == 0) {
+    table_cell(table, "%s", standings->excluded[variant]);
+    return;
+  }
+  struct estimate time = times_mean(&timing->times);
+  add_seconds(table, time.value);
+  table_cell(table, "±%.1f%%", 100 * (time.high / time.value - 1));
+  add_against_fastest(table, standings, variant);
+  add_mean_seconds(table, timing->gc_seconds);
+  add_mean_seconds(table, timing->longest_pause_seconds);
+  if (timing->peak_bytes.size > 0)
+    table_cell(table, "%.1f MiB", timing->peak_bytes.mean / (1 << 20));
+  else
+    table_cell(table, "-");
+  table_cell(table, "%zu", timing->times.rounds);
+}
+
+static void show_times(const struct standings *standings, const char *corner) {
+  const char *headings[] = {"Time",          "95% interval", "Over fastest", "GC time",
+                            "Longest pause", "Peak memory",  "Runs"};
+  struct table table = {.columns = 1 + G_N_ELEMENTS(headings)};
+  print_line("%s: time (native)", standings->program->name);
+  table_row(&table, "  %s", corner);
+  for (size_t i = 0; i < G_N_ELEMENTS(headings); i++)
+    table_cell(&table, "%s", headings[i]);
+  for (size_t i = 0; i < standings->job->variant_count; i++)
+    add_times_row(&table, standings, i);
   print_table(&table);
-  int best = best_variant(job, program);
-  const char *runtime = other_runtime(job, program);
-  if (overriding_word(job, program))
-    print_line("  %s on its command line overrides the swept %s; take it out.",
-               overriding_word(job, program), job->swept);
-  else if (runtime && strcmp(runtime, NO_HOST) == 0)
-    printf("  No runtime was found in it; %s has no effect unless it is GHC's.\n", job->swept);
-  else if (runtime)
-    printf("  Its runtime is %s, so GHC's %s has no effect.\n", runtime, job->swept);
-  if (best >= 0)
-    show_best(job, program, (size_t)best);
-  putchar('\n');
+}
+
+static void show_standings(const struct standings *standings) {
+  const struct job *job = standings->job;
+  const char *corner = job->swept && job->swept[0] ? job->swept : "Variant";
+  struct table table;
+  print_line("%s: %s%s", standings->program->name, job->main_event,
+             quality_of(job, standings->sets, job->main_event));
+  start_table(&table, corner);
+  for (size_t i = 0; i < job->variant_count; i++)
+    add_row(&table, job->variants[i].name, &standings->sets[i], standings->program,
+            job->main_event);
+  print_table(&table);
+  show_times(standings, corner);
+
+  g_autofree char *smallest = standings_smallest(standings);
+  g_autofree char *verdict = standings_verdict(standings);
+  if (standings->remark)
+    paragraph_print(stdout, 0, 2, text_make_printable(standings->remark));
+  if (smallest)
+    print_line("%s", smallest);
+  print_line("%s", verdict);
+}
+
+static void show_variants(const struct job *job, const struct results *sets, const char *plot) {
+  g_autofree struct standings *standings = g_new(struct standings, job->program_count);
+  for (size_t i = 0; i < job->program_count; i++) {
+    standings[i] = standings_of(job, &job->programs[i], sets);
+    if (i > 0)
+      putchar('\n');
+    show_standings(&standings[i]);
+  }
+  (void)fflush(stdout);
+  if (plot)
+    plot_variants(job, standings, plot);
+  for (size_t i = 0; i < job->program_count; i++)
+    standings_free(&standings[i]);
 }
 
 static void print_warning(const char *text) {
@@ -187,6 +213,7 @@ static void print_warning(const char *text) {
 }
 
 bool job_show(const struct job *job, const char *plot) {
+  static struct results sets[MAX_VARIANTS];
   size_t failures = 0;
   for (size_t i = 0; i < job->variant_count; i++) {
     g_autofree char *folder = folder_of_variant(job, &job->variants[i]);
@@ -198,16 +225,12 @@ bool job_show(const struct job *job, const char *plot) {
       failures += results_find(&sets[i], name)->status != RESULT_USABLE;
     }
   }
-  if (!job->variants[0].name[0])
-    show_programs(job);
-  for (size_t i = 0; job->variants[0].name[0] && i < job->program_count; i++)
-    show_variants(job, &job->programs[i]);
+  bool has_variants = job->variants[0].name[0];
+  if (!has_variants)
+    show_programs(job, &sets[0]);
   warnings_tell(sets, job->variant_count, print_warning);
-  size_t known = 0; /* the caches are not known from runs that failed */
-  while (known + 1 < job->variant_count && !sets[known].has_report)
-    known++;
+  if (has_variants) /* after the warnings, so that a verdict is the last line */
+    show_variants(job, sets, plot);
   (void)fflush(stdout);
-  if (plot)
-    plot_variants(job, sets[known].cache_bytes, plot);
   return failures == 0;
 }

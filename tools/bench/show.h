@@ -1,4 +1,4 @@
-/* What the table of a job's results shares with its picture. It holds while job_show runs. */
+/* Showing what a job found. */
 #ifndef PAPIRTS_SHOW_H
 #define PAPIRTS_SHOW_H
 
@@ -8,19 +8,15 @@
 enum { SHOWN_PHASES = 3 };
 extern const char *const shown_phases[SHOWN_PHASES];
 
-struct series series_of(size_t variant, const struct program *program, const char *phase,
+struct series series_of(const struct results *set, const struct program *program, const char *phase,
                         const char *event);
 
-/* What follows an event's name: " (simulated)", " (scaled)" or nothing. */
-const char *quality_of(const struct job *job, const char *event);
+/* What follows an event's name: " (simulated)", " (scaled)" or nothing. There is a set for each
+ * variant. */
+const char *quality_of(const struct job *job, const struct results *sets, const char *event);
 
-/* The variant with the least total, or -1. */
-int best_variant(const struct job *job, const struct program *program);
-
-/* The table of results; for a sweep also the picture, if there is a path. Returns whether the
- * folder is free of failures. */
+/* The tables of results; for variants also the verdicts, and the picture if there is a path.
+ * Returns whether the folder is free of failures. */
 bool job_show(const struct job *job, const char *plot);
-
-void plot_variants(const struct job *job, const double *cache_bytes, const char *path);
 
 #endif

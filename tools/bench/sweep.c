@@ -4,6 +4,7 @@
 #include "command.h"
 
 #include <glib.h>
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -54,4 +55,21 @@ void job_add_sweep(struct job *job, const char *sweep) {
     add_list(job, equals + 1);
   if (job_has_sizes(job))
     qsort(job->variants, job->variant_count, sizeof *job->variants, by_size);
+}
+
+double sweep_number(const char *value) {
+  static const char units[] = "kmg";
+  char *end = NULL;
+  double number = g_ascii_strtod(value, &end);
+  const char *unit = *end ? strchr(units, g_ascii_tolower(*end)) : NULL;
+  if (end == value || !isfinite(number) || (unit ? end[1] : end[0]))
+    return NAN;
+  return unit ? number * pow(1024, (double)(unit - units + 1)) : number;
+}
+
+bool sweep_is_of_numbers(const struct job *job) {
+  for (size_t i = 0; i < job->variant_count; i++)
+    if (isnan(sweep_number(job->variants[i].value)))
+      return false;
+  return true;
 }

@@ -118,10 +118,12 @@ static char **command_for(const struct trial *trial, FILE *report) {
   return g_strv_builder_end(command);
 }
 
-static char **environment_for(const char *flags, const char *rts_flags) {
+static char **environment_for(const struct trial *trial, const char *flags, const char *rts_flags) {
   char **environment = g_environ_unsetenv(g_get_environ(), ADDED_FLAGS_VARIABLE);
   if (rts_flags[0])
     environment = g_environ_setenv(environment, ADDED_FLAGS_VARIABLE, rts_flags, true);
+  if (trial->timed && trial->part == TIMED_OUTSIDE)
+    environment = g_environ_setenv(environment, STAY_OUTSIDE_VARIABLE, "1", true);
   /* Or that notice would pass for the last words of a program that fails silently. */
   environment = g_environ_setenv(environment, SIMULATION_ANNOUNCED_VARIABLE, "1", true);
   return g_environ_setenv(environment, "PAPIRTS", flags, true);
@@ -146,7 +148,7 @@ static struct capture capture_run(const struct job *job, const struct trial *tri
   g_auto(GStrv) command = command_for(trial, report);
   bool is_native = trial->timed || (trial->is_warm_up && job->simulated);
   g_auto(GStrv) environment =
-      environment_for(is_native ? "-ao" : job->parts[trial->part], rts_flags);
+      environment_for(trial, is_native ? "-ao" : job->parts[trial->part], rts_flags);
   capture.ending = run_on_its_input((struct process){.argv = (const char **)command,
                                                      .environment = environment,
                                                      .folder = trial->program->folder,

@@ -41,14 +41,3 @@ char *command_line_of_work(const char *const *argv, const char *const *ignored) 
   }
   return g_string_free(line, FALSE);
 }
-
-const char *command_line_setting(const char *const *argv, const char *flag) {
-  const char *found = NULL;
-  size_t length = strlen(flag);
-  for (enum rts_place place = OUTSIDE_RTS; *argv; argv++)
-    if (!arguments_pass_marker(*argv, &place) && place == INSIDE_RTS &&
-        g_str_has_prefix(*argv, flag) &&
-        (flag[length - 1] == '=' || !g_ascii_isalpha((*argv)[length]))) /* -AL is not -A */
-      found = *argv;
-  return found;
-}

@@ -7,7 +7,4 @@
  * NULL. The caller frees. */
 char *command_line_of_work(const char *const *argv, const char *const *ignored);
 
-/* The last word between +RTS and -RTS that sets this flag of GHC's, or NULL. */
-const char *command_line_setting(const char *const *argv, const char *flag);
-
 #endif

@@ -10,9 +10,9 @@ enum { MAX_INPUT_MEBIBYTES = 64 };
 /* The file in which papirts bench describes the job that a folder holds. */
 #define JOB_NOTE "job.txt"
 
-/* Where papirts bench keeps the native runs that time a variant. They are no repeats of the rest.
- */
+/* In a variant's folder, these hold its timed runs, which are no repeats of its counted ones. */
 #define TIMED_FOLDER "timed"
+#define TIMED_INSIDE_FOLDER "timed-inside"
 
 /* The errors of everything that reads results. */
 #define INPUT_ERROR g_quark_from_static_string("papirts-input")

@@ -108,6 +108,8 @@ void report_from_outside(const struct launch *launch, struct ledger *ledger,
   TEXT_SET(host.note, "%s",
            was_replaced || area->identity.argument_count == 0 ? not_entered
                                                               : area->identity.host.note);
+  if (launch->stays_outside)
+    TEXT_SET(host.note, "The program was timed untouched, so these are totals.");
   /* The profile of an earlier program holds good up to the exec, and says that it ends there. */
   struct remains remains = {
       .ledger = ledger,
