@@ -35,7 +35,7 @@ static void remark_on_pair(struct ordered *remarks, const struct program_results
     add_remark(remarks, name, g_strdup_printf("%s ran the same executable", sides));
   /* Each of these may be the very change that is being tested, so none keeps it from being judged.
    */
-  for (int kind = CONDITION_OTHER_EXECUTABLE; kind <= CONDITION_SETTING; kind++) {
+  for (enum condition_kind kind = CONDITION_OTHER_EXECUTABLE; kind <= CONDITION_SETTING; kind++) {
     g_autofree char *difference =
         conditions_difference(base->conditions, next->conditions, kind, base->set->is_public);
     if (difference)

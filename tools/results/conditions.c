@@ -21,13 +21,13 @@ static const struct kind {
 
 struct conditions *conditions_new(void) {
   struct conditions *conditions = g_new(struct conditions, 1);
-  for (int kind = 0; kind < CONDITION_KINDS; kind++)
+  for (enum condition_kind kind = 0; kind < CONDITION_KINDS; kind++)
     conditions->of_kind[kind] = ordered_new(g_free);
   return conditions;
 }
 
 void conditions_free(struct conditions *conditions) {
-  for (int kind = 0; kind < CONDITION_KINDS; kind++)
+  for (enum condition_kind kind = 0; kind < CONDITION_KINDS; kind++)
     ordered_free(conditions->of_kind[kind]);
   g_free(conditions);
 }
@@ -80,7 +80,7 @@ struct conditions *conditions_of_report(const struct report *report) {
 }
 
 void conditions_include(struct conditions *all, const struct conditions *more) {
-  for (int kind = 0; kind < CONDITION_KINDS; kind++)
+  for (enum condition_kind kind = 0; kind < CONDITION_KINDS; kind++)
     FOR_EACH_KEY(name, more->of_kind[kind]) {
       if (!ordered_get(all->of_kind[kind], name))
         ordered_put(all->of_kind[kind], name, g_strdup(ordered_get(more->of_kind[kind], name)));
@@ -134,7 +134,7 @@ char *conditions_difference(const struct conditions *one, const struct condition
 }
 
 bool conditions_share_code(const struct conditions *one, const struct conditions *other) {
-  for (int kind = CONDITION_EXECUTABLE; kind <= CONDITION_LIBRARY; kind++) {
+  for (enum condition_kind kind = CONDITION_EXECUTABLE; kind <= CONDITION_LIBRARY; kind++) {
     g_autofree char *difference = conditions_difference(one, other, kind, true);
     if (difference)
       return false;

@@ -161,12 +161,6 @@ static int line_of(const char *text, const char *key) {
   return input_line_at(text, strstr(text, key));
 }
 
-bool stored_run_repeats(const json_t *document) {
-  const json_t *threads = json_object_get(json_object_get(document, "total"), "threads");
-  return json_object_get(document, "simulation") && json_integer_value(threads) <= 1 &&
-         !json_is_false(json_object_get(json_object_get(document, "bench"), "deterministic"));
-}
-
 static void read_run(struct node root, bool failed, struct stored_run *run) {
   if (whole_at(root, "version") == 0)
     refuse_field(root, "version", "a number from 1 up");

@@ -24,8 +24,4 @@ struct stored_run {
 struct stored_run *stored_run_parse(const char *path, const char *text, GError **error);
 void stored_run_free(struct stored_run *run);
 
-/* Whether another run would give the same counts. Even in simulation, threads take their turns
- * differently each time. */
-bool stored_run_repeats(const json_t *document);
-
 #endif

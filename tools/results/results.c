@@ -155,7 +155,7 @@ void program_add_command(struct program_results *program, const char *command, c
 }
 
 void program_add_conditions(struct program_results *program, const struct conditions *conditions) {
-  for (int kind = 0; kind < CONDITION_KINDS; kind++) {
+  for (enum condition_kind kind = 0; kind < CONDITION_KINDS; kind++) {
     g_autofree char *difference =
         conditions_difference(program->conditions, conditions, kind, program->set->is_public);
     if (difference)
