@@ -15,9 +15,6 @@
 #include <sys/file.h>
 #include <unistd.h>
 
-/* Has a numbered folder for each job that has been replaced since one was last whole. */
-#define REPLACED_FOLDER ".replaced"
-
 /* How far below a job's folder its runs lie, as in VARIANT/timed. */
 enum { JOB_DEPTH = 2 };
 

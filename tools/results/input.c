@@ -86,8 +86,8 @@ char *input_read(const char *path) {
 /* A report's name may start with a dot, as its program's may. Under "._" and a file's name, macOS
  * keeps that file's attributes. */
 static int is_listed(const struct dirent *entry) {
-  static const char *const unlisted[] = {".", "..", JOB_NOTE, TIMED_FOLDER, TIMED_INSIDE_FOLDER,
-                                         NULL};
+  static const char *const unlisted[] = {
+      ".", "..", JOB_NOTE, REPLACED_FOLDER, TIMED_FOLDER, TIMED_INSIDE_FOLDER, NULL};
   return !g_strv_contains(unlisted, entry->d_name) && !g_str_has_prefix(entry->d_name, "._");
 }
 

@@ -10,6 +10,9 @@ enum { MAX_INPUT_MEBIBYTES = 64 };
 /* The file in which papirts bench describes the job that a folder holds. */
 #define JOB_NOTE "job.txt"
 
+/* Has a numbered folder for each job that has been replaced since one was last whole. */
+#define REPLACED_FOLDER ".replaced"
+
 /* In a variant's folder, these hold its timed runs, which are no repeats of its counted ones. */
 #define TIMED_FOLDER "timed"
 #define TIMED_INSIDE_FOLDER "timed-inside"
