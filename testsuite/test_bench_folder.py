@@ -118,7 +118,7 @@ def test_an_edited_script_or_input_is_not_resumed(tmp_path, command):
     bench(tmp_path, *ONCE, command, env=env)
     bench(tmp_path, *ONCE, "--resume", command, env=env)
     script.write_text("#!/bin/sh\n: 2\n")
-    assert "a.sh" in bench(tmp_path, *ONCE, "--resume", command, env=env, status=2).stderr
+    assert "another version" in bench(tmp_path, *ONCE, "--resume", command, env=env, status=2).stderr
 
 
 def test_a_program_that_is_rebuilt_during_its_runs_fails(tmp_path):

@@ -36,7 +36,7 @@ def bench_work(folder, work, *options):
 def test_runs_that_tie_stop_early_and_the_cold_one_is_not_among_them(tmp_path):
     bench_work(tmp_path, "n == 1 ? 9000000 : 1000000")
     counts = instructions(tmp_path)
-    assert counts == [counts[0]] * 3
+    assert len(counts) == 3 and max(counts) - min(counts) < 100
     assert not any("deterministic" in report["bench"] for report in results(tmp_path).values())
 
 

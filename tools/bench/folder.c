@@ -131,7 +131,8 @@ static char *folder_of_replaced(const struct job *job, int number) {
 
 static void move_file(const struct job *job, const char *path, const char *destination) {
   g_autofree char *top = g_build_filename(job->output, "x", NULL); /* as add_json_files spells it */
-  g_autofree char *target = g_build_filename(destination, path + strlen(top) - 1, NULL);
+  top[strlen(top) - 1] = '\0';
+  g_autofree char *target = g_build_filename(destination, path + strlen(top), NULL);
   g_autofree char *folder = g_path_get_dirname(target);
   make_folder(folder);
   if (rename(path, target) != 0)

@@ -13,6 +13,10 @@ static const double narrow_for_work = 0.005, narrow_for_others = 0.02;
 /* Half an interval that is narrow whatever the mean, or a few context switches would never be. */
 static const double negligible_count = 1000, negligible_nanoseconds = 1e6;
 
+/* The standard deviation of counts that tie. Even in simulation, libc's work on the process id and
+ * other such texts differs by a few instructions. */
+static const double tying_deviation = 20;
+
 /* A phase is judged as if it were at least this share of the total. */
 static const double least_share = 0.25;
 
@@ -78,7 +82,7 @@ bool precision_is_exact(const struct precision *precision) {
   GHashTableIter spreads;
   g_hash_table_iter_init(&spreads, precision->spreads);
   for (void *value = NULL; g_hash_table_iter_next(&spreads, NULL, &value);)
-    if (((const struct spread *)value)->sample.squares > 0)
+    if (sqrt(sample_variance(((const struct spread *)value)->sample)) > tying_deviation)
       return false;
   return true;
 }

@@ -15,7 +15,8 @@ struct precision {
 void precision_add(struct precision *precision, const json_t *report);
 void precision_free(struct precision *precision);
 
-/* Whether every count was the same in all runs, and nothing suggests that this was luck. */
+/* Whether every count was the same in all runs, to a few events, and nothing suggests that this was
+ * luck. */
 bool precision_is_exact(const struct precision *precision);
 
 /* The metric whose 95% interval is furthest from narrow; NULL if all are narrow. `percent` gets
