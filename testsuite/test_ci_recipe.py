@@ -18,8 +18,10 @@ RECIPE = textwrap.dedent(re.search(r"\n\n((?:    .*\n)+)", (ROOT / "docs/gating.
 STRIDES = ("program.c", "cc -O1 program.c -o program", """
 static volatile long cells[1 << 18], stride = %d;
 int main(void) {
+  long sum = 0;
   for (long step = 0, at = 0; step < 2000000; step++, at = (at + stride) %% (1 << 18))
-    (void)cells[at];
+    sum += cells[at];
+  return (int)sum;
 }
 """)
 
