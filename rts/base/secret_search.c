@@ -144,12 +144,16 @@ static bool found_after_name(struct secret_search *search, const char *name, siz
   if (!name_is_secret(name, length) && !is_login(name, length, at))
     return false;
 
+  char before = *(name > search->text ? name - 1 : "");
   if (quote) /* past the quote that closes the name */
     advance(search, (size_t)(at - search->text));
-  char before = *(name > search->text ? name - 1 : "");
   if (is_one_of(before, "?&"))
     return found_value(search, at, BLANKS "&#");
-  if (!before && !quote && is_assigned && is_plain_argument(search))
+  if (before && !quote && length == strlen("key") &&
+      starts_with(name, "key")) /* as in sorted(x, key=len) */
+    return false;
+  bool is_header = before == '=' && name[length] == ':'; /* as in --header=Cookie: a=1; b=2 */
+  if ((!before || is_header) && !quote && is_assigned && is_plain_argument(search))
     return found(search, after_scheme(at), at + strlen(at));
   /* The quotes hold the name too, so blanks are part of the value. */
   if (closes_quotes(search, before) && !quote && is_assigned)

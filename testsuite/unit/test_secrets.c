@@ -40,6 +40,7 @@ static void named_values_are_masked(void **state) {
       {"--env=API_TOKEN=zq1", "--env=API_TOKEN=***"},
       {"-H\tAuthorization: Bearer zq1", "-H\tAuthorization: Bearer ***"},
       {"-H\tX-Api-Key: zq1", "-H\tX-Api-Key: ***"},
+      {"--header=Cookie: a=zq1; b=zq2", "--header=Cookie: ***"},
       {"--user\tann:zq1", "--user\t***"},
       {"{\"secret\":\"z \\\"q\",\"n\":1}", "{\"secret\":\"***\",\"n\":1}"},
       {"{'password': 'zq1', 'token': 12345}", "{'password': '***', 'token': ***}"},
@@ -69,6 +70,7 @@ static void ordinary_arguments_stay(void **state) {
       "--tokens=100\t--keyboard\tus\t--max-keys\t500\t--author=ann\t--passes=3\t--monkey=one",
       "--token-file=a.txt\t--key-size\t2048\t--sort-key=name\t--no-password\tinput\tPWD=/srv",
       "--token\t--verbose\t--auth=false\t--tokenizer=bpe\t--bypass=cache\t-u\t1000:1000",
+      "-c\tprint(sorted(words, key=len))",
       "-c\tp --token=$MY_TOKEN --password \"${other}\" 7",
       "https://example.org:8080/a@b?page=2\tann@example.org\tToken::new\tsecret\t7"};
   for (size_t i = 0; i < COUNT_OF(cases); i++)
