@@ -2,7 +2,7 @@
  * slice's counts are the difference of the entries at its two ends. */
 #include "trace.h"
 
-#include "base/secret_search.h"
+#include "base/known_secrets.h"
 #include "count/scaling.h"
 #include "files.h"
 

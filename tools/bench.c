@@ -10,6 +10,7 @@
 #include "bench/standard_input.h"
 #include "bench/suite.h"
 #include "bench/sweep.h"
+#include "bench/words.h"
 #include "gnuplot.h"
 
 #include <getopt.h>
@@ -126,6 +127,20 @@ static void read_numbers(struct job *job) {
   job->resumes = given[RESUME] || job->shards > 1;
 }
 
+/* Without a name, the program is called after its executable. */
+static void add_command(struct job *job, const char *command, const char *name) {
+  char **argv = words_split(command);
+  if (!argv || !argv[0])
+    fatal(
+        "\"%s\" is not a simple command; quote its special characters, or redirect with "
+        "\"sh -c 'exec PROGRAM <FILE'\", where exec makes the program the process that is counted",
+        command);
+  struct program program = {.argv = argv, .typed = g_strdup(command)};
+  privacy_learn_program(&program);
+  program.name = name ? privacy_masked(name) : privacy_name_of(&program);
+  job_add_program(job, program);
+}
+
 static void add_programs(struct job *job, char **commands, GQueue *names) {
   const char *size = given_or(SIZE, "fast");
   bool has_suite = given[SUITE], has_commands = commands[0];
@@ -138,7 +153,7 @@ static void add_programs(struct job *job, char **commands, GQueue *names) {
   if (has_suite)
     job_add_suite(job, &(struct suite){given[SUITE], given[PROGRAMS], size}, given[ONLY]);
   for (; *commands; commands++)
-    job_add_command(job, *commands, g_queue_pop_head(names));
+    add_command(job, *commands, g_queue_pop_head(names));
   if (!g_queue_is_empty(names))
     usage_error(&bench_command, "--name=%s has no command", (char *)g_queue_peek_head(names));
 }

@@ -1,8 +1,8 @@
 /* Messages to the user, and text in fixed buffers. */
 #include "base/message.h"
 
+#include "base/known_secrets.h"
 #include "base/quiet_write.h"
-#include "base/secrets.h"
 
 #include <fcntl.h>
 #include <stdarg.h>

@@ -3,6 +3,7 @@
 #include "base/secret_search.h"
 
 #include "base/environment.h"
+#include "base/known_secrets.h"
 #include "base/message.h"
 #include "base/secret_names.h"
 

@@ -5,9 +5,6 @@
 #include <stdbool.h>
 #include <stddef.h>
 
-/* Stands where a secret was. */
-#define SECRET_MASK "***"
-
 /* Set `text`, and `previous` if the text is one of a program's arguments. Zero the rest. */
 struct secret_search {
   const char *text;

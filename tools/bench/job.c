@@ -1,8 +1,6 @@
 /* A job's programs and variants. */
 #include "bench/job.h"
 
-#include "bench/privacy.h"
-#include "bench/words.h"
 #include "command.h"
 #include "flags/geometry.h"
 
@@ -17,19 +15,6 @@ void job_add_program(struct job *job, struct program program) {
             program.name);
   job->programs = g_renew(struct program, job->programs, job->program_count + 1);
   job->programs[job->program_count++] = program;
-}
-
-void job_add_command(struct job *job, const char *command, const char *name) {
-  char **argv = words_split(command);
-  if (!argv || !argv[0])
-    fatal(
-        "\"%s\" is not a simple command; quote its special characters, or redirect with "
-        "\"sh -c 'exec PROGRAM <FILE'\", where exec makes the program the process that is counted",
-        command);
-  struct program program = {.argv = argv, .typed = g_strdup(command)};
-  privacy_learn_program(&program);
-  program.name = name ? privacy_masked(name) : privacy_name_of(&program);
-  job_add_program(job, program);
 }
 
 void job_add_variant(struct job *job, const char *name, const char *value) {

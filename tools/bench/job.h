@@ -66,9 +66,6 @@ struct job {
 void job_add_program(struct job *job, struct program program);
 void job_add_variant(struct job *job, const char *name, const char *value);
 
-/* Without a name, the program is called after its executable. */
-void job_add_command(struct job *job, const char *command, const char *name);
-
 /* A text, or a program's words, with the variant's value for the placeholder. The caller frees. */
 char *with_value(const char *text, const struct variant *variant);
 char **program_words(const struct program *program, const struct variant *variant);
