@@ -152,9 +152,8 @@ static void draw_panel(FILE *script, const struct standings *standings, const st
                     panel->curves[0].points[variant].value);
     }
     (void)fputs("END\n", script);
-    g_string_append_printf(plots,
-                           "$rings using 1:2 with points lt 3 pt 6 ps 2.6 lw 2 title '%s%s', ",
-                           panel->ranking->tied > 1 ? "tied as " : "", panel->leader);
+    g_string_append_printf(plots, "$rings using 1:2 with points lt 3 pt 6 ps 2.6 lw 2 title '%s', ",
+                           panel->ranking->tied > 1 ? "ties" : panel->leader);
   }
   set_figures_axis(script, highest);
   (void)fputs("unset arrow\nunset label\n", script);
@@ -164,7 +163,7 @@ static void draw_panel(FILE *script, const struct standings *standings, const st
     mark_caches(script, standings);
   (void)fputs("set title ", script);
   gnuplot_text(script, panel->title);
-  (void)fputs(" font ',13'\nset ylabel ", script);
+  (void)fputs(" font ',13' offset 0,0.7\nset ylabel ", script);
   gnuplot_text(script, panel->unit);
   /* The line below the axis draws nothing, and lets a panel be empty. */
   (void)fprintf(script, "\nplot %s-1 notitle\n", plots->str);
@@ -244,7 +243,9 @@ static void draw_program(FILE *script, const struct standings *standings) {
 
 void plot_variants(const struct job *job, const struct standings *standings, const char *path) {
   FILE *script = gnuplot_begin(path, PANEL_ROWS * job->program_count, PANEL_COLUMNS, ROW_HEIGHT);
-  (void)fputs("set grid ytics\nset errorbars small\nset lmargin 11\nset rmargin 3\n", script);
+  (void)fputs("set grid ytics\nset errorbars small\nset lmargin 11\nset rmargin 3\n"
+              "set tmargin 4.5\nset key at graph 0.5, graph 1.02 center bottom horizontal\n",
+              script);
   set_variants_axis(script, job);
   for (size_t i = 0; i < job->program_count; i++)
     draw_program(script, &standings[i]);

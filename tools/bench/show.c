@@ -194,7 +194,7 @@ static void show_standings(const struct standings *standings) {
 }
 
 static void show_variants(const struct job *job, const struct results *sets, const char *plot) {
-  g_autofree struct standings *standings = g_new(struct standings, job->program_count);
+  struct standings *standings = g_new(struct standings, job->program_count);
   for (size_t i = 0; i < job->program_count; i++) {
     standings[i] = standings_of(job, &job->programs[i], sets);
     if (i > 0)
@@ -206,6 +206,7 @@ static void show_variants(const struct job *job, const struct results *sets, con
     plot_variants(job, standings, plot);
   for (size_t i = 0; i < job->program_count; i++)
     standings_free(&standings[i]);
+  g_free(standings);
 }
 
 static void print_warning(const char *text) {

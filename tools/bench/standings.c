@@ -31,7 +31,7 @@ static const char *why_excluded(const struct standings *standings, size_t varian
 
 static void rank(struct standings *standings) {
   size_t count = standings->job->variant_count;
-  g_autofree struct times *times = g_new0(struct times, count);
+  struct times times[MAX_VARIANTS] = {0};
   struct counts counts[MAX_VARIANTS] = {0};
   for (size_t i = 0; i < count; i++) {
     if (standings->excluded[i])

@@ -151,7 +151,7 @@ static void run_round(struct race *race, size_t part, long round) {
 }
 
 static bool is_settled(const struct race *race) {
-  g_autofree struct times *times = g_new0(struct times, race->job->variant_count);
+  struct times times[MAX_VARIANTS] = {0};
   bool is_ineffective[MAX_VARIANTS] = {false};
   g_free(find_ineffective(race->job, race->program, race->timings, is_ineffective));
   for (size_t i = 0; i < race->job->variant_count; i++)
