@@ -79,15 +79,15 @@ struct warning {
 struct results {
   const char *label;
   const char *const *ignored_arguments; /* patterns for those that may differ; ends with NULL */
+  GHashTable *seen_runs;                /* see results/identity.h */
+  struct ordered *programs;             /* of struct program_results */
+  GArray *warnings;                     /* of struct warning */
+  size_t job_programs; /* how many the folder would have if papirts bench had finished, or 0 */
   /* What is said about it will be published, so it keeps no free text of a report, since that may
    * quote a command line. Set this before loading. */
   bool is_public;
-  GHashTable *seen_runs;    /* see results/identity.h */
-  struct ordered *programs; /* of struct program_results */
-  GArray *warnings;         /* of struct warning */
-  size_t job_programs;      /* how many the folder would have if papirts bench had finished, or 0 */
-  bool has_report;          /* of a run that did not fail */
-  double cache_bytes[3];    /* simulated or real, of the last such report; 0 if not known */
+  bool has_report;       /* of a run that did not fail */
+  double cache_bytes[3]; /* simulated or real, of the last such report; 0 if not known */
   GStringChunk *texts;
 };
 
