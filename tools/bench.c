@@ -62,7 +62,7 @@ static const struct command_option options[] = {
                  "intervals are narrow.",
                  NULL},
     [BUDGET] = {"budget", "SECONDS",
-                "After its fifth run, repeat a program only within this time; the default is 60.",
+                "After its fifth run, repeat a program only within this time; the default is 30.",
                 NULL},
     [WARM_UP] = {"warm-up", "N", "Native runs to throw away first; the default is 1.", NULL},
     [PREPARE] = {"prepare", "SCRIPT", "Run this with sh, uncounted, before each run.", NULL},
@@ -109,7 +109,7 @@ static long parse_number(int option, const char *text, long least) {
 static void read_numbers(struct job *job) {
   job->repeats_given = given[REPEATS];
   job->repeats = parse_number(REPEATS, given_or(REPEATS, "5"), 1);
-  job->budget_seconds = parse_number(BUDGET, given_or(BUDGET, "60"), 0);
+  job->budget_seconds = parse_number(BUDGET, given_or(BUDGET, "30"), 0);
   job->warm_ups = parse_number(WARM_UP, given_or(WARM_UP, "1"), 0);
   job->timeout_seconds = parse_number(TIMEOUT, given_or(TIMEOUT, "600"), 1);
 

@@ -75,6 +75,18 @@ static void add_line(GString *note, const char *key, const char *value) {
     g_string_append_printf(note, "%s %s\n", key, masked);
 }
 
+/* So that people can tell the folders of two builds apart. */
+static void add_executables(GString *note, const struct job *job, const struct program *program) {
+  for (size_t i = 0; i < job->variant_count; i++) {
+    g_autofree char *name = with_value(program->argv[0], &job->variants[i]);
+    g_autofree char *path = g_find_program_in_path(name);
+    if (path)
+      g_string_append_printf(note, "  its executable %.16s\n", digest_of_file(path));
+    if (!strstr(program->argv[0], PLACEHOLDER))
+      break;
+  }
+}
+
 char *note_of(const struct job *job) {
   GString *note = g_string_new(NOTE_HEADING);
   g_string_append_printf(note, "%s, job %s\n", job->simulated ? "simulated" : "measured",
@@ -94,6 +106,7 @@ char *note_of(const struct job *job) {
   for (size_t i = 0; i < job->program_count; i++) {
     g_autofree char *command = privacy_masked(job->programs[i].typed);
     g_string_append_printf(note, "program %s: %s\n", job->programs[i].name, command);
+    add_executables(note, job, &job->programs[i]);
   }
   return g_string_free(note, false);
 }

@@ -174,9 +174,10 @@ static void tell_widest(const struct agenda *agenda, const struct program *progr
 static void repeat_until_narrow(struct agenda *agenda, const struct program *program) {
   const struct job *job = agenda->job;
   gint64 budget = (gint64)job->budget_seconds * (gint64)job->variant_count * G_USEC_PER_SEC;
-  gint64 deadline = g_get_monotonic_time() + budget;
+  gint64 start = g_get_monotonic_time();
   for (long runs = 0; needs_more(agenda, program, runs); runs++) {
-    if (runs >= MOST_RUNS || (runs >= LEAST_RUNS && g_get_monotonic_time() >= deadline)) {
+    gint64 spent = g_get_monotonic_time() - start;
+    if (runs >= MOST_RUNS || (runs >= LEAST_RUNS && spent + spent / runs >= budget)) {
       tell_widest(agenda, program, runs);
       break;
     }
