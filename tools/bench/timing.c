@@ -169,7 +169,7 @@ size_t time_variants(const struct job *job, const struct program *program) {
     json_auto_t *counted = first_counted_run(job, program, &job->variants[i]);
     race.timings[i].has_failed = !counted;
   }
-  double budget = (double)job->budget_seconds / 3 * (double)job->variant_count;
+  double budget = (double)job->budget_seconds * 2 / 3 * (double)job->variant_count;
   message("timing the variants of %s natively: %d rounds, and more within %.0f s", program->name,
           LEAST_ROUNDS, budget);
   /* These come first, and so warm up for the others. */
