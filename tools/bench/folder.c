@@ -3,7 +3,6 @@
 
 #include "base/file.h"
 #include "bench/note.h"
-#include "bench/store.h"
 #include "command.h"
 #include "results/input.h"
 
@@ -11,6 +10,7 @@
 #include <fcntl.h>
 #include <fnmatch.h>
 #include <signal.h>
+#include <stdio.h>
 #include <string.h>
 #include <sys/file.h>
 #include <unistd.h>
@@ -156,6 +156,12 @@ static void set_aside(const struct job *job, const char *note, const GPtrArray *
   sigprocmask(SIG_SETMASK, &earlier, NULL);
 }
 
+void folder_refuse(const struct job *job, const char *cause) {
+  fatal("the runs in %s cannot be used: %s; %s", job->output, cause,
+        job->shards > 1 ? "give all shards one build and an empty --output"
+                        : "leave out --resume to measure again");
+}
+
 void folder_open(const struct job *job) {
   make_folder(job->output);
   lock_folder(job);
@@ -164,9 +170,9 @@ void folder_open(const struct job *job) {
   if (earlier && !g_str_has_prefix(earlier, NOTE_HEADING))
     fatal("%s was not written by papirts bench; choose another --output", path);
   if (earlier && job->resumes && !note_is_of(earlier, job))
-    store_refuse(job,
-                 "they are of other flags, commands, variables, input or expected output, or of an "
-                 "earlier release (see its job.txt)");
+    folder_refuse(
+        job, "they are of other flags, commands, variables, input or expected output, or of an "
+             "earlier release (see its job.txt)");
   if (!earlier || !job->resumes) {
     g_autoptr(GPtrArray) json_files = json_files_in(job->output, JOB_DEPTH);
     refuse_foreign_files(job, json_files);

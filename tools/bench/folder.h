@@ -5,10 +5,14 @@
 #include "bench/job.h"
 
 #include <glib.h>
+#include <stdnoreturn.h>
 
 /* Makes the folder ready for the job, or ends the command if it holds anything else's results.
  * Unless the job resumes, the earlier job is set aside, where papirts compare does not look. */
 void folder_open(const struct job *job);
+
+/* Ends the command, since the stored runs cannot be used. */
+noreturn void folder_refuse(const struct job *job, const char *cause);
 
 /* For when the job is whole: deletes what it has replaced. */
 void folder_finish(const struct job *job);

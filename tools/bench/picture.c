@@ -1,7 +1,7 @@
 /* Four panels for each program, against the variants: time, counts, longest pause, peak memory. */
 #include "bench/picture.h"
 
-#include "bench/show.h"
+#include "bench/figures.h"
 #include "bench/sweep.h"
 #include "gnuplot.h"
 

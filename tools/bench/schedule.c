@@ -5,9 +5,9 @@
 #include "bench/folder.h"
 #include "bench/precision.h"
 #include "bench/progress.h"
+#include "bench/race.h"
 #include "bench/sameness.h"
 #include "bench/store.h"
-#include "bench/timing.h"
 #include "command.h"
 
 /* Without --repeats. Two runs of a program that tosses a coin tie every other time. */
@@ -47,11 +47,7 @@ static struct outcome run_in_lane(const struct job *job, struct lane *lane,
     return outcome;
   if (!lane->first_report)
     lane->first_report = json_incref(outcome.report);
-  const char *changed = differing_file(lane->first_report, outcome.report);
-  if (changed) {
-    TEXT_SET(outcome.failure, "%s changed between its runs", changed);
-    g_clear_pointer(&outcome.report, json_decref);
-  }
+  outcome_require_same(&outcome, lane->first_report);
   return outcome;
 }
 
@@ -83,7 +79,7 @@ static void wait_for_another_second(struct lane *lane) {
 
 static void reuse(struct agenda *agenda, struct lane *lane, const json_t *stored) {
   if (!executable_is_known(stored) || !executable_is_known(lane->first_report))
-    store_refuse(agenda->job, "it is not known which executable ran");
+    folder_refuse(agenda->job, "it is not known which executable ran");
   precision_add(&lane->precision, stored);
   agenda->kept++;
 }

@@ -3,6 +3,7 @@
 
 #include "base/paragraph.h"
 #include "base/table.h"
+#include "bench/figures.h"
 #include "bench/folder.h"
 #include "bench/picture.h"
 #include "bench/standings.h"
@@ -12,24 +13,6 @@
 
 #include <math.h>
 #include <string.h>
-
-const char *const shown_phases[SHOWN_PHASES] = {"mutator", "gc", "total"};
-
-struct series series_of(const struct results *set, const struct program *program, const char *phase,
-                        const char *event) {
-  g_autofree char *metric = g_strconcat(phase, ":", event, NULL);
-  return results_series(set, program->name, metric);
-}
-
-const char *quality_of(const struct job *job, const struct results *sets, const char *event) {
-  if (job->simulated)
-    return " (simulated)";
-  for (size_t variant = 0; variant < job->variant_count; variant++)
-    for (size_t i = 0; i < job->program_count; i++)
-      if (series_of(&sets[variant], &job->programs[i], "total", event).scaled)
-        return " (scaled)";
-  return "";
-}
 
 static void start_table(struct table *table, const char *corner) {
   *table = (struct table){.columns = 7};

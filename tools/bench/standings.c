@@ -2,7 +2,7 @@
 #include "bench/standings.h"
 
 #include "bench/effect.h"
-#include "bench/show.h"
+#include "bench/figures.h"
 #include "bench/sweep.h"
 
 enum { NEARLY_FASTEST_PERCENT = 2 };

@@ -48,12 +48,6 @@ void store_save(const struct job *job, const struct trial *trial, const struct o
     fatal("cannot write %s: %s", file, g_strerror(errno));
 }
 
-void store_refuse(const struct job *job, const char *cause) {
-  fatal("the runs in %s cannot be used: %s; %s", job->output, cause,
-        job->shards > 1 ? "give all shards one build and an empty --output"
-                        : "leave out --resume to measure again");
-}
-
 static const char *mark_of(const json_t *report) {
   const char *mark = json_text_at(json_object_get(report, "program"), "secrets");
   return mark ? mark : "";
@@ -79,6 +73,6 @@ void store_require_same(const struct job *job, const struct trial *trial, const 
   for (unsigned i = 0; i < files->len; i++) {
     g_autofree char *objection = objection_to(job, files->pdata[i], fresh);
     if (objection)
-      store_refuse(job, objection);
+      folder_refuse(job, objection);
   }
 }

@@ -4,8 +4,6 @@
 
 #include "bench/trial.h"
 
-#include <stdnoreturn.h>
-
 /* The trial's report, which the caller frees. NULL if there is none, or only a failure. */
 json_t *store_load(const struct job *job, const struct trial *trial);
 
@@ -15,8 +13,5 @@ void store_save(const struct job *job, const struct trial *trial, const struct o
 /* Ends the command unless all stored runs of the trial's program and variant are of this job, and
  * of the code and files that the `fresh` report has just seen. */
 void store_require_same(const struct job *job, const struct trial *trial, const json_t *fresh);
-
-/* Ends the command, since the stored runs cannot be used. */
-noreturn void store_refuse(const struct job *job, const char *cause);
 
 #endif

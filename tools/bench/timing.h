@@ -1,4 +1,4 @@
-/* Timing the variants of a job natively, whatever it counts. */
+/* What the native, timed runs of a job's variants showed. */
 #ifndef PAPIRTS_BENCH_TIMING_H
 #define PAPIRTS_BENCH_TIMING_H
 
@@ -18,8 +18,11 @@ struct timing {
   char host[32];            /* empty if there was no such run */
 };
 
-/* Does the timed runs that the folder lacks, if the job has variants. Returns how many failed. */
-size_t time_variants(const struct job *job, const struct program *program);
+struct trial timed_trial(const struct program *program, const struct variant *variant, size_t part,
+                         long round);
+
+/* Adds a stored run. Returns how long it took, or 0 if it failed or the folder lacks it. */
+double timing_take_run(const struct job *job, const struct trial *trial, struct timing *timing);
 
 /* An array with the stored timing of each variant. */
 struct timing *timings_load(const struct job *job, const struct program *program);

@@ -7,6 +7,7 @@
 #include "bench/named_files.h"
 #include "bench/privacy.h"
 #include "bench/rts_flags.h"
+#include "bench/sameness.h"
 #include "bench/standard_input.h"
 #include "command.h"
 #include "process.h"
@@ -210,4 +211,12 @@ struct outcome trial_run(const struct job *job, const struct trial *trial) {
     privacy_mask_report(outcome.report, trial);
   }
   return outcome;
+}
+
+void outcome_require_same(struct outcome *outcome, const json_t *earlier) {
+  const char *changed = outcome->report ? differing_file(earlier, outcome->report) : NULL;
+  if (!changed)
+    return;
+  TEXT_SET(outcome->failure, "%s changed between its runs", changed);
+  g_clear_pointer(&outcome->report, json_decref);
 }

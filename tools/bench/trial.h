@@ -17,6 +17,9 @@ struct outcome {
 /* Runs --prepare first. */
 struct outcome trial_run(const struct job *job, const struct trial *trial);
 
+/* Turns a report into a failure if its code or files are not those of the earlier report. */
+void outcome_require_same(struct outcome *outcome, const json_t *earlier);
+
 /* Runs --cleanup for each variant, after the program's runs. Returns how many times it failed. */
 size_t trial_clean_up(const struct job *job, const struct program *program);
 
