@@ -7,11 +7,11 @@
 #ifndef PAPIRTS_PROTOCOL_SIMULATOR_H
 #define PAPIRTS_PROTOCOL_SIMULATOR_H
 
-enum { SIM_PROTOCOL_VERSION = 1 };
+enum { SIM_PROTOCOL_VERSION = 2 };
 
 /* Raise it whenever the same run would get other counts, so that none is compared with an old one.
  */
-enum { SIM_MODEL_VERSION = 1 };
+enum { SIM_MODEL_VERSION = 2 };
 
 /* Instructions are always counted. A cache level needs the levels above it. */
 enum sim_model {
