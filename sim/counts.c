@@ -11,6 +11,7 @@
 #include "pub_tool_tooliface.h"
 
 #include "options.h"
+#include "own_work.h"
 
 struct thread {
   Long kernel_id; /* 0 in a free slot */
@@ -43,6 +44,7 @@ static const struct {
 
 static void thread_created(ThreadId parent, ThreadId child) {
   threads[parent].unnamed_child = child;
+  own_work_forget(child);
 }
 
 static void thread_starts(ThreadId thread) {
@@ -64,6 +66,7 @@ static void process_forked(ThreadId survivor) {
 
 void counts_init(void) {
   threads = VG_(calloc)("papirts.threads", VG_N_THREADS, sizeof *threads);
+  own_work_init();
   VG_(track_pre_thread_ll_create)(thread_created);
   VG_(track_pre_thread_first_insn)(thread_starts);
   VG_(track_pre_thread_ll_exit)(thread_ends);

@@ -8,6 +8,7 @@
 #include "dead_writes.h"
 #include "opcodes.h"
 #include "options.h"
+#include "own_work.h"
 #include "partial_writes.h"
 #include "predictors.h"
 #include "recorder.h"
@@ -103,6 +104,9 @@ IRSB *instrument(VgCallbackClosure *closure, IRSB *original, const VexGuestLayou
                  const VexGuestExtents *extents, const VexArchInfo *host, IRType guest_word,
                  IRType host_word) {
   (void)host, (void)guest_word, (void)host_word;
+  IRSB *marked = own_work_translate(original);
+  if (marked)
+    return marked;
   drop_dead_writes(original, extents->base[0]);
   original = widen_partial_writes(original);
   IRSB *block = deepCopyIRSBExceptStmts(original);

@@ -9,6 +9,7 @@
 
 #include "caches.h"
 #include "counts.h"
+#include "own_work.h"
 #include "predictors.h"
 
 /* Valgrind's number for the set of spare registers that holds struct trace_registers. */
@@ -35,6 +36,10 @@ static void play_and_empty(ThreadId thread, const SizeT words[TRACES], const str
 }
 
 static void flush_thread(ThreadId thread) {
+  if (own_work_is_under_way(thread)) {
+    play_and_empty(thread, (SizeT[TRACES]){0}, NULL);
+    return;
+  }
   struct trace_registers registers;
   VG_(get_shadow_regs_area)(thread, (UChar *)&registers, FIRST_SHADOW, 0, sizeof registers);
   counts_add(SIM_INSTRUCTIONS, registers.instructions);

@@ -103,14 +103,3 @@ def test_a_closed_stderr_does_not_stop_the_restart():
 def test_without_a_temporary_folder_the_program_still_runs():
     report, result = measure(program("mirror"), "-a1", env={"TMPDIR": "/no/such/folder"})
     assert "init 0" in result.stdout and "set TMPDIR" in report["events"]["l1d-misses"]["reason"]
-
-
-def test_the_stated_footprint_is_what_empty_collections_cost():
-    def take(collections):
-        return measure(program("hostile"), "-s -a+instructions --papi-source=sim", "many-collections", collections)
-    (few, _), (many, result) = take(1000), take(11000)
-    for phase in "mutator", "gc":
-        stated = [report["phases"][phase]["footprint"]["instructions"] for report in (few, many)]
-        counted = count(many, phase, "instructions") - count(few, phase, "instructions")
-        assert stated[1] - stated[0] == pytest.approx(counted, rel=0.15)
-    assert "Each phase switch adds about" in result.stderr

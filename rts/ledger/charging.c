@@ -11,11 +11,11 @@ static void note_missed_thread(struct ledger *ledger, papirts_phase phase) {
       ledger->regions[i].missed_phases |= 1U << phase;
 }
 
-void ledger_note_loss(struct ledger *ledger, const struct thread_record *record, unsigned lost) {
+void ledger_note_loss(struct ledger *ledger, papirts_phase phase, unsigned lost) {
   for (; lost; lost &= lost - 1) {
     int source = __builtin_ctz(lost);
     if (sources[source]->read_process)
-      note_missed_thread(ledger, record_phase(record));
+      note_missed_thread(ledger, phase);
     else
       ledger->losses[source].unreadable++;
   }
@@ -30,7 +30,7 @@ note_failure(struct ledger *ledger, struct thread_record *record, int source, bo
   if (own_thread) /* which does not hold the table's lock */
     ledger->losses[source].unreadable++;
   else
-    ledger_note_loss(ledger, record, 1U << source);
+    ledger_note_loss(ledger, record_phase(record), 1U << source);
   return 0;
 }
 
@@ -63,8 +63,14 @@ void ledger_read_and_charge(struct ledger *ledger, struct thread_record *record,
   charge(ledger, record, row, true);
 }
 
+unsigned ledger_settle_into(struct ledger *ledger, struct thread_record *record, uint64_t *row,
+                            bool own_thread) {
+  return charge(ledger, record, row, own_thread);
+}
+
 unsigned ledger_settle(struct ledger *ledger, struct thread_record *record, bool own_thread) {
-  return charge(ledger, record, ledger_account(ledger, record, record_phase(record)), own_thread);
+  return ledger_settle_into(ledger, record, ledger_account(ledger, record, record_phase(record)),
+                            own_thread);
 }
 
 uint64_t ledger_cpu_time(const struct ledger *ledger, const struct thread_record *record) {

@@ -2,14 +2,22 @@
 #include "ledger/locking.h"
 
 #include <errno.h>
+#include <limits.h>
+#include <linux/futex.h>
 #include <pthread.h>
 #include <sched.h>
+#include <sys/syscall.h>
 #include <unistd.h>
 
 struct ledger *_Atomic active_ledger;
 _Thread_local struct thread_record *own_record;
 
+atomic_int gate_is_closed;
+
 static pthread_mutex_t table_mutex = PTHREAD_MUTEX_INITIALIZER;
+
+/* Since the table was locked, or an owner last let go of a record that was waited for. */
+static int naps_in_vain;
 
 struct ledger *lock_table(struct table_lock *lock) {
   sigset_t all;
@@ -18,37 +26,60 @@ struct ledger *lock_table(struct table_lock *lock) {
   pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &lock->cancel_state);
   pthread_sigmask(SIG_BLOCK, &all, &lock->signal_mask);
   pthread_mutex_lock(&table_mutex);
+  naps_in_vain = 0;
   return active_ledger;
 }
 
 void unlock_table(const struct table_lock *lock) {
+  bool was_closed = atomic_exchange(&gate_is_closed, false);
   pthread_mutex_unlock(&table_mutex);
+  if (was_closed)
+    syscall(SYS_futex, &gate_is_closed, FUTEX_WAKE_PRIVATE, INT_MAX, NULL, NULL, 0);
   pthread_sigmask(SIG_SETMASK, &lock->signal_mask, NULL);
   pthread_setcancelstate(lock->cancel_state, NULL);
   errno = lock->program_errno;
 }
 
+static bool try_to_take(struct thread_record *record, enum record_holder holder) {
+  return atomic_compare_exchange_strong(&record->holder, &(int){HELD_BY_NOBODY}, (int)holder);
+}
+
 bool borrow_record(struct thread_record *record, enum record_holder holder) {
-  /* A thread that does nothing but switch leaves its record free for nanoseconds at a time. */
-  enum { SPINS = 20000, NAPS = 1000, NAP_MICROSECONDS = 1000 };
-  for (int nap = 0; nap < NAPS; nap++) {
-    for (int spin = 0; spin < SPINS; spin++)
-      if (atomic_compare_exchange_strong(&record->holder, &(int){HELD_BY_NOBODY}, (int)holder))
-        return true;
-    if (record == own_record)
-      return false;
+  /* The spins outlast a switch of a thread that is on a CPU. */
+  enum { SPINS = 2000, NAPS = 1000, NAP_MICROSECONDS = 1000 };
+  for (int spin = 0; spin < SPINS; spin++)
+    if (try_to_take(record, holder))
+      return true;
+  if (record == own_record)
+    return false;
+  close_gate();
+  while (naps_in_vain < NAPS) {
     usleep(NAP_MICROSECONDS);
+    naps_in_vain++;
+    if (try_to_take(record, holder)) {
+      naps_in_vain = 0;
+      return true;
+    }
   }
   return false;
 }
 
+static void wait_at_gate(void) {
+  int program_errno = errno;
+  syscall(SYS_futex, &gate_is_closed, FUTEX_WAIT_PRIVATE, true, NULL, NULL, 0);
+  errno = program_errno;
+}
+
 bool wait_for_reader(struct thread_record *record) {
-  int holder = HELD_BY_NOBODY;
-  while (!atomic_compare_exchange_strong(&record->holder, &holder, HELD_BY_OWNER)) {
-    if (holder != HELD_BY_READER)
+  for (;;) {
+    int holder = record->holder;
+    if (holder != HELD_BY_NOBODY && holder != HELD_BY_READER)
       return false;
-    holder = HELD_BY_NOBODY;
-    sched_yield();
+    if (gate_is_closed)
+      wait_at_gate();
+    else if (holder == HELD_BY_READER)
+      sched_yield();
+    if (try_to_take(record, HELD_BY_OWNER))
+      return true;
   }
-  return true;
 }

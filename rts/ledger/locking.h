@@ -22,11 +22,22 @@ struct table_lock {
 struct ledger *lock_table(struct table_lock *lock);
 void unlock_table(const struct table_lock *lock);
 
-/* Under the table's lock, takes a record as a reader or for good. It fails after a second: the
- * owner was stopped in mid-switch, or is the thread that this very call interrupted. */
+/* With more busy threads than CPUs, many an owner has lost its CPU in mid-switch. A reader that
+ * waited for each in turn would wait a round of the scheduler for each. So it closes this gate, at
+ * which every thread sleeps before its next switch until the table is unlocked. They then all let
+ * go within one round, and leave the CPUs to the rest. */
+extern atomic_int gate_is_closed;
+
+/* Under the table's lock. */
+static inline void close_gate(void) {
+  gate_is_closed = true;
+}
+
+/* Under the table's lock, takes a record as a reader or for good. It fails once no owner has let go
+ * for a second: this one was stopped in mid-switch, or is the thread that this call interrupted. */
 bool borrow_record(struct thread_record *record, enum record_holder holder);
 
-/* The owner's slow path, once it has found its record held. */
+/* The owner's slow path, once it has found its record held or the gate closed. */
 bool wait_for_reader(struct thread_record *record);
 
 static inline void release_record(struct thread_record *record) {

@@ -29,6 +29,8 @@ static void set_paused(struct ledger *ledger, bool paused) {
   bool held[MAX_THREADS];
   size_t count = ledger->record_count;
   unsigned slot_count = ledger->plan.slot_count, unread = 0;
+  if (count > 1)
+    close_gate();
   for (size_t i = 0; i < count; i++) {
     struct thread_record *record = &ledger->records[i];
     held[i] = borrow_record(record, HELD_BY_READER);
@@ -92,13 +94,16 @@ static void with_table_locked(void (*action)(struct ledger *)) {
 }
 
 void papirts_pause(void) {
+  OWN_WORK_UNTIL_RETURN();
   with_table_locked(pause_counting);
 }
 
 void papirts_resume(void) {
+  OWN_WORK_UNTIL_RETURN();
   with_table_locked(resume_counting);
 }
 
 void papirts_reset(void) {
+  OWN_WORK_UNTIL_RETURN();
   with_table_locked(reset_counts);
 }

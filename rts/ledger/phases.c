@@ -51,15 +51,7 @@ static inline void note_switch(const struct ledger *ledger, const struct thread_
     journal_thread(ledger, record, ENTRY_SWITCH, 0, journal_time(ledger));
 }
 
-static void end_as_worker(struct ledger *ledger, struct thread_record *record) {
-  if (ledger->collections_open == 0) {
-    charge_account(ledger, record, FIRST_KIND_ACCOUNT + ledger->last_kind);
-    return;
-  }
-  uint64_t share[MAX_SLOTS];
-  memset(share, 0, ledger->plan.slot_count * sizeof *share);
-  record->accounts.switches[PAPIRTS_PHASE_GC]++;
-  ledger_charge(ledger, record, share);
+static void hand_on(struct ledger *ledger, struct thread_record *record, const uint64_t *share) {
   for (unsigned slot = 0; slot < ledger->plan.slot_count; slot++) {
     ledger->pending[slot] += share[slot];
     record->handed_on[slot] += share[slot];
@@ -67,6 +59,37 @@ static void end_as_worker(struct ledger *ledger, struct thread_record *record) {
   ledger->has_pending = true;
   if (ledger->collections_open == 0) /* the leader has come and gone meanwhile */
     take_pending(ledger, record, ledger->last_kind);
+}
+
+static void end_as_worker(struct ledger *ledger, struct thread_record *record) {
+  if (ledger->collections_open == 0) {
+    charge_account(ledger, record, FIRST_KIND_ACCOUNT + ledger->last_kind);
+    return;
+  }
+  uint64_t share[MAX_SLOTS];
+  memset(share, 0, ledger->plan.slot_count * sizeof *share);
+  ledger_charge(ledger, record, share);
+  hand_on(ledger, record, share);
+}
+
+unsigned ledger_end_bracket(struct ledger *ledger, struct thread_record *record, bool own_thread) {
+  uint64_t share[MAX_SLOTS] = {0};
+  unsigned unread = ledger_settle_into(ledger, record, share, own_thread);
+  record->depth = 0;
+  if (record->leads) {
+    record->accounts.entries[FIRST_KIND_ACCOUNT]++;
+    ledger->abandoned_collections++;
+    ledger->last_kind = 0;
+    ledger->collections_open--;
+    add_cells(ledger_account(ledger, record, FIRST_KIND_ACCOUNT), share, 1,
+              ledger->plan.slot_count);
+    take_pending(ledger, record, 0);
+    if (ledger->journal)
+      journal_thread(ledger, record, ENTRY_COLLECTION, 0, journal_time(ledger));
+  } else {
+    hand_on(ledger, record, share);
+  }
+  return unread;
 }
 
 static ALWAYS_INLINE void begin_bracket(bool leads) {
@@ -110,22 +133,27 @@ static ALWAYS_INLINE void end_bracket(const papirts_gc_info *info) {
 }
 
 void papirts_gc_begin(void) {
+  OWN_WORK_UNTIL_RETURN();
   begin_bracket(true);
 }
 
 void papirts_gc_end(const papirts_gc_info *info) {
+  OWN_WORK_UNTIL_RETURN();
   end_bracket(info);
 }
 
 void papirts_worker_begin(void) {
+  OWN_WORK_UNTIL_RETURN();
   begin_bracket(false);
 }
 
 void papirts_worker_end(void) {
+  OWN_WORK_UNTIL_RETURN();
   end_bracket(NULL);
 }
 
 papirts_phase papirts_phase_set(papirts_phase phase) {
+  OWN_WORK_UNTIL_RETURN();
   struct ledger *ledger = active_ledger;
   struct thread_record *record = hold_record(ledger);
   if (!record)

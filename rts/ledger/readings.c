@@ -57,6 +57,7 @@ static bool needs_cpu_time(const struct ledger *ledger) {
 }
 
 papirts_reading *papirts_read_thread(void) {
+  OWN_WORK_UNTIL_RETURN();
   struct ledger *ledger = active_ledger;
   papirts_reading *reading = new_reading(ledger);
   struct thread_record *record = reading ? hold_record(ledger) : NULL;
@@ -91,6 +92,7 @@ static void read_all_threads(struct ledger *ledger, papirts_reading *reading) {
 }
 
 papirts_reading *papirts_read_process(void) {
+  OWN_WORK_UNTIL_RETURN();
   papirts_reading *reading = new_reading(active_ledger);
   if (!reading)
     return NULL;
@@ -107,6 +109,7 @@ papirts_reading *papirts_read_process(void) {
 }
 
 void papirts_reading_free(papirts_reading *reading) {
+  OWN_WORK_UNTIL_RETURN();
   free(reading);
 }
 
@@ -162,6 +165,7 @@ static papirts_count count_and_judge(struct planned_event event, const papirts_r
 
 papirts_count papirts_count_between(const papirts_reading *before, const papirts_reading *after,
                                     const char *name, int phase) {
+  OWN_WORK_UNTIL_RETURN();
   const papirts_count unavailable = {0, PAPIRTS_UNAVAILABLE};
   if (!before || !after || !name || before->plan != after->plan || before->tid != after->tid ||
       before->serial > after->serial || phase < PAPIRTS_ALL_PHASES || phase > PAPIRTS_PHASE_EXIT)
@@ -174,6 +178,7 @@ papirts_count papirts_count_between(const papirts_reading *before, const papirts
 }
 
 const char *papirts_event_name(size_t index) {
+  OWN_WORK_UNTIL_RETURN();
   const struct ledger *ledger = active_ledger;
   return ledger && index < ledger->plan.event_count ? ledger->plan.events[index].name : NULL;
 }

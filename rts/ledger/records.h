@@ -9,6 +9,7 @@
 #include "ledger/ledger.h"
 #include "papi/source.h"
 #include "papirts.h"
+#include "protocol/own_work.h"
 #include "protocol/sim_request.h"
 
 #include <stdatomic.h>
@@ -19,7 +20,7 @@ enum { FIRST_KIND_ACCOUNT = THREAD_PHASES, ACCOUNTS = FIRST_KIND_ACCOUNT + MAX_K
 _Static_assert(PAPIRTS_PHASE_EXIT + 1 == THREAD_PHASES, "a report's phases are the public ones");
 
 enum { ALL_SOURCES = (1U << SOURCE_COUNT) - 1 };
-enum { MAX_REGION_DEPTH = 64, MAX_NAME_RULES = 16 };
+enum { MAX_REGION_DEPTH = 64, REGION_PLACES = 4 * MAX_REGIONS, MAX_NAME_RULES = 16 };
 
 struct accounts {
   uint64_t bytes_allocated, bytes_copied[MAX_KINDS];
@@ -112,6 +113,7 @@ struct ledger {
   char first_region_fault[REASON_SIZE / 2];
 
   atomic_uint unmatched_calls;
+  unsigned abandoned_collections; /* whose leader ended inside them */
   struct losses losses[SOURCE_COUNT];
   _Atomic uint64_t threads_counted; /* a thread's reading takes it without the table's lock */
   uint64_t threads_refused;
@@ -128,6 +130,7 @@ struct ledger {
 
   struct histogram pauses[MAX_KINDS]; /* empty under simulation */
   struct region regions[MAX_REGIONS];
+  _Atomic uint16_t regions_by_name[REGION_PLACES]; /* a hash table of their numbers plus 1 */
 
   size_t record_count; /* ever used */
   struct thread_record records[MAX_THREADS];
@@ -164,9 +167,17 @@ static inline papirts_phase record_phase(const struct thread_record *record) {
  * for each source that cannot read another thread just now; its next reading makes up for that. */
 unsigned ledger_settle(struct ledger *ledger, struct thread_record *record, bool own_thread);
 
+/* The same, into `row`. */
+unsigned ledger_settle_into(struct ledger *ledger, struct thread_record *record, uint64_t *row,
+                            bool own_thread);
+
+/* The same at the end of a thread that is inside a bracket, which is ended for it. A leader has not
+ * named the kind, so that is 0. */
+unsigned ledger_end_bracket(struct ledger *ledger, struct thread_record *record, bool own_thread);
+
 /* Under the table's lock, notes that a thread has no last reading from the sources with these bits.
  */
-void ledger_note_loss(struct ledger *ledger, const struct thread_record *record, unsigned lost);
+void ledger_note_loss(struct ledger *ledger, papirts_phase phase, unsigned lost);
 
 /* The CPU time that a thread has used since it got its record. */
 uint64_t ledger_cpu_time(const struct ledger *ledger, const struct thread_record *record);

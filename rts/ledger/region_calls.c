@@ -6,11 +6,29 @@
 
 #include <string.h>
 
+/* The FNV-1a hash. */
+static uint32_t hash_of(const char *name) {
+  uint32_t hash = 2166136261U;
+  for (size_t i = 0; i < REGION_NAME_SIZE && name[i]; i++)
+    hash = (hash ^ (unsigned char)name[i]) * 16777619U;
+  return hash;
+}
+
+/* Returns the region of that name or NULL, and sets `place` to where in the hash table it is or
+ * belongs. A place is filled once, and most stay empty, so this needs no lock. */
+static struct region *look_up(struct ledger *ledger, const char *name, size_t *place) {
+  for (*place = hash_of(name) % REGION_PLACES;; *place = (*place + 1) % REGION_PLACES) {
+    unsigned entry = ledger->regions_by_name[*place];
+    if (entry == 0)
+      return NULL;
+    if (strcmp(ledger->regions[entry - 1].name, name) == 0)
+      return &ledger->regions[entry - 1];
+  }
+}
+
 static struct region *find(struct ledger *ledger, const char *name) {
-  for (unsigned i = 0, count = ledger->region_count; name && i < count; i++)
-    if (strcmp(ledger->regions[i].name, name) == 0)
-      return &ledger->regions[i];
-  return NULL;
+  size_t place = 0;
+  return name ? look_up(ledger, name, &place) : NULL;
 }
 
 static struct region *find_or_add(struct ledger *ledger, const char *name, bool whole_process) {
@@ -21,8 +39,9 @@ static struct region *find_or_add(struct ledger *ledger, const char *name, bool 
   struct region *region = find(ledger, name);
   if (!region) {
     struct table_lock lock;
+    size_t place = 0;
     lock_table(&lock);
-    region = find(ledger, name);
+    region = look_up(ledger, name, &place);
     if (!region && ledger->region_count < MAX_REGIONS) {
       region = &ledger->regions[ledger->region_count];
       TEXT_SET(region->name, "%s", name);
@@ -31,7 +50,7 @@ static struct region *find_or_add(struct ledger *ledger, const char *name, bool 
       region->whole_process = whole_process;
       for (size_t cell = 0; cell < (size_t)THREAD_PHASES * ledger->plan.slot_count; cell++)
         region->cells[cell] = 0; /* so that no page fault of ours falls inside the region */
-      ledger->region_count++;
+      ledger->regions_by_name[place] = (uint16_t)++ledger->region_count;
     }
     unlock_table(&lock);
   }
@@ -63,12 +82,14 @@ static __attribute__((noinline)) void end_on_thread(struct ledger *ledger, const
 }
 
 void papirts_region_begin(const char *name) {
+  OWN_WORK_UNTIL_RETURN();
   struct ledger *ledger = active_ledger;
   if (ledger)
     begin_on_thread(ledger, name);
 }
 
 void papirts_region_end(const char *name) {
+  OWN_WORK_UNTIL_RETURN();
   struct ledger *ledger = active_ledger;
   if (ledger)
     end_on_thread(ledger, name);
@@ -100,12 +121,14 @@ static __attribute__((noinline)) void step_on_process(struct ledger *ledger, con
 }
 
 void papirts_process_region_begin(const char *name) {
+  OWN_WORK_UNTIL_RETURN();
   struct ledger *ledger = active_ledger;
   if (ledger)
     step_on_process(ledger, name, 1);
 }
 
 void papirts_process_region_end(const char *name) {
+  OWN_WORK_UNTIL_RETURN();
   struct ledger *ledger = active_ledger;
   if (ledger)
     step_on_process(ledger, name, -1);

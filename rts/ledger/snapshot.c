@@ -109,6 +109,7 @@ static void copy_troubles(struct snapshot *snapshot, const struct ledger *ledger
   snapshot->refused_a_thread = ledger->threads_refused > 0;
   snapshot->in_collection = ledger->collections_open > 0;
   snapshot->unmatched_calls = ledger->unmatched_calls;
+  snapshot->abandoned_collections = ledger->abandoned_collections;
   snapshot->region_faults = ledger->region_faults;
   TEXT_SET(snapshot->first_region_fault, "%s", ledger->first_region_fault);
 }

@@ -44,7 +44,7 @@ struct snapshot {
   struct source_losses losses[SOURCE_COUNT];
   unsigned missed_threads[THREAD_PHASES];
   bool finished, missed_a_name, has_exclusions, refused_a_thread, in_collection;
-  unsigned unmatched_calls, region_faults;
+  unsigned unmatched_calls, abandoned_collections, region_faults;
   char first_region_fault[REASON_SIZE / 2];
 
   size_t region_count;

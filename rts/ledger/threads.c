@@ -81,19 +81,20 @@ static void close_record(struct ledger *ledger, struct thread_record *record) {
   record->use = RECORD_FREE;
 }
 
+/* A collection that is under way at the end of counting stays open, and the report says so. */
 static void read_for_the_last_time(struct ledger *ledger, struct thread_record *record,
                                    bool own_thread) {
   name_rules_apply(ledger, record);
-  unsigned unread = ledger_settle(ledger, record, own_thread);
+  papirts_phase phase = record_phase(record);
+  bool ends_bracket = record->depth > 0 && (active_ledger || ledger->collections_open == 0);
+  unsigned unread = (ends_bracket ? ledger_end_bracket : ledger_settle)(ledger, record, own_thread);
   record->working &= ~unread;
-  ledger_note_loss(ledger, record, unread);
+  ledger_note_loss(ledger, phase, unread);
 }
 
 static void retire(struct ledger *ledger, struct thread_record *record) {
   read_for_the_last_time(ledger, record, record->use == RECORD_OWNED);
   regions_leave_all(ledger, record);
-  if (record->depth > 0 && record->leads)
-    ledger->collections_open--;
   if (ledger->journal)
     journal_thread(ledger, record, ENTRY_THREAD_END, 0, journal_time(ledger));
   close_record(ledger, record);
@@ -134,6 +135,7 @@ struct thread_record *threads_attach(void) {
 /* While counting is being stopped, the lock keeps the thread alive until it has been read. In a
  * forked child, the lock's holder may not exist. */
 static void on_thread_exit(void *record) {
+  OWN_WORK_UNTIL_RETURN();
   if (!active_ledger && getpid() != counted_process)
     return;
   struct table_lock lock;
@@ -145,6 +147,7 @@ static void on_thread_exit(void *record) {
 }
 
 void papirts_thread_begin(void) {
+  OWN_WORK_UNTIL_RETURN();
   if (!own_record)
     threads_attach();
 }
@@ -180,6 +183,7 @@ static int adopt(struct ledger *ledger, const char *prefix, papirts_phase phase,
 }
 
 int papirts_threads_adopt(const char *prefix, papirts_phase phase) {
+  OWN_WORK_UNTIL_RETURN();
   if (!active_ledger || !prefix || (unsigned)phase > PAPIRTS_PHASE_EXIT)
     return 0;
   int found = 0;
@@ -198,12 +202,14 @@ static _Thread_local struct table_lock fork_lock __attribute__((tls_model("initi
 static _Thread_local bool locked_for_fork __attribute__((tls_model("initial-exec")));
 
 static void before_fork(void) {
+  OWN_WORK_UNTIL_RETURN();
   locked_for_fork = active_ledger != NULL;
   if (locked_for_fork)
     lock_table(&fork_lock);
 }
 
 static void after_fork(void) {
+  OWN_WORK_UNTIL_RETURN();
   fork_lock.program_errno = errno;
   if (locked_for_fork)
     unlock_table(&fork_lock);
@@ -212,6 +218,7 @@ static void after_fork(void) {
 /* The child's descriptors are copies of the parent's. Stopping them, as PAPI would, stops the
  * parent's counters, so they are only closed. */
 static void on_fork_in_child(void) {
+  OWN_WORK_UNTIL_RETURN();
   int program_errno = errno;
   struct ledger *ledger = atomic_exchange(&active_ledger, NULL);
   for (size_t i = 0; ledger && i < ledger->record_count; i++) {
@@ -247,7 +254,8 @@ static void settle_all(struct ledger *ledger, bool closing) {
       continue;
     if (!borrow_record(record, HELD_FOR_GOOD)) {
       /* The other sources show the gap as CPU time that they did not see. */
-      ledger_note_loss(ledger, record, record->working & (1U << SOURCE_OS | 1U << SOURCE_SIM));
+      ledger_note_loss(ledger, record_phase(record),
+                       record->working & (1U << SOURCE_OS | 1U << SOURCE_SIM));
       continue;
     }
     read_for_the_last_time(ledger, record, record == own_record);
@@ -277,5 +285,6 @@ struct ledger *threads_stop(bool closing) {
 }
 
 int papirts_counting(void) {
+  OWN_WORK_UNTIL_RETURN();
   return active_ledger != NULL;
 }

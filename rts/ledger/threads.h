@@ -16,7 +16,8 @@ static inline struct thread_record *hold_record(const struct ledger *ledger) {
   struct thread_record *record = own_record;
   if (!ledger || (!record && !(record = threads_attach())))
     return NULL;
-  bool held = atomic_compare_exchange_strong_explicit(&record->holder, &(int){HELD_BY_NOBODY},
+  bool held = !atomic_load_explicit(&gate_is_closed, memory_order_relaxed) &&
+              atomic_compare_exchange_strong_explicit(&record->holder, &(int){HELD_BY_NOBODY},
                                                       HELD_BY_OWNER, memory_order_acquire,
                                                       memory_order_relaxed);
   return held || wait_for_reader(record) ? record : NULL;

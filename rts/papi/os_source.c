@@ -54,38 +54,12 @@ static ALWAYS_INLINE bool read_usage(int who, uint64_t *slots) {
   return true;
 }
 
-/* A thread that has stayed on its CPU has used as much CPU time as wall time, which costs no system
- * call to read. Only a hypervisor's pauses break that, so it is trusted for a short while: the
- * length of a minor collection. The next real reading takes up any difference. */
-static inline uint64_t cpu_time_by_anchor(struct clock_anchor *anchor, uint64_t context_switches) {
-  enum { TRUSTED_NANOSECONDS = 30000 };
-  uint64_t wall = read_clock(CLOCK_MONOTONIC);
-  if (context_switches == anchor->context_switches && wall - anchor->wall < TRUSTED_NANOSECONDS)
-    return anchor->cpu + (wall - anchor->wall);
-  anchor->context_switches = context_switches;
-  anchor->cpu = read_clock(CLOCK_THREAD_CPUTIME_ID);
-  anchor->wall = wall + (read_clock(CLOCK_MONOTONIC) - wall) / 2;
-  return anchor->cpu;
-}
-
-/* An estimate may have been a little ahead of the clock, and time must not run backwards. */
-static inline uint64_t not_before_latest(struct clock_anchor *anchor, uint64_t time) {
-  return anchor->latest = MAX(anchor->latest, time);
-}
-
-static bool os_open(struct thread_counters *counters) {
-  counters->anchor = (struct clock_anchor){0};
-  return true;
-}
-
 static bool os_read(struct thread_counters *counters, uint64_t *slots) {
+  (void)counters;
   if (!read_usage(RUSAGE_THREAD, slots))
     return false;
   if (needs_clock)
-    slots[OS_CPU_TIME] = not_before_latest(
-        &counters->anchor, needs_usage
-                               ? cpu_time_by_anchor(&counters->anchor, slots[OS_CONTEXT_SWITCHES])
-                               : read_clock(CLOCK_THREAD_CPUTIME_ID));
+    slots[OS_CPU_TIME] = read_clock(CLOCK_THREAD_CPUTIME_ID);
   return true;
 }
 
@@ -133,7 +107,7 @@ static bool os_read_other(struct thread_counters *counters, uint64_t *slots) {
   TEXT_SET(folder, "/proc/self/task/%d", counters->tid);
   bool is_read = read_proc(folder, slots);
   uint64_t time = thread_cpu_time(counters->tid);
-  slots[OS_CPU_TIME] = needs_clock ? not_before_latest(&counters->anchor, time) : 0;
+  slots[OS_CPU_TIME] = needs_clock ? time : 0;
   errno = time != 0 ? EAGAIN : ESRCH; /* /proc needs a descriptor, and there may be none free */
   return is_read && time != 0;
 }
@@ -152,7 +126,6 @@ const struct source os_source = {.name = "os",
                                  .counts_from_birth = true,
                                  .offer = os_offer,
                                  .lay_out = os_lay_out,
-                                 .open = os_open,
                                  .read = os_read,
                                  .read_other = os_read_other,
                                  .read_process = os_read_process};

@@ -16,10 +16,6 @@ enum { MAX_PAPI_SETS = 4 };
 struct thread_counters {
   int tid;
   bool first; /* the thread that called papirts_init */
-  struct clock_anchor {
-    uint64_t cpu, wall, context_switches; /* at the last real reading of the CPU clock */
-    uint64_t latest;                      /* CPU time given out */
-  } anchor;
   int papi_sets[MAX_PAPI_SETS];
   struct descriptor_set papi_descriptors, perf_descriptors;
 };

@@ -2,6 +2,7 @@
 #include "preload/attach.h"
 
 #include "preload/exec_mark.h"
+#include "protocol/own_work.h"
 #include "session/code_files.h"
 #include "session/counting.h"
 #include "session/launch.h"
@@ -80,6 +81,7 @@ static void note_executable(void) {
 }
 
 static void finish_at_exit(void) {
+  OWN_WORK_UNTIL_RETURN();
   ledger_stop(false);
   observing_look_again();
   observing_end();
@@ -149,6 +151,7 @@ static void start_counting(void) {
 /* A child that goes on running the runtime gets an area of its own. PAPI does not survive a fork.
  */
 static void follow_fork(void) {
+  OWN_WORK_UNTIL_RETURN();
   int program_errno = errno;
   struct process_area *parents = area;
   area = parents && parents->state == AREA_COUNTING &&
@@ -165,6 +168,7 @@ static void follow_fork(void) {
 
 /* NOLINTNEXTLINE(readability-non-const-parameter): papirts.h declares it. */
 int papirts_init(int *argc, char ***argv, const papirts_config *config) {
+  OWN_WORK_UNTIL_RETURN();
   (void)argc, (void)argv;
   char error[REASON_SIZE];
   host_identify(&identity.host, config);
@@ -182,6 +186,7 @@ int papirts_init(int *argc, char ***argv, const papirts_config *config) {
 }
 
 void papirts_finish(void) {
+  OWN_WORK_UNTIL_RETURN();
   counting_stop(false);
 }
 

@@ -3,6 +3,7 @@
 #include "hosts/preloaded.h"
 #include "preload/attach.h"
 #include "protocol/handover.h"
+#include "protocol/own_work.h"
 
 #include <dlfcn.h>
 #include <errno.h>
@@ -43,6 +44,7 @@ static const char flags_not_taken[] =
 
 /* glibc passes the arguments of main. Priority 101 undoes a restart, and must come first. */
 __attribute__((constructor(102))) static void start(int argc, char **argv) {
+  OWN_WORK_UNTIL_RETURN();
   (void)argc;
   int program_errno = errno;
   const struct preloaded_host *host = find_host();

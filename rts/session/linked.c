@@ -4,6 +4,7 @@
 #include "flags/flags.h"
 #include "papi/listing.h"
 #include "protocol/handover.h"
+#include "protocol/own_work.h"
 #include "session/counting.h"
 #include "session/reporting.h"
 #include "session/restart.h"
@@ -148,6 +149,7 @@ static int initialize(int *argc, char ***argv, const papirts_config *config, cha
 }
 
 int papirts_init(int *argc, char ***argv, const papirts_config *given) {
+  OWN_WORK_UNTIL_RETURN();
   static atomic_flag called = ATOMIC_FLAG_INIT;
   if (atomic_flag_test_and_set(&called))
     return PAPIRTS_OK;
@@ -165,6 +167,7 @@ int papirts_init(int *argc, char ***argv, const papirts_config *given) {
 
 /* Errors and help are left for papirts_init, which the program may never call. */
 void papirts_prepare(int argc, char **argv, const papirts_config *given) {
+  OWN_WORK_UNTIL_RETURN();
   struct options early;
   papirts_config config = complete_config(given);
   char error[REASON_SIZE];
@@ -177,6 +180,7 @@ void papirts_prepare(int argc, char **argv, const papirts_config *given) {
 }
 
 void papirts_exiting(int status) {
+  OWN_WORK_UNTIL_RETURN();
   if (!papirts_counting())
     return;
   struct report *report = &run->reporting.report;
@@ -199,6 +203,7 @@ static void write_reports(const struct ledger *ledger) {
 }
 
 void papirts_finish(void) {
+  OWN_WORK_UNTIL_RETURN();
   int program_errno = errno;
   struct ledger *ledger = counting_stop(true);
   if (ledger) {

@@ -5,6 +5,7 @@
 #include "base/message.h"
 #include "papi/simulator.h"
 #include "papirts.h"
+#include "protocol/own_work.h"
 #include "session/code_files.h"
 
 #include <dirent.h>
@@ -92,6 +93,7 @@ void observing_start(struct run_facts *facts) {
 }
 
 void papirts_setting(const char *name, const char *value) {
+  OWN_WORK_UNTIL_RETURN();
   static pthread_mutex_t mutex = PTHREAD_MUTEX_INITIALIZER;
   struct run_facts *facts = observed ? own_facts() : NULL;
   if (!facts || !name || !value)

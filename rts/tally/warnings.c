@@ -67,6 +67,11 @@ void warn_about_run(const struct snapshot *snapshot, struct report *report) {
   if (snapshot->unmatched_calls > 0)
     report_warn(report, "%u end(s) of a collection had no beginning, and were ignored",
                 snapshot->unmatched_calls);
+  if (snapshot->abandoned_collections > 0)
+    report_warn(report,
+                "%u collection(s) were led by a thread that ended before it named their kind, so "
+                "they are counted in the first kind",
+                snapshot->abandoned_collections);
   if (snapshot->in_collection)
     report_warn(report, "a collection had not ended: its events are in gc, but it is not in the "
                         "number of collections");

@@ -1,0 +1,23 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/* Keeps the work of papirts's library out of the counts, the samples and the models. The library
+ * marks where each of its calls begins and ends; see protocol/own_work.h. */
+#ifndef SIM_OWN_WORK_H
+#define SIM_OWN_WORK_H
+
+#include "pub_tool_basics.h"
+
+#include "pub_tool_tooliface.h"
+
+void own_work_init(void);
+
+/* The translation of a block that holds a mark, or NULL if it holds none. Such a block records
+ * nothing, which leaves out the saving and restoring of registers around the marks too. */
+IRSB *own_work_translate(const IRSB *original);
+
+/* Whether the thread is between two marks. What it records there is thrown away. */
+Bool own_work_is_under_way(ThreadId thread);
+
+/* For a new thread, which may have the number of one that ended between two marks. */
+void own_work_forget(ThreadId thread);
+
+#endif
