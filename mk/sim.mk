@@ -33,19 +33,19 @@ SIM_COMPILE := $(CC) $(SIM_FLAGS) $(WARNINGS) $(SIM_CFLAGS)
 $(SIM_OBJECTS): $(BUILD)/obj/%.o: %.c $(call recorded,SIM_COMPILE) $(BEFORE_COMPILING)
 	$(call compile,$(SIM_COMPILE))
 
-# $(call link_simulator,FUNCTIONS): these functions of the core's are replaced by those in sim/main.c.
+# $(call link_simulator,FUNCTIONS): these functions of the core's are replaced by those in sim/.
 define link_simulator
 	$(call step,link)$(CC) -static -nodefaultlibs -nostartfiles -u _start -Wl,--build-id=none \
 	  -Wl,-Ttext-segment=$(call valgrind_variable,valt_load_address) $(1:%=-Wl,--wrap=%) $(INPUTS) $(SIM_LIBS) -o $@
 endef
 
 $(LIBEXEC)/papirts-amd64-linux: $(SIM_OBJECTS) $(call recorded,SIM_OBJECTS)
-	$(call link_simulator,vgPlain_di_notify_mmap sanityCheckIRSB)
+	$(call link_simulator,vgPlain_di_notify_mmap do_iropt_BB sanityCheckIRSB)
 
 # For tests: the same simulator, with Valgrind's check of the code that it generates.
 CHECKING_SIMULATOR := $(BUILD)/checking/papirts-amd64-linux
 $(CHECKING_SIMULATOR): $(SIM_OBJECTS) $(call recorded,SIM_OBJECTS)
-	$(call link_simulator,vgPlain_di_notify_mmap)
+	$(call link_simulator,vgPlain_di_notify_mmap do_iropt_BB)
 
 $(LIBEXEC)/vgpreload_core-amd64-linux.so:
 	$(if $(VALGRIND_PRELOAD),,$(error Valgrind's $(@F) was not found; \

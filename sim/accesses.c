@@ -7,19 +7,21 @@
 #include "caches.h"
 #include "options.h"
 
-Bool accesses_memory(const IRStmt *statement) {
+enum { WIDEST_OPERAND = 32, SAVED_REGISTER = 16 };
+
+SizeT accesses_most(const IRStmt *statement) {
   switch (statement->tag) {
   case Ist_WrTmp:
     return statement->Ist.WrTmp.data->tag == Iex_Load;
-  case Ist_Dirty:
-    return statement->Ist.Dirty.details->mFx != Ifx_None;
+  case Ist_Dirty: /* mSize is 0 if it touches no memory */
+    return (SizeT)(statement->Ist.Dirty.details->mSize + SAVED_REGISTER - 1) / SAVED_REGISTER;
   case Ist_Store:
   case Ist_StoreG:
   case Ist_LoadG:
   case Ist_CAS:
-    return True;
+    return 1;
   default:
-    return False;
+    return 0;
   }
 }
 
@@ -44,6 +46,8 @@ static struct access locate(const struct access_finder *finder, const IRExpr *at
 
 /* Notes that a temporary is another plus a constant, so that accesses through the two can merge. */
 static void follow_arithmetic(struct access_finder *finder, IRTemp result, const IRExpr *value) {
+  if (value->tag == Iex_RdTmp)
+    finder->temporaries[result] = locate(finder, value, 0);
   if (value->tag != Iex_Binop || value->Iex.Binop.arg2->tag != Iex_Const)
     return;
   IROp operation = value->Iex.Binop.op;
@@ -83,7 +87,7 @@ static Bool within_known_line(const struct access_finder *finder) {
   return finder->first.base == IRTemp_INVALID && differing_bits < setup.caches[0].line_bytes;
 }
 
-void accesses_end_run(struct access_finder *finder) {
+static void end_run(struct access_finder *finder) {
   if (!finder->in_run)
     return;
   finder->in_run = False;
@@ -108,12 +112,10 @@ static Bool extend_run(struct access_finder *finder, struct access access) {
   return True;
 }
 
-static void note(struct access_finder *finder, const IRExpr *address, Int size) {
-  struct access access = locate(finder, address, size);
+static void record_plain(struct access_finder *finder, struct access access) {
   finder->recorder->pending[SIM_L1_ACCESSES] += modelling(SIM_MODEL_L1);
-  finder->read_address = NULL;
   if (!extend_run(finder, access)) {
-    accesses_end_run(finder);
+    end_run(finder);
     finder->in_run = True;
     finder->first = finder->lowest = finder->highest = access;
   }
@@ -121,74 +123,143 @@ static void note(struct access_finder *finder, const IRExpr *address, Int size) 
             constant_bits(access) - constant_bits(finder->first));
 }
 
-static void note_read(struct access_finder *finder, const IRExpr *address, Int size) {
-  note(finder, address, size);
-  finder->read_address = address;
-  finder->read_size = size;
-}
-
-/* An instruction that writes what it has just read makes one access. */
-static void note_write(struct access_finder *finder, const IRExpr *address, Int size) {
-  if (finder->read_address && finder->read_size == size && eqIRAtom(finder->read_address, address))
-    finder->read_address = NULL;
-  else
-    note(finder, address, size);
-}
-
-/* One lane of a masked move or a gather. */
-static void note_guarded(struct access_finder *finder, const IRExpr *address, Int size,
-                         IRExpr *guard) {
-  accesses_end_run(finder);
-  finder->read_address = NULL;
+static void record_guarded(struct access_finder *finder, struct access access, IRExpr *guard) {
+  end_run(finder);
   steps_add(finder->steps, ACCESS_STEPS, SIM_L1_ACCESSES, TRACE_ACCESSES, 0);
-  IRExpr *word =
-      IRExpr_ITE(guard, trace_word(finder, locate(finder, address, size)), constant(NO_ACCESS));
+  IRExpr *word = IRExpr_ITE(guard, trace_word(finder, access), constant(NO_ACCESS));
   recorder_append(finder->recorder, TRACE_ACCESSES, recorder_bind(finder->recorder, word));
   if (modelling(SIM_MODEL_L1))
     recorder_count_access_if(finder->recorder, guard);
+}
+
+static void close_operand(struct access_finder *finder) {
+  struct operand_access *open = &finder->instruction.open;
+  if (open->place.size > 0 && open->guard)
+    record_guarded(finder, open->place, open->guard);
+  else if (open->place.size > 0)
+    record_plain(finder, open->place);
+  open->place.size = 0;
+}
+
+void accesses_finish(struct access_finder *finder) {
+  close_operand(finder);
+  end_run(finder);
+}
+
+void accesses_note_line(struct access_finder *finder, IRExpr *address, IRExpr *guard) {
+  /* The address is newer than the table of temporaries. */
+  if (modelling(SIM_MODEL_L1 | SIM_MODEL_TLB))
+    record_guarded(finder, (struct access){.base = address->Iex.RdTmp.tmp, .size = 1}, guard);
+}
+
+/* True if `part` belongs to the open operand: it writes back what was read, or it is another lane
+ * of the same vector. A masked move is made if any of its lanes is. */
+static Bool extend_operand(struct access_finder *finder, struct operand_access part) {
+  struct operand_access *open = &finder->instruction.open;
+  if (open->place.size == 0 || open->place.base != part.place.base || !open->guard != !part.guard ||
+      finder->instruction.saves_state)
+    return False;
+  if (open->writes != part.writes)
+    return part.writes && open->place.offset == part.place.offset &&
+           open->place.size == part.place.size;
+  Long start = VG_MIN(open->place.offset, part.place.offset);
+  ULong size = (ULong)VG_MAX(end_of(open->place), end_of(part.place)) - (ULong)start;
+  if (size > WIDEST_OPERAND)
+    return False;
+  open->place.offset = start;
+  open->place.size = (Int)size;
+  if (part.guard)
+    open->guard = recorder_bind(finder->recorder, IRExpr_Binop(Iop_Or1, open->guard, part.guard));
+  return True;
+}
+
+enum direction { READS, WRITES };
+
+static void note_place(struct access_finder *finder, enum direction direction, struct access place,
+                       IRExpr *guard) {
+  Bool always = !guard || (guard->tag == Iex_Const && guard->Iex.Const.con->Ico.U1);
+  struct operand_access part = {place, always ? NULL : guard, direction == WRITES};
+  if (finder->instruction.is_register_only || extend_operand(finder, part))
+    return;
+  close_operand(finder);
+  finder->instruction.open = part;
+}
+
+static void note(struct access_finder *finder, enum direction direction, const IRExpr *address,
+                 Int size, IRExpr *guard) {
+  note_place(finder, direction, locate(finder, address, size), guard);
+}
+
+/* For a lane that a gather leaves out, VEX chooses a harmless address and loads from that. The
+ * condition of that choice is thus the load's guard. Any other load has none. */
+static IRExpr *guard_of_load(const struct access_finder *finder, const IRExpr *address) {
+  const IRStmt *choice = finder->instruction.last_choice;
+  if (!choice || locate(finder, address, 0).base != choice->Ist.WrTmp.tmp)
+    return NULL;
+  return choice->Ist.WrTmp.data->Iex.ITE.cond;
 }
 
 static Int size_of(const struct access_finder *finder, const IRExpr *data) {
   return sizeofIRType(typeOfIRExpr(finder->recorder->block->tyenv, data));
 }
 
-/* fxsave and its like. As in Cachegrind, they count as one access of at most a line. */
+/* An x87 number of ten bytes, or the whole x87 state, which is moved a register at a time. */
 static void note_helper(struct access_finder *finder, const IRDirty *helper) {
-  Int size = VG_MIN(helper->mSize, VG_MIN((Int)setup.caches[0].line_bytes, LARGEST_ACCESS));
-  if (helper->mFx != Ifx_None)
-    note(finder, helper->mAddr, size);
+  for (Int done = 0; done < helper->mSize; done += SAVED_REGISTER) {
+    struct access place =
+        locate(finder, helper->mAddr, VG_MIN(helper->mSize - done, SAVED_REGISTER));
+    place.offset += done;
+    finder->instruction.saves_state = True;
+    note_place(finder, helper->mFx == Ifx_Read ? READS : WRITES, place, helper->guard);
+  }
+}
+
+static void begin_instruction(struct access_finder *finder, const IRStmt *mark) {
+  close_operand(finder);
+  finder->instruction.last_choice = NULL;
+  finder->instruction.saves_state = False;
+  finder->instruction.is_register_only =
+      tests_register_bit(mark->Ist.IMark.addr, mark->Ist.IMark.len);
+}
+
+static void visit_assignment(struct access_finder *finder, const IRStmt *assignment) {
+  const IRExpr *value = assignment->Ist.WrTmp.data;
+  if (value->tag == Iex_Load)
+    note(finder, READS, value->Iex.Load.addr, sizeofIRType(value->Iex.Load.ty),
+         guard_of_load(finder, value->Iex.Load.addr));
+  else if (value->tag == Iex_ITE)
+    finder->instruction.last_choice = assignment;
+  else
+    follow_arithmetic(finder, assignment->Ist.WrTmp.tmp, value);
 }
 
 void accesses_visit(struct access_finder *finder, const IRStmt *statement) {
   switch (statement->tag) {
   case Ist_IMark:
-    finder->read_address = NULL;
+    begin_instruction(finder, statement);
     break;
-  case Ist_WrTmp: {
-    const IRExpr *value = statement->Ist.WrTmp.data;
-    if (value->tag == Iex_Load)
-      note_read(finder, value->Iex.Load.addr, sizeofIRType(value->Iex.Load.ty));
-    follow_arithmetic(finder, statement->Ist.WrTmp.tmp, value);
+  case Ist_WrTmp:
+    visit_assignment(finder, statement);
     break;
-  }
   case Ist_Store:
-    note_write(finder, statement->Ist.Store.addr, size_of(finder, statement->Ist.Store.data));
+    note(finder, WRITES, statement->Ist.Store.addr, size_of(finder, statement->Ist.Store.data),
+         NULL);
     break;
   case Ist_CAS: {
     const IRCAS *swap = statement->Ist.CAS.details;
-    note(finder, swap->addr, size_of(finder, swap->dataLo) * (swap->dataHi ? 2 : 1));
+    note(finder, WRITES, swap->addr, size_of(finder, swap->dataLo) * (swap->dataHi ? 2 : 1), NULL);
     break;
   }
   case Ist_LoadG: {
     const IRLoadG *load = statement->Ist.LoadG.details;
     IRType widened, loaded;
     typeOfIRLoadGOp(load->cvt, &widened, &loaded);
-    note_guarded(finder, load->addr, sizeofIRType(loaded), load->guard);
+    note(finder, READS, load->addr, sizeofIRType(loaded), load->guard);
     break;
   }
   case Ist_StoreG: {
     const IRStoreG *store = statement->Ist.StoreG.details;
-    note_guarded(finder, store->addr, size_of(finder, store->data), store->guard);
+    note(finder, WRITES, store->addr, size_of(finder, store->data), store->guard);
     break;
   }
   case Ist_Dirty:

@@ -12,6 +12,7 @@
 #include "partial_writes.h"
 #include "predictors.h"
 #include "recorder.h"
+#include "rep_strings.h"
 #include "steps.h"
 
 struct walk {
@@ -22,6 +23,8 @@ struct walk {
   Addr address, following;
   enum branch_kind kind;
   Bool branch_recorded;
+  /* The block's last instruction, if that is a repeated string instruction. */
+  const IRStmt *string_mark;
 };
 
 static enum branch_kind kind_of(const IRStmt *mark) {
@@ -29,12 +32,21 @@ static enum branch_kind kind_of(const IRStmt *mark) {
                                        : NOT_A_BRANCH;
 }
 
+/* Such an instruction ends its block, and nothing but its mark is there. */
+static const IRStmt *find_string_mark(const IRSB *original) {
+  const IRStmt *last = original->stmts[original->stmts_used - 1];
+  Bool found =
+      last->tag == Ist_IMark && repeated_string_at(last->Ist.IMark.addr).operation != NOT_A_STRING;
+  return found ? last : NULL;
+}
+
 static void make_room(struct walk *walk, const IRSB *original) {
   Bool used[TRACES] = {False};
+  used[TRACE_ACCESSES] = modelling(SIM_MODEL_L1 | SIM_MODEL_TLB) && walk->string_mark;
   for (Int index = 0; index < original->stmts_used; index++) {
     const IRStmt *statement = original->stmts[index];
     enum branch_kind kind = statement->tag == Ist_IMark ? kind_of(statement) : NOT_A_BRANCH;
-    used[TRACE_ACCESSES] |= modelling(SIM_MODEL_L1 | SIM_MODEL_TLB) && accesses_memory(statement);
+    used[TRACE_ACCESSES] |= modelling(SIM_MODEL_L1 | SIM_MODEL_TLB) && accesses_most(statement) > 0;
     used[TRACE_CONDITIONAL] |= kind == CONDITIONAL_BRANCH;
     used[TRACE_INDIRECT] |= kind == INDIRECT_BRANCH;
   }
@@ -64,16 +76,17 @@ static void record_branch(struct walk *walk, IRExpr *target) {
 }
 
 static SizeT most_steps(const IRSB *original) {
-  SizeT instructions = 0, accesses = 0;
+  SizeT instructions = 0, accesses = MOST_ACCESSES_PER_PIECE;
   for (Int index = 0; index < original->stmts_used; index++) {
     instructions += original->stmts[index]->tag == Ist_IMark;
-    accesses += accesses_memory(original->stmts[index]);
+    accesses += accesses_most(original->stmts[index]);
   }
   return VG_MAX(instructions, accesses);
 }
 
-static void add_steps(struct walk *walk) {
-  steps_begin_instruction(&walk->steps, walk->address);
+static void count_instruction(struct walk *walk) {
+  walk->recorder.pending[SIM_INSTRUCTIONS]++;
+  walk->recorder.pending[SIM_OTHER_BRANCHES] += walk->kind == OTHER_BRANCH;
   steps_add(&walk->steps, INSTRUCTION_STEPS, SIM_INSTRUCTIONS, TRACES, 0);
   if (walk->kind == OTHER_BRANCH)
     steps_add(&walk->steps, BRANCH_STEPS, SIM_OTHER_BRANCHES, TRACES, 0);
@@ -88,16 +101,26 @@ static void begin_instruction(struct walk *walk, const IRStmt *mark) {
   walk->following = walk->address + mark->Ist.IMark.len;
   walk->kind = kind_of(mark);
   walk->branch_recorded = False;
-  walk->recorder.pending[SIM_INSTRUCTIONS]++;
-  walk->recorder.pending[SIM_OTHER_BRANCHES] += walk->kind == OTHER_BRANCH;
-  add_steps(walk);
+  steps_begin_instruction(&walk->steps, walk->address);
+  if (mark != walk->string_mark)
+    count_instruction(walk);
 }
 
 static void prepare_to_leave(struct walk *walk, IRExpr *target) {
-  accesses_end_run(&walk->accesses);
+  accesses_finish(&walk->accesses);
   record_branch(walk, target);
   recorder_commit(&walk->recorder);
   steps_commit(&walk->steps);
+}
+
+/* The instruction is counted only when its last piece is done. */
+static void repeat_string(struct walk *walk) {
+  IRSB *block = walk->recorder.block;
+  IRExpr *goes_on =
+      rep_strings_run_piece(&walk->accesses, walk->address, repeated_string_at(walk->address));
+  prepare_to_leave(walk, constant(walk->address));
+  addStmtToIRSB(block, IRStmt_Exit(goes_on, Ijk_Boring, IRConst_U64(walk->address), block->offsIP));
+  count_instruction(walk);
 }
 
 IRSB *instrument(VgCallbackClosure *closure, IRSB *original, const VexGuestLayout *layout,
@@ -112,6 +135,7 @@ IRSB *instrument(VgCallbackClosure *closure, IRSB *original, const VexGuestLayou
   IRSB *block = deepCopyIRSBExceptStmts(original);
   struct walk walk = {.recorder = {.block = block, .shadow_offset = layout->total_sizeB},
                       .steps = {.recorder = &walk.recorder, .layout = layout}};
+  walk.string_mark = find_string_mark(original);
   accesses_begin(&walk.accesses, &walk.recorder, &walk.steps);
 
   /* What precedes the first instruction is Valgrind's, not the program's. */
@@ -125,14 +149,16 @@ IRSB *instrument(VgCallbackClosure *closure, IRSB *original, const VexGuestLayou
     make_room(&walk, original);
   for (; index < original->stmts_used; index++) {
     IRStmt *statement = original->stmts[index];
-    if (statement->tag == Ist_IMark)
-      begin_instruction(&walk, statement);
     if (modelling(SIM_MODEL_L1 | SIM_MODEL_TLB))
       accesses_visit(&walk.accesses, statement);
+    if (statement->tag == Ist_IMark)
+      begin_instruction(&walk, statement);
     if (statement->tag == Ist_Exit)
       prepare_to_leave(&walk, IRExpr_Const(statement->Ist.Exit.dst));
     addStmtToIRSB(block, statement);
   }
+  if (walk.string_mark)
+    repeat_string(&walk);
   prepare_to_leave(&walk, original->next);
   return block;
 }

@@ -1,8 +1,11 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
-/* Recognises branches, and common instructions by what they do to the condition flags. */
+/* Recognises branches, string instructions, and common instructions by what they do to the
+ * condition flags. */
 #include "opcodes.h"
 
 #include "pub_tool_libcbase.h"
+
+enum { LONGEST_INSTRUCTION = 15 };
 
 static const UChar *code_at(Addr address) {
   return (const UChar *)address;
@@ -10,11 +13,16 @@ static const UChar *code_at(Addr address) {
 
 /* Legacy prefixes, and REX. */
 static Bool is_prefix(UChar byte) {
-  static const UChar legacy[] = {0x26, 0x2E, 0x36, 0x3E, 0x64, 0x65, 0x66, 0x67, 0xF0, 0xF2, 0xF3};
-  for (SizeT index = 0; index < sizeof legacy; index++)
-    if (byte == legacy[index])
-      return True;
-  return (byte & 0xF0) == 0x40;
+  static const Bool legacy[256] = {
+      [0x26] = True, [0x2E] = True, [0x36] = True, [0x3E] = True, [0x64] = True, [0x65] = True,
+      [0x66] = True, [0x67] = True, [0xF0] = True, [0xF2] = True, [0xF3] = True};
+  return legacy[byte] || (byte & 0xF0) == 0x40;
+}
+
+static const UChar *skip_prefixes(const UChar *byte, const UChar *end) {
+  while (byte < end && is_prefix(*byte))
+    byte++;
+  return byte;
 }
 
 /* Patterns of the two bytes after the prefixes. VEX's IR cannot tell what is a branch: it has exits
@@ -35,10 +43,8 @@ static const struct {
 };
 
 enum branch_kind branch_kind_at(Addr address, UInt length) {
-  const UChar *byte = code_at(address);
-  const UChar *end = byte + length;
-  while (byte < end && is_prefix(*byte))
-    byte++;
+  const UChar *end = code_at(address) + length;
+  const UChar *byte = skip_prefixes(code_at(address), end);
   if (byte == end)
     return NOT_A_BRANCH;
   Int opcode = byte[0] << 8 | (byte + 1 < end ? byte[1] : 0);
@@ -46,6 +52,46 @@ enum branch_kind branch_kind_at(Addr address, UInt length) {
     if ((opcode & branches[index].mask) == branches[index].value)
       return branches[index].kind;
   return NOT_A_BRANCH;
+}
+
+static enum string_operation string_operation_of(UChar opcode) {
+  static const UChar from_a4[] = {STRING_MOVE,  STRING_COMPARE, NOT_A_STRING,
+                                  STRING_STORE, STRING_LOAD,    STRING_SCAN};
+  return opcode >= 0xA4 && opcode <= 0xAF ? from_a4[(opcode - 0xA4) / 2] : NOT_A_STRING;
+}
+
+struct repeated_string repeated_string_at(Addr address) {
+  const struct repeated_string none = {.operation = NOT_A_STRING};
+  const UChar *start = code_at(address);
+  const UChar *opcode = skip_prefixes(start, start + LONGEST_INSTRUCTION - 1);
+  if (opcode == start || string_operation_of(*opcode) == NOT_A_STRING)
+    return none;
+  struct repeated_string form = {.operation = (UChar)string_operation_of(*opcode),
+                                 .element_bytes = 4,
+                                 .length = (UChar)(opcode + 1 - start)};
+  Bool repeats = False;
+  for (const UChar *prefix = start; prefix < opcode; prefix++) {
+    if (*prefix == 0xF0 || *prefix == 0x64 || *prefix == 0x65) /* lock, fs and gs: left to VEX */
+      return none;
+    if (*prefix == 0xF2 || *prefix == 0xF3) {
+      repeats = True;
+      form.while_equal = *prefix == 0xF3;
+    }
+    if (*prefix == 0x66)
+      form.element_bytes = 2;
+    form.short_addresses |= *prefix == 0x67;
+  }
+  if ((opcode[-1] & 0xF8) == 0x48) /* REX.W */
+    form.element_bytes = 8;
+  if (*opcode % 2 == 0)
+    form.element_bytes = 1;
+  return repeats ? form : none;
+}
+
+Bool tests_register_bit(Addr address, UInt length) {
+  const UChar *end = code_at(address) + length;
+  const UChar *byte = skip_prefixes(code_at(address), end);
+  return end - byte == 3 && byte[0] == 0x0F && (byte[1] & 0xE7) == 0xA3 && byte[2] >> 6 == 3;
 }
 
 enum flag_effect { SETS_FLAGS, KEEPS_FLAGS, JUMPS };
@@ -103,7 +149,7 @@ static Long displacement_at(const UChar *bytes, UInt length) {
 }
 
 Bool overwrites_flags(Addr address, Addr start, Addr end) {
-  enum { LOOK_AHEAD = 24, LONGEST_INSTRUCTION = 15 };
+  enum { LOOK_AHEAD = 24 };
   for (Int step = 0; step < LOOK_AHEAD; step++) {
     if (address < start || address > end - LONGEST_INSTRUCTION)
       return False;

@@ -40,17 +40,20 @@ static SizeT cursor_offset(enum trace trace) {
   return offsetof(struct trace_registers, cursors) + trace * sizeof(ULong);
 }
 
+void recorder_declare_change(IRDirty *call, Int offset, SizeT size) {
+  call->nFxState = 1;
+  call->fxState[0].fx = Ifx_Modify;
+  call->fxState[0].offset = (UShort)offset;
+  call->fxState[0].size = (UShort)size;
+  call->fxState[0].nRepeats = 0;
+  call->fxState[0].repeatLen = 0;
+}
+
 static void flush_if(struct recorder *recorder, IRExpr *guard) {
   IRDirty *flush =
       unsafeIRDirty_0_N(0, "trace_flush", VG_(fnptr_to_fnentry)(trace_flush), mkIRExprVec_0());
   flush->guard = guard;
-  /* VEX must know that the call changes these registers, or it would use their old values. */
-  flush->nFxState = 1;
-  flush->fxState[0].fx = Ifx_Modify;
-  flush->fxState[0].offset = (UShort)recorder->shadow_offset;
-  flush->fxState[0].size = sizeof(struct trace_registers);
-  flush->fxState[0].nRepeats = 0;
-  flush->fxState[0].repeatLen = 0;
+  recorder_declare_change(flush, recorder->shadow_offset, sizeof(struct trace_registers));
   addStmtToIRSB(recorder->block, IRStmt_Dirty(flush));
 }
 

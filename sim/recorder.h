@@ -32,6 +32,9 @@ IRExpr *recorder_bind(struct recorder *recorder, IRExpr *expression);
 
 IRExpr *recorder_sum(struct recorder *recorder, ULong addend, IRExpr *atom);
 
+/* Tells VEX that a call reads and changes these registers, or it would use their old values. */
+void recorder_declare_change(IRDirty *call, Int offset, SizeT size);
+
 /* Flushes the trace if this buffer is full. Comes before all else that the block records. */
 void recorder_make_room(struct recorder *recorder, enum trace trace);
 

@@ -3,6 +3,7 @@
 import pytest
 
 from ghc_support import assert_same_collections, link, measure_with_ghc, needs_ghc, work
+from simulator_support import WITHOUT_REP
 from support import count, measure, needs_simulator, run, without_hardware
 
 pytestmark = [needs_ghc, needs_simulator]
@@ -47,7 +48,7 @@ def test_collections_equal_those_of_ghc(options, flags):
 def cachegrinds_counts(folder, *command):
     """With the simulator's default level 1 cache."""
     run("valgrind", "--tool=cachegrind", "--cache-sim=yes", "--vex-guest-chase=no", "--I1=32768,8,64",
-        "--D1=32768,8,64", "--LL=1048576,16,64", f"--cachegrind-out-file={folder}/counts", *command)
+        "--D1=32768,8,64", "--LL=1048576,16,64", f"--cachegrind-out-file={folder}/counts", *command, env=WITHOUT_REP)
     lines = dict(line.split(":", 1) for line in (folder / "counts").read_text().splitlines()
                  if line.startswith(("events:", "summary:")))
     theirs = dict(zip(lines["events"].split(), map(int, lines["summary"].split())))
@@ -59,7 +60,7 @@ def cachegrinds_counts(folder, *command):
 def test_totals_equal_those_of_cachegrind(options, tmp_path):
     """With a parallel or concurrent collector, two runs would not do the same work."""
     program = work(*options.split())
-    report, _ = measure(program, f"{SIMULATE} -V0", "alone", 50000)
+    report, _ = measure(program, f"{SIMULATE} -V0", "alone", 50000, env=WITHOUT_REP)
     for event, theirs in cachegrinds_counts(tmp_path, program, "alone", 50000, "+RTS", "-V0").items():
         assert count(report, "total", event) == pytest.approx(theirs, rel=0.02), event
 

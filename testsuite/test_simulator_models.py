@@ -1,59 +1,24 @@
 """The simulator alone, started as the library starts it: its counts against Cachegrind's and against known answers."""
 
-import collections
-import functools
-import json
 import shutil
 from pathlib import Path
 
 import pytest
 from pytest import approx
 
-from support import BUILD, PROGRAMS, SIMULATOR, build_once, compile_c, needs_simulator, run
+from simulator_support import Counts, built, printed, run_tool, simulate
+from support import SIMULATOR, needs_simulator, run
 
 pytestmark = needs_simulator
-
-# In the order of enum sim_counter.
-Counts = collections.namedtuple("Counts", """
-    instructions l1_accesses l1_misses l2_misses llc_misses tlb_misses
-    conditional_branches conditional_misses indirect_branches indirect_misses other_branches""")
 
 MILLION = 1_000_000
 TURNS = 100_000
 SLACK = 40  # what the readings around a pattern add
 
 
-def run_tool(tool, *words, **options):
-    """Gives every tool one environment: its size places the stack, which moves a small cache's misses."""
-    environment = {"VALGRIND_LIB": SIMULATOR.parent, "VALGRIND_LAUNCHER": SIMULATOR}
-    return run(tool, f"--tool={tool.name.split('-')[0]}", "-q", "--command-line-only=yes", "--vgdb=no", *words,
-               env=environment, **options)
-
-
-def simulate(*words, **options):
-    return run_tool(SIMULATOR, *words, **options)
-
-
 def cachegrind(*words):
     preload = SIMULATOR.with_name("vgpreload_core-amd64-linux.so").resolve()
     return run_tool(preload.with_name("cachegrind-amd64-linux"), *words)
-
-
-@functools.lru_cache(maxsize=None)
-def built(name):
-    if name.endswith(".c"):
-        return compile_c(name, *run("pkg-config", "--cflags", "valgrind").stdout.split(), library=False)
-    if not shutil.which("ghc"):
-        pytest.skip("ghc is not installed")
-    program = BUILD / "testsuite" / Path(name).stem
-    return build_once(program, "ghc", "-O", "-rtsopts", "-outputdir", f"{program}.objects", PROGRAMS / name, "-o",
-                      program)
-
-
-def printed(*words):
-    result = simulate(*words)
-    assert result.stderr == ""
-    return {name: values for name, *values in map(json.loads, result.stdout.splitlines())}
 
 
 def pattern(name, count, argument, *options):

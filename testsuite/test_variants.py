@@ -11,6 +11,7 @@ from build_support import needs_boehm
 from ghc_support import needs_ghc, work
 from run_support import launch
 from sample_support import folded, hot, need_sampling, samples
+from simulator_support import built
 from support import BUILD, SIMULATOR, compile_c, count, measure, needs_simulator, run
 
 CHECKING_SIMULATOR = BUILD / "checking" / SIMULATOR.name
@@ -112,6 +113,14 @@ def test_valgrind_accepts_the_generated_code(checking, tmp_path, language, prese
     report, _ = measure(command[0], f"--papi-source=sim {preset}", *command[1:], cwd=tmp_path,
                         env={"PAPIRTS_LIBEXEC": libexec_with(checking, tmp_path)})
     assert report["events"]["instructions"]["status"] == "simulated" and count(report, "gc", "instructions") > 0
+
+
+@needs_simulator
+@pytest.mark.parametrize("flags", ["-a1", "-ab", "-a1 --papi-sample=l1d-misses", "-a1 --papi-sample=instructions"])
+def test_valgrind_accepts_the_code_for_unusual_instructions(checking, tmp_path, flags):
+    report, _ = launch(f"--papi-source=sim {flags}", built("sim_instructions.c"), cwd=tmp_path,
+                       env={"PAPIRTS_LIBEXEC": libexec_with(checking, tmp_path)})
+    assert report["events"]["instructions"]["status"] == "simulated"
 
 
 @needs_simulator

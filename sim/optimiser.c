@@ -1,0 +1,96 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/* Stands around VEX's optimiser, which sees each block before the tool does, and keeps it from
+ * hiding what the CPU would do.
+ *
+ * The optimiser drops a load whose value is not used, although the CPU makes that access, and can
+ * miss or fault on it. So each loaded value is first "pinned": written to a made-up register of its
+ * own. Afterwards the pins are taken out, but for those that alone keep a load alive. */
+#include "libvex_guest_amd64.h"
+#include "pub_tool_basics.h"
+#include "pub_tool_libcassert.h"
+#include "pub_tool_tooliface.h"
+
+#include "rep_strings.h"
+
+/* Offsets among a thread's registers. The pins that stay write to the second set of spare ones,
+ * which nothing reads. The optimiser takes offsets of up to 16 bits. */
+enum {
+  UNREAD_REGISTER = 2 * sizeof(VexGuestAMD64State),
+  FIRST_PIN = 3 * sizeof(VexGuestAMD64State),
+  PINS_END = 1 << 16
+};
+
+/* VEX's own, which its headers for tools leave out. */
+extern VexControl vex_control;
+extern void do_deadcode_BB(IRSB *block);
+
+/* The link puts `optimise` in place of VEX's function. The block is already flat: each load is a
+ * statement of its own. */
+typedef IRSB *optimiser(IRSB *block, void *specialiser, void *needs_precision,
+                        VexRegisterUpdates updates, Addr address, VexArch architecture);
+optimiser vex_optimise __asm__("__real_do_iropt_BB");
+optimiser optimise __asm__("__wrap_do_iropt_BB");
+
+static Bool is_load(const IRStmt *statement) {
+  return statement->tag == Ist_WrTmp && statement->Ist.WrTmp.data->tag == Iex_Load;
+}
+
+static Bool is_pin(const IRStmt *statement) {
+  return statement->tag == Ist_Put && statement->Ist.Put.offset >= FIRST_PIN;
+}
+
+static void pin_loads(IRSB *block) {
+  IRStmt **statements = block->stmts;
+  Int count = block->stmts_used, pin = FIRST_PIN;
+  block->stmts_size = 2 * count + 1;
+  block->stmts = LibVEX_Alloc((SizeT)block->stmts_size * sizeof(IRStmt *));
+  block->stmts_used = 0;
+  for (Int index = 0; index < count; index++) {
+    IRStmt *statement = statements[index];
+    if (statement->tag != Ist_NoOp)
+      block->stmts[block->stmts_used++] = statement;
+    if (is_load(statement)) {
+      block->stmts[block->stmts_used++] = IRStmt_Put(pin, IRExpr_RdTmp(statement->Ist.WrTmp.tmp));
+      pin += sizeofIRType(statement->Ist.WrTmp.data->Iex.Load.ty);
+    }
+  }
+  tl_assert(pin < PINS_END);
+}
+
+/* A copy of the block without pins shows which loads are unused: VEX removes those from it. */
+static void unpin_used_loads(IRSB *block) {
+  IRSB trial = *block;
+  trial.stmts = LibVEX_Alloc((SizeT)block->stmts_used * sizeof(IRStmt *));
+  for (Int index = 0; index < block->stmts_used; index++)
+    trial.stmts[index] = is_pin(block->stmts[index]) ? IRStmt_NoOp() : block->stmts[index];
+  do_deadcode_BB(&trial);
+  Bool last_load_is_used = True;
+  for (Int index = 0; index < block->stmts_used; index++) {
+    IRStmt *statement = block->stmts[index];
+    if (is_load(statement))
+      last_load_is_used = is_load(trial.stmts[index]);
+    else if (is_pin(statement))
+      block->stmts[index] =
+          last_load_is_used ? IRStmt_NoOp() : IRStmt_Put(UNREAD_REGISTER, statement->Ist.Put.data);
+  }
+}
+
+static Bool has_side_exit(const IRSB *block) {
+  for (Int index = block->stmts_used - 1; index >= 0; index--)
+    if (block->stmts[index]->tag == Ist_Exit)
+      return True;
+  return False;
+}
+
+IRSB *optimise(IRSB *block, void *specialiser, void *needs_precision, VexRegisterUpdates updates,
+               Addr address, VexArch architecture) {
+  rep_strings_cut_block(block);
+  pin_loads(block);
+  /* If a loop with no exit were unrolled, each turn's pins would replace those of the last. */
+  Int unrolling = vex_control.iropt_unroll_thresh;
+  vex_control.iropt_unroll_thresh = has_side_exit(block) ? unrolling : 0;
+  block = vex_optimise(block, specialiser, needs_precision, updates, address, architecture);
+  vex_control.iropt_unroll_thresh = unrolling;
+  unpin_used_loads(block);
+  return block;
+}
