@@ -43,7 +43,7 @@ $(OUT)/flags: FORCE
 HC_OPTS_parallel = -threaded -with-rtsopts=-N2
 
 $(OUT)/bin/%: %/Main.hs $(OUT)/flags $(TOP)/lib/libpapirts.a
-	$(TOP)/bin/papirts-ghc -v0 -fforce-recomp -Wall -O2 $(HC_OPTS_$*) $(EXTRA_HC_OPTS) -outputdir $(OUT)/obj/$* $< -o $@
+	$(TOP)/bin/papirts-ghc -v0 -fforce-recomp -rtsopts -Wall -O2 $(HC_OPTS_$*) $(EXTRA_HC_OPTS) -outputdir $(OUT)/obj/$* $< -o $@
 
 $(OUT)/bin/%: %/main.c $(OUT)/flags $(TOP)/lib/libpapirts.a
 	$(CC) -Wall -O2 -g $(EXTRA_CFLAGS) $< -o $@ \

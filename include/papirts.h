@@ -20,10 +20,11 @@ extern "C" {
 enum {
   /* papirts_init may exit: with status 2 after an error, 0 after help or a listing. */
   PAPIRTS_MAY_EXIT = 1 << 0,
-  /* The program has done nothing yet that it must not do twice, so it may be restarted under the
-   * simulator. */
+  /* Since main began, the program has done nothing that it must not do twice, so papirts_init may
+   * restart it under the simulator. It does not if the program or one of its libraries has
+   * constructors, since they would run again: see PAPIRTS_RESTART_EARLY. */
   PAPIRTS_MAY_RESTART = 1 << 1,
-  /* A flag that would make papirts write a file is an error. */
+  /* A flag that would make papirts write a file is an error, unless papirts run gave it. */
   PAPIRTS_NO_FILES = 1 << 2,
   /* The PAPIRTS variable is not read. */
   PAPIRTS_IGNORE_ENVIRONMENT = 1 << 3,
@@ -37,7 +38,9 @@ enum {
    * mutator, no report is written. */
   PAPIRTS_STAY_IN_INIT = 1 << 6,
   /* An -a flag alone prints no summary: the program reads the counts itself. */
-  PAPIRTS_QUIET = 1 << 7
+  PAPIRTS_QUIET = 1 << 7,
+  /* With PAPIRTS_MAY_RESTART: every constructor, in the libraries too, can safely run twice. */
+  PAPIRTS_MAY_RERUN_CONSTRUCTORS = 1 << 8
 };
 
 /* What a host says about its runtime. Set `size` to sizeof(papirts_config); any other field may be
@@ -180,10 +183,26 @@ PAPIRTS_API int papirts_threads_adopt(const char *prefix, papirts_phase phase);
 
 /* ---- For hosts ---- */
 
-/* For a host that cannot call papirts_init before the program's own code runs: call this from a
- * constructor, of priority 102 or later. It restarts the program under the simulator if the flags
- * need that. */
+/* Restarts the program under the simulator if the flags need that, for a host that cannot call
+ * papirts_init before the program's own code runs. Call it through the macro below. A constructor
+ * of priority 102 may call it too, but then it does nothing if a library has constructors. */
 PAPIRTS_API void papirts_prepare(int argc, char **argv, const papirts_config *config);
+
+/* Write this once outside any function, in an executable: a restart under the simulator then comes
+ * before every constructor. Give the options and the flags of your papirts_config, as constants. */
+#define PAPIRTS_RESTART_EARLY(its_options, its_flags)                                              \
+  PAPIRTS_RESTART_EARLY_AS(papirts_restart_early, its_options, its_flags)
+#define PAPIRTS_RESTART_EARLY_AS(name, its_options, its_flags)                                     \
+  static void name(int papirts_argc, char **papirts_argv, char **papirts_environment) {            \
+    static papirts_config papirts_early;                                                           \
+    (void)papirts_environment;                                                                     \
+    papirts_early.size = sizeof papirts_early;                                                     \
+    papirts_early.options = (its_options);                                                         \
+    papirts_early.flags = (its_flags);                                                             \
+    papirts_prepare(papirts_argc, papirts_argv, &papirts_early);                                   \
+  }                                                                                                \
+  static void (*name##_entry)(int, char **, char **)                                               \
+      __attribute__((section(".preinit_array"), used)) = name
 
 /* Puts in the report a setting of the runtime as it is in effect, such as "-A" and "1048576", so
  * that runs with different settings are not taken for repeats. A later value replaces an earlier.

@@ -17,6 +17,12 @@ extern "C" {
  * papirts_thread_begin. */
 PAPIRTS_API void papirts_boehm_init(int *argc, char ***argv);
 
+/* So that the restart comes before every constructor. Code for a shared library cannot ask for
+ * that, so in a file that is compiled with -fPIC it is left to PAPIRTS_RESTART_EARLY. */
+#if defined(__PIE__) || !defined(__PIC__)
+PAPIRTS_RESTART_EARLY_AS(papirts_boehm_restart_early, PAPIRTS_MAY_RESTART, "");
+#endif
+
 #ifdef __cplusplus
 }
 #endif

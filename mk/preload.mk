@@ -11,7 +11,7 @@ $(foreach host,$(HOSTS_BUILT),$(if $(HOST_FLAGS_$(host)), \
 # It must bring no library into the program. With -z defs and without Jansson, a call that reaches a
 # writer of reports fails to link.
 define link_preload
-	$(call step,link)$(LINK) -shared -Wl,-z,nodelete,-z,now,-z,defs,--version-script=mk/preload.map \
+	$(call step,link)$(LINK) -shared -Wl,-z,initfirst,-z,nodelete,-z,now,-z,defs,--version-script=mk/preload.map \
 	  $(INPUTS) -lpthread -ldl -o $@
 endef
 

@@ -40,11 +40,11 @@ bool output_open(struct output *output, const char *pattern) {
 }
 
 void output_close(struct output *output, bool keep) {
-  bool is_whole = !ferror(output->stream);
-  is_whole = fclose(output->stream) == 0 && is_whole;
-  output->stream = NULL;
-  if (!file_end(&output->replacement, keep && is_whole) && keep)
+  if (keep &&
+      (fflush(output->stream) != 0 || ferror(output->stream) || !file_keep(&output->replacement)))
     warn_of_lost_file(output->path, strerror(errno));
+  (void)fclose(output->stream);
+  output->stream = NULL;
 }
 
 char *quoted(const char *text) {

@@ -13,6 +13,7 @@ static bool start(char *reason) {
   ring->period = journal->sample.period;
   ring->added = journal->sample.added;
   ring->subtracted = journal->sample.subtracted;
+  ring->reader_lock = (char *)&journal->busy.__data.__lock - (char *)ring;
   objects_read_maps();
   return true;
 }

@@ -87,7 +87,7 @@ try_all() {
 
   find "$folder/source/home/user/$tree/build" -maxdepth 1 -name '*.deb' -exec cp {} "$folder/package/tmp" \; || :
   step package "$install /tmp/papirts_*.deb ghc"
-  step package "cp /usr/share/doc/papirts/examples/haskell/Main.hs . && papirts-ghc -O2 Main.hs -o program"
+  step package "cp /usr/share/doc/papirts/examples/haskell/Main.hs . && papirts-ghc -O2 -rtsopts Main.hs -o program"
   step package "./program +RTS -a1 --papi-source=sim --papi-json=report.json && papirts report report.json | grep l1d-misses"
   step package "papirts doctor && sudo dpkg --purge papirts && ! find /usr -name '*papirts*' | grep ."
 

@@ -46,11 +46,19 @@ static ULong set_aside, starters_events_at_reading;
 enum { HELD_INSTRUCTIONS = 500 };
 static ULong held_until;
 
+/* The lock holds its owner's thread id, which the kernel clears however the owner ends. */
+static const UInt *reader_lock;
+
+static Bool reader_is_gone(void) {
+  enum { OWNER_BITS = 0x3FFFFFFF };
+  return (__atomic_load_n(reader_lock, __ATOMIC_RELAXED) & OWNER_BITS) == 0;
+}
+
 /* NULL if the reader has stopped reading. */
 static struct sim_record *next_record(enum sim_record_type type) {
   for (Int waited = 0;
        filled - __atomic_load_n(&ring->consumed, __ATOMIC_ACQUIRE) >= SIM_RING_RECORDS; waited++) {
-    if (ring->lost > 0 || waited == PATIENCE_MILLISECONDS)
+    if (ring->lost > 0 || reader_is_gone() || waited == PATIENCE_MILLISECONDS)
       return NULL;
     VG_(poll)(NULL, 0, 1);
   }
@@ -183,6 +191,7 @@ void sampling_set_ring(struct sim_ring *given, ThreadId thread) {
   if (!ring)
     return;
   filled = ring->written;
+  reader_lock = (const UInt *)((const HChar *)ring + ring->reader_lock);
   sampled.period = ring->period;
   sampled.wants_stacks = ring->wants_stacks;
   sampled.added = ring->added & ALL_COUNTERS;

@@ -21,14 +21,15 @@ needs_ghc = pytest.mark.skipif(GHC is None, reason="GHC is not installed")
 
 @functools.cache
 def link(source, *options, compiler=PAPIRTS_GHC):
-    """Links a program of testsuite/programs/ghc, once for each set of options. It is named `program`."""
+    """Links a program of testsuite/programs/ghc, once for each set of options. It is named `program`.
+    A Haskell main takes all flags, unless the options give another policy."""
     profiled = "-prof" in options
     if profiled and not any(Path(run(GHC, "--print-libdir").stdout.strip()).glob("**/libHSbase*_p.a")):
         pytest.skip("GHC's profiling libraries are not installed")
     folder = BUILD / "testsuite" / "ghc" / run(GHC, "--numeric-version").stdout.strip()
     objects = folder / f"{source}{'-prof' * profiled}.objects"
     program = folder / "".join([Path(compiler).name, "-", source, *options]).replace(" ", "") / "program"
-    inputs = ["-no-hs-main", source, "Exported.hs"] if source.endswith(".c") else [source]
+    inputs = ["-no-hs-main", source, "Exported.hs"] if source.endswith(".c") else ["-rtsopts", source]
     return build_once(program, compiler, "-O", "-outputdir", objects, *inputs, *options, "-o", program, cwd=SOURCES,
                       lock=objects)
 

@@ -25,7 +25,7 @@ def build_programs(tmp_path_factory):
     folder = tmp_path_factory.mktemp("haskell")
     (folder / "Parent.hs").write_text(PARENT)
     (folder / "Small.hs").write_text("main = print 1\n")
-    run(PAPIRTS_GHC, "-threaded", "Parent.hs", "-o", "parent", cwd=folder)
+    run(PAPIRTS_GHC, "-threaded", "-rtsopts", "Parent.hs", "-o", "parent", cwd=folder)
     run("ghc", "Small.hs", "-o", "plain", cwd=folder)
     for policy in "ignoreAll", "some":
         run(PAPIRTS_GHC, f"-rtsopts={policy}", "Small.hs", "-o", policy, cwd=folder)
@@ -47,6 +47,11 @@ def test_rts_flags_add_to_those_of_ghcrts(tmp_path, built):
     settings = results(tmp_path)["parent.1.1.json"]["run"]["settings"]
     assert (settings["-A"], settings["-G"]) == (str(3 << 19), "3")
     assert (tmp_path / "seen").read_text() == "-A16m -G3\n"
+
+
+def test_a_program_of_the_default_policy_is_measured(tmp_path, built):
+    bench(tmp_path, *ONCE, f"{built}/some")
+    assert results(tmp_path)["some.1.1.json"]["host"]["name"] == "ghc"
 
 
 @pytest.mark.parametrize("command, remedy", [

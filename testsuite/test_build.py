@@ -219,7 +219,7 @@ def test_the_installed_library_finds_its_simulator(installed, tmp_path, static):
 @needs_simulator
 def test_the_installed_papirts_ghc_makes_a_program_that_counts(installed, tmp_path):
     (tmp_path / "Main.hs").write_text("main :: IO ()\nmain = print (length (show (product [1 .. 5000 :: Integer])))\n")
-    run(installed / "bin/papirts-ghc", "Main.hs", "-o", "program", cwd=tmp_path)
+    run(installed / "bin/papirts-ghc", "-rtsopts", "Main.hs", "-o", "program", cwd=tmp_path)
     report, result = measure(tmp_path / "program", "-sstderr -a1 --papi-source=sim")
     assert result.stdout == "16326\n"
     assert report["phases"]["gc"]["entries"] == sum(map(int, re.findall(r"(\d+) colls", result.stderr)))

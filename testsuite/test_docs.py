@@ -43,8 +43,8 @@ def files(tmp_path_factory):
     (folder / "Main.hs").write_text(HASKELL)
     (folder / "program.c").write_text(C)
     (folder / "script.py").write_text("import gc\ngc.collect()\n")
-    run(BUILD / "bin/papirts-ghc", "-outputdir", tmp_path_factory.mktemp("objects"), "Main.hs", "-o", "program",
-        cwd=folder)
+    run(BUILD / "bin/papirts-ghc", "-rtsopts", "-outputdir", tmp_path_factory.mktemp("objects"), "Main.hs", "-o",
+        "program", cwd=folder)
     for copy in ["old/solver", "new/solver", "trees", "suite/one/one", "build/benchmarks/bin/primes",
                  "build/benchmarks/bin/one"]:
         (folder / copy).parent.mkdir(parents=True, exist_ok=True)

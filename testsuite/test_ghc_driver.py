@@ -44,6 +44,18 @@ def test_objects_are_compiled_and_linked_in_separate_steps():
     assert has_host('./a "quoted" name')
 
 
+def test_the_policy_is_that_of_plain_ghc():
+    run(PAPIRTS_GHC, "Tiny.hs")
+    for flags in "-A2m", "-sfile", "-ao --papi-json=file":
+        refused = run("./Tiny", "+RTS", *flags.split(), status=None)
+        assert refused.returncode != 0 and "-rtsopts" in refused.stderr and not os.path.exists("file")
+    result = run("./Tiny", "-sstderr", "+RTS", "-sstderr", "-ao", "-RTS", "--", "+RTS", "-sstderr")
+    assert "Productivity" in result.stderr and has_summary(result.stderr)
+    assert result.stdout == '["-sstderr","--","+RTS","-sstderr"]\n'
+    assert "Productivity" in run("./Tiny", env={"GHCRTS": "-sstderr -ao"}).stderr
+    assert "--papi-json" in run("./Tiny", "+RTS", "-h", status=1).stderr
+
+
 def test_a_program_is_linked_again_when_the_compiler_changes_and_only_then():
     run(GHC, "--make", "-rtsopts", "Tiny.hs")
     assert "Compiling" not in run(PAPIRTS_GHC, "--make", "-rtsopts", "Tiny.hs").stdout
@@ -128,7 +140,7 @@ def test_cabal_uses_it_as_its_compiler(tmp_path):
                    "library\n  exposed-modules: Exported\n  build-depends: base, containers\n"
                    "  default-language: Haskell2010\n"
                    "executable example\n  main-is: Splice.hs\n  hs-source-dirs: app\n  build-depends: base, example\n"
-                   "  ghc-options: -threaded\n  default-language: Haskell2010\n")
+                   "  ghc-options: -threaded -rtsopts\n  default-language: Haskell2010\n")
     # An empty configuration names no package repository, so cabal has nothing to fetch.
     (tmp_path / "config").write_text("")
     environment = {"CABAL_DIR": tmp_path, "PATH": f"{PAPIRTS_GHC.parent}:{os.environ['PATH']}"}

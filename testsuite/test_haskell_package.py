@@ -32,7 +32,7 @@ class Project:
         self.options = ["-package-db", next(folder.glob("dist-newstyle/packagedb/*")), "-package", "papirts"]
 
     def link(self, compiler, folder, *arguments):
-        run(compiler, *self.options, "-outputdir", folder, "-o", folder / "program", *arguments,
+        run(compiler, *self.options, "-rtsopts", "-outputdir", folder, "-o", folder / "program", *arguments,
             cwd=self.folder / "scenarios")
         return folder / "program"
 

@@ -170,7 +170,7 @@ def test_the_demangler_stays_out_of_the_program():
 
 def live_tree(*options):
     folder = BUILD / "testsuite" / "ghc" / "".join(["live-tree", *options])
-    return build_once(folder / "program", BUILD / "bin/papirts-ghc", "-O", *options, "-outputdir", folder,
+    return build_once(folder / "program", BUILD / "bin/papirts-ghc", "-O", "-rtsopts", *options, "-outputdir", folder,
                       ROOT / "benchmarks/live-tree/Main.hs", "-o", folder / "program")
 
 

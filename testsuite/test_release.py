@@ -200,7 +200,7 @@ def user(request):
 def test_an_ordinary_user_does_the_main_job(user):
     user.needs("ghc")
     user.write("Main.hs", MAIN)
-    result = user.run("papirts-ghc -O2 Main.hs -o program >&2;"
+    result = user.run("papirts-ghc -O2 -rtsopts Main.hs -o program >&2;"
                       "./program +RTS -sstderr -a1 --papi-source=sim --papi-json=report.json -RTS")
     assert result.stdout == "16326\n" and "CPU counters (simulated)" in result.stderr
     assert user.report()["phases"]["gc"]["entries"] == sum(map(int, re.findall(r"(\d+) colls", result.stderr)))
@@ -231,7 +231,7 @@ def test_an_ordinary_user_builds_a_cabal_project_with_the_installed_haskell_pack
     user.write("cabal.project", f"packages: . {user.prefix}/share/papirts/haskell\nwith-compiler: papirts-ghc\n")
     user.write("example.cabal", "cabal-version: 2.0\nname: example\nversion: 1\nbuild-type: Simple\n"
                "executable example\n  main-is: Example.hs\n  build-depends: base, papirts\n"
-               "  default-language: Haskell2010\n")
+               "  ghc-options: -rtsopts\n  default-language: Haskell2010\n")
     user.write("Example.hs", 'import Papirts\nmain = mapM_ (withRegion "step" . print) [1, 2, 3 :: Int]\n')
     result = user.run("cabal run -v1 -O0 --offline example -- +RTS -ao --papi-json=report.json -RTS")
     assert result.stdout.endswith("1\n2\n3\n")

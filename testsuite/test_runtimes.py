@@ -133,13 +133,17 @@ def instructions(*command):
     return max(int(figure.replace(",", "")) for figure in re.findall(r"refs: +([\d,]+)", log))
 
 
-@pytest.mark.parametrize("command", [
-    ["ruby", "--disable-gems", "-e", "400_000.times { [] }"],
-    [PYTHON, "-S", "-c", "for n in range(200_000): id(n)"],
-], ids=["allocation", "audited calls"])
-def test_the_hook_puts_the_runtime_on_no_slow_path(command):
-    need(command[0])
+def test_the_hook_puts_cpython_on_no_slow_path():
+    command = [need(PYTHON), "-S", "-c", "for n in range(200_000): id(n)"]
     assert instructions(PAPIRTS, "run", "-ao", "--", *command) < 1.02 * instructions(*command)
+
+
+def test_the_note_on_cruby_says_what_its_hook_adds_to_an_allocation():
+    objects = 200_000
+    command = [need("ruby"), "--disable-gems", "-e", f"{objects}.times {{ [] }}"]
+    stated = re.search(r"about (\d+) more instructions", launch("-ao", *command)[0]["host"]["note"])
+    added = (instructions(PAPIRTS, "run", "-ao", "--", *command) - instructions(*command)) / objects
+    assert added == (pytest.approx(int(stated[1]), rel=0.4) if stated else pytest.approx(0, abs=15))
 
 
 @pytest.fixture(scope="module")

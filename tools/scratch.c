@@ -10,11 +10,11 @@
 #include <unistd.h>
 
 FILE *scratch_file(void) {
+  int descriptor = open(g_get_tmp_dir(), O_RDWR | O_TMPFILE | O_CLOEXEC, 0600);
   g_autofree char *path = g_build_filename(g_get_tmp_dir(), "papirts-XXXXXX", NULL);
-  int descriptor = g_mkstemp_full(path, O_RDWR | O_CLOEXEC, 0600);
-  if (descriptor >= 0)
+  if (descriptor < 0 && (descriptor = g_mkstemp_full(path, O_RDWR | O_CLOEXEC, 0600)) >= 0)
     unlink(path);
-  else
+  if (descriptor < 0)
     descriptor = memfd_create("papirts", MFD_CLOEXEC);
   FILE *file = descriptor >= 0 ? fdopen(descriptor, "w+") : NULL;
   if (!file)

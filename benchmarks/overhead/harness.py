@@ -101,7 +101,7 @@ def interleave(rounds: int, *contenders: Union[Command, Callable[[], float]]) ->
 def haskell(source: Path, stock: bool = False) -> Path:
     """The same object files, linked by ghc or by papirts-ghc."""
     program = SCRATCH / f"{source.parent.name}-{source.stem}{'-stock' * stock}"
-    compiler: Command = ["ghc", "-rtsopts"] if stock else [BUILD / "bin/papirts-ghc"]
+    compiler: Command = ["ghc" if stock else BUILD / "bin/papirts-ghc", "-rtsopts"]
     output_of([*compiler, "-O2", "-outputdir", SCRATCH / f"{source.parent.name}-{source.stem}.objects", source,
                "-o", program])
     return program

@@ -3,6 +3,7 @@
 
 __attribute__((constructor)) static void start(int argc, char **argv) {
   papirts_config config = {.size = sizeof config,
-                           .options = PAPIRTS_MAY_EXIT | PAPIRTS_MAY_RESTART};
+                           .options = PAPIRTS_MAY_EXIT | PAPIRTS_MAY_RESTART |
+                                      PAPIRTS_MAY_RERUN_CONSTRUCTORS};
   papirts_init(&argc, &argv, &config);
 }

@@ -3,6 +3,7 @@
 
 #include "base/message.h"
 
+#include <errno.h>
 #include <string.h>
 #include <unistd.h>
 
@@ -21,4 +22,8 @@ char *environment_value(const char *name) {
 void environment_remove(char **entry) {
   for (; entry && *entry; entry++)
     entry[0] = entry[1];
+}
+
+bool libc_has_started(void) {
+  return program_invocation_name && program_invocation_name[0];
 }

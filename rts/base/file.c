@@ -1,4 +1,5 @@
-/* Writes beside the file, then renames. */
+/* Writes a file that has no name, so that a kill leaves nothing behind, and names it once it is
+ * whole. */
 #include "base/file.h"
 
 #include "base/message.h"
@@ -8,6 +9,7 @@
 #include <fcntl.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/sendfile.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -47,8 +49,51 @@ bool files_collide(const char *first, const char *second) {
 /* Not on the stack, because a thread with a very small one may be the one that exits. */
 static struct replacement at_once;
 
+static int folder_length(const struct replacement *replacement) {
+  return (int)(basename(replacement->target) - replacement->target);
+}
+
+static int create_empty(const struct replacement *replacement) {
+  return open(replacement->temporary, O_RDWR | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
+}
+
+static int link_as(const struct replacement *replacement, const char *name) {
+  char own_path[48];
+  TEXT_SET(own_path, "/proc/thread-self/fd/%d", replacement->unnamed);
+  return linkat(AT_FDCWD, own_path, AT_FDCWD, name, AT_SYMLINK_FOLLOW);
+}
+
+static int link_temporary(const struct replacement *replacement) {
+  return link_as(replacement, replacement->temporary);
+}
+
+/* Returns the result of `create` for the first temporary name that is free. Processes on other
+ * machines may share the folder and our pid. */
+static int with_free_name(struct replacement *replacement,
+                          int (*create)(const struct replacement *)) {
+  int result = -1;
+  errno = EEXIST;
+  for (int attempt = 0; result < 0 && errno == EEXIST && attempt < 1000; attempt++) {
+    TEXT_SET(replacement->temporary, "%.*s.papirts-%d-%d.tmp", folder_length(replacement),
+             replacement->target, getpid(), attempt);
+    result = create(replacement);
+  }
+  return result;
+}
+
+static int open_unnamed(struct replacement *replacement) {
+  TEXT_SET(replacement->temporary, "%.*s.", folder_length(replacement), replacement->target);
+  int descriptor = open(replacement->temporary, O_RDWR | O_TMPFILE | O_CLOEXEC, 0666);
+  if (descriptor >= 0)
+    return descriptor;
+  descriptor = with_free_name(replacement, create_empty); /* NFS and others have no O_TMPFILE */
+  if (descriptor >= 0)
+    unlink(replacement->temporary);
+  return descriptor;
+}
+
 int file_begin(struct replacement *replacement, const char *path) {
-  replacement->temporary[0] = '\0';
+  replacement->unnamed = -1;
   if (is_a_stream(path)) /* without blocking, or a pipe with no reader would hold up the program */
     return open(path, O_WRONLY | O_APPEND | O_NONBLOCK | O_NOCTTY | O_CLOEXEC);
   struct stat status;
@@ -59,25 +104,45 @@ int file_begin(struct replacement *replacement, const char *path) {
     return -1;
   if (!realpath(path, replacement->target))
     TEXT_SET(replacement->target, "%s", path);
-  int folder_length = (int)(basename(replacement->target) - replacement->target);
-
-  /* Processes on other machines may share the folder and our pid. */
-  int descriptor = -1;
-  errno = EEXIST;
-  for (int attempt = 0; descriptor < 0 && errno == EEXIST && attempt < 1000; attempt++) {
-    TEXT_SET(replacement->temporary, "%.*s.papirts-%d-%d.tmp", folder_length, replacement->target,
-             getpid(), attempt);
-    descriptor = open(replacement->temporary, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
-  }
-  if (descriptor >= 0 && exists)
-    fchmod(descriptor, status.st_mode & 0777);
-  return descriptor;
+  replacement->unnamed = open_unnamed(replacement);
+  if (replacement->unnamed >= 0 && exists)
+    fchmod(replacement->unnamed, status.st_mode & 0777);
+  return replacement->unnamed;
 }
 
-bool file_end(const struct replacement *replacement, bool keep) {
-  if (!replacement->temporary[0] ||
-      (keep && rename(replacement->temporary, replacement->target) == 0))
-    return keep;
+/* Returns whether all went well, with the errno of the first failure. */
+static bool close_after(int descriptor, bool went_well) {
+  int error = errno;
+  bool closed = close(descriptor) == 0;
+  if (!went_well)
+    errno = error;
+  return went_well && closed;
+}
+
+static bool copy_and_close(int from, int to) {
+  struct stat status;
+  bool went_well = fstat(from, &status) == 0;
+  for (off_t done = 0; went_well && done < status.st_size;)
+    went_well = sendfile(to, from, &done, (size_t)(status.st_size - done)) > 0;
+  if (went_well)
+    fchmod(to, status.st_mode & 0777);
+  return close_after(to, went_well);
+}
+
+bool file_keep(struct replacement *replacement) {
+  if (replacement->unnamed < 0 || link_as(replacement, replacement->target) == 0)
+    return true;
+  /* A link cannot replace a file, so that takes a second name for an instant. A file that was not
+   * opened with O_TMPFILE cannot be linked at all. */
+  bool is_whole = with_free_name(replacement, link_temporary) == 0;
+  if (!is_whole) {
+    int copy = with_free_name(replacement, create_empty);
+    if (copy < 0)
+      return false;
+    is_whole = copy_and_close(replacement->unnamed, copy);
+  }
+  if (is_whole && rename(replacement->temporary, replacement->target) == 0)
+    return true;
   int error = errno;
   unlink(replacement->temporary);
   errno = error;
@@ -88,20 +153,7 @@ bool file_check_writable(const char *path) {
   if (is_a_stream(path)) /* an inherited descriptor needs no permission of ours */
     return access(path, file_names_a_descriptor(path) ? F_OK : W_OK) == 0;
   int descriptor = file_begin(&at_once, path);
-  if (descriptor < 0)
-    return false;
-  close(descriptor);
-  file_end(&at_once, false);
-  return true;
-}
-
-static bool write_and_close(int descriptor, const char *bytes, size_t length) {
-  if (quiet_write(descriptor, bytes, length))
-    return close(descriptor) == 0;
-  int error = errno;
-  close(descriptor);
-  errno = error;
-  return false;
+  return descriptor >= 0 && close_after(descriptor, true);
 }
 
 bool file_replace(const char *path, const char *bytes, size_t length) {
@@ -111,5 +163,6 @@ bool file_replace(const char *path, const char *bytes, size_t length) {
   if (starts_with(path, "/dev/fd/"))
     return quiet_write((int)strtol(basename(path), NULL, 10), bytes, length);
   int descriptor = file_begin(&at_once, path);
-  return descriptor >= 0 && file_end(&at_once, write_and_close(descriptor, bytes, length));
+  return descriptor >= 0 &&
+         close_after(descriptor, quiet_write(descriptor, bytes, length) && file_keep(&at_once));
 }

@@ -22,13 +22,14 @@ bool files_collide(const char *first, const char *second);
 bool file_check_writable(const char *path);
 bool file_replace(const char *path, const char *bytes, size_t length);
 
-/* The same in two steps. The first returns a descriptor, or -1; close that before the second, which
- * returns whether the file was kept. */
+/* The same in two steps. The first returns a descriptor, or -1. Call the second before you close
+ * that; without it, nothing is left of what was written. */
 struct replacement {
   char target[PATH_MAX]; /* with links followed, so that a link stays a link */
   char temporary[PATH_MAX + 64];
+  int unnamed; /* -1 for a stream */
 };
 int file_begin(struct replacement *replacement, const char *path);
-bool file_end(const struct replacement *replacement, bool keep);
+bool file_keep(struct replacement *replacement);
 
 #endif

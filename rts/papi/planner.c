@@ -2,6 +2,7 @@
  * no counters. A plan is either all simulated or all measured. */
 #include "papi/planner.h"
 
+#include "base/environment.h"
 #include "flags/flags.h"
 #include "papi/diagnosis.h"
 #include "papi/papi_support.h"
@@ -56,7 +57,8 @@ bool planner_needs_restart(const struct options *options, struct sim_setup *setu
   char error[REASON_SIZE];
   if (simulator_running(setup) || !wants_simulation(options, setup) || simulator_problem())
     return false;
-  for (size_t i = 0; i < options->event_count; i++)
+  /* A name may need PAPI, which cannot be loaded so early. It is then checked after the restart. */
+  for (size_t i = 0; libc_has_started() && i < options->event_count; i++)
     if (!check_name(options->events[i].name, options, error))
       return false;
   return true;

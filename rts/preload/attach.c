@@ -7,6 +7,7 @@
 #include "session/counting.h"
 #include "session/launch.h"
 #include "session/observing.h"
+#include "session/restart.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -87,12 +88,27 @@ static void finish_at_exit(void) {
   observing_end();
 }
 
-bool attach_to_launch(char **argv, bool has_runtime) {
+/* NULL if there is none of this build. */
+static struct launch *map_launch(void) {
   const char *path = secure_getenv(LAUNCH_VARIABLE);
   TEXT_SET(launch_path, "%s", path ? path : "");
-  launch = map_shared(0, sizeof *launch);
-  if (launch && launch->area_size != area_size())
-    launch = NULL;
+  struct launch *found = map_shared(0, sizeof *found);
+  return found && found->area_size == area_size() ? found : NULL;
+}
+
+void attach_restart_if_needed(bool has_runtime) {
+  launch = map_launch();
+  if (!launch)
+    return;
+  if (is_first_process() ? has_runtime || launch->counts_inside
+                         : has_runtime && launch->follows_children)
+    restart_if_needed(&launch->options);
+  munmap(launch, sizeof *launch);
+  launch = NULL;
+}
+
+bool attach_to_launch(char **argv, bool has_runtime) {
+  launch = map_launch();
   if (launch)
     note_executable();
   if (launch && !is_first_process() && !launch->follows_children)
@@ -173,7 +189,7 @@ int papirts_init(int *argc, char ***argv, const papirts_config *config) {
   char error[REASON_SIZE];
   host_identify(&identity.host, config);
   get_the_counters();
-  if (!counting_plan(area_ledger(area), &launch->options, true, error)) {
+  if (!counting_plan(area_ledger(area), &launch->options, PAPIRTS_MAY_RESTART, error)) {
     message("%s", error);
     return PAPIRTS_ERROR;
   }

@@ -11,4 +11,7 @@ bool attach_to_launch(char **argv, bool has_runtime);
 /* Takes back `has_runtime`, if it was given. The note tells the reader why; it may be empty. */
 void attach_give_totals(const char *note);
 
+/* Comes before all of the above, and before any constructor. */
+void attach_restart_if_needed(bool has_runtime);
+
 #endif

@@ -2,8 +2,8 @@
  * and sees the threads begin and the process end. */
 #include "hosts/preloaded.h"
 #include "preload/attach.h"
+#include "preload/start_order.h"
 #include "protocol/handover.h"
-#include "protocol/own_work.h"
 
 #include <dlfcn.h>
 #include <errno.h>
@@ -42,10 +42,12 @@ static const char flags_not_taken[] =
     "program ignores them under -rtsopts=ignoreAll and -rtsopts=none; link it with -rtsopts. Any "
     "other must call papirts_init, without PAPIRTS_IGNORE_ENVIRONMENT.";
 
-/* glibc passes the arguments of main. Priority 101 undoes a restart, and must come first. */
-__attribute__((constructor(102))) static void start(int argc, char **argv) {
-  OWN_WORK_UNTIL_RETURN();
-  (void)argc;
+void preload_restart(void) {
+  attach_restart_if_needed(find_host() || dl_iterate_phdr(has_papirts, NULL));
+  dlerror(); /* the program must not find our failed look-ups */
+}
+
+void preload_start(char **argv) {
   int program_errno = errno;
   const struct preloaded_host *host = find_host();
   if (attach_to_launch(argv, host != NULL)) {

@@ -108,6 +108,7 @@ struct sim_ring {
   unsigned long long period, added, subtracted; /* the last two have a bit for each counter */
   unsigned long long wants_stacks;
   unsigned long long written, consumed, lost;
+  long long reader_lock; /* bytes from this ring to a robust futex that its reader holds */
   struct sim_record {
     unsigned long long type, time, tid, samples;
     unsigned long long instruction, stack_pointer, frame_pointer;

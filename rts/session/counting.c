@@ -2,16 +2,29 @@
 #include "session/counting.h"
 
 #include "papi/planner.h"
+#include "session/constructors.h"
 #include "session/observing.h"
 #include "session/restart.h"
 
-bool counting_plan(struct ledger *ledger, const struct options *options, bool may_restart,
+/* Returns why it did not, or NULL if there was no need. */
+static const char *restart_if_allowed(const struct options *options, unsigned allowed) {
+  static char problem[REASON_SIZE];
+  if (!(allowed & PAPIRTS_MAY_RESTART))
+    return "this program does not allow a restart under the simulator at this point; give "
+           "the flags on its command line, or have its host set PAPIRTS_MAY_RESTART";
+  const char *file = allowed & PAPIRTS_MAY_RERUN_CONSTRUCTORS ? NULL : file_with_constructors(true);
+  if (!file)
+    return restart_if_needed(options);
+  TEXT_SET(problem,
+           "a restart under the simulator would run the constructors of %s twice; start it with "
+           "papirts run, or add PAPIRTS_RESTART_EARLY to its source",
+           file);
+  return problem;
+}
+
+bool counting_plan(struct ledger *ledger, const struct options *options, unsigned allowed,
                    char *error) {
-  const char *why_not_restarted =
-      may_restart ? restart_if_needed(options)
-                  : "this program does not allow a restart under the simulator at this point; give "
-                    "the flags on its command line, or have its host set PAPIRTS_MAY_RESTART";
-  return planner_make(ledger_plan(ledger), options, why_not_restarted, error);
+  return planner_make(ledger_plan(ledger), options, restart_if_allowed(options, allowed), error);
 }
 
 struct journal *counting_start(struct ledger *ledger, struct run_facts *facts,

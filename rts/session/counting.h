@@ -8,8 +8,8 @@
 #include "session/monitoring.h"
 
 /* Gives an empty ledger its plan, or the cause in `error`. If the events call for simulation and
- * `may_restart` allows it, this restarts the program instead of returning. */
-bool counting_plan(struct ledger *ledger, const struct options *options, bool may_restart,
+ * the options in `allowed` permit it, this restarts the program instead of returning. */
+bool counting_plan(struct ledger *ledger, const struct options *options, unsigned allowed,
                    char *error);
 
 /* Starts the monitor if the plan or the task needs one, and then the counters, with the caller in

@@ -1,10 +1,12 @@
 /* The session of a program that is linked with papirts: it reads its own flags, and has both the
  * counting half and the reporting half. */
+#include "base/environment.h"
 #include "flags/arguments.h"
 #include "flags/flags.h"
 #include "papi/listing.h"
 #include "protocol/handover.h"
 #include "protocol/own_work.h"
+#include "session/constructors.h"
 #include "session/counting.h"
 #include "session/reporting.h"
 #include "session/restart.h"
@@ -28,6 +30,7 @@ static const struct linked_note linked_note
  * often the more of it there is. */
 static struct run {
   struct options options;
+  char launchers_files[OUTPUT_KINDS][PATH_MAX];
   struct host_identity host;
   struct run_facts facts;
   struct reporting reporting;
@@ -47,7 +50,9 @@ static bool check_file_policy(const papirts_config *config, char *error) {
     const char *file = run->options.files[kind];
     if (file[0] && getauxval(AT_SECURE))
       return FAIL(error, "%s: a setuid program writes no file; use -s", file);
-    if (file[0] && config->options & PAPIRTS_NO_FILES)
+    /* Whoever starts papirts run has put a library into the program, and can write any file. */
+    if (file[0] && config->options & PAPIRTS_NO_FILES &&
+        strcmp(file, run->launchers_files[kind]) != 0)
       return FAIL(error, "%s: this program does not let flags write files%s", file,
                   config->options & PAPIRTS_SHARE_FLAGS ? "; link it with -rtsopts" : "");
   }
@@ -79,7 +84,7 @@ static bool start_counting(const papirts_config *config, char *const *argv, char
   struct ledger *ledger = ledger_create();
   if (!ledger)
     return FAIL(error, "there is no memory for the counts (%s)", strerror(errno));
-  if (!counting_plan(ledger, &run->options, config->options & PAPIRTS_MAY_RESTART, error))
+  if (!counting_plan(ledger, &run->options, config->options, error))
     return false;
   stay_loaded();
   (void)on_exit(finish_at_exit, NULL);
@@ -126,8 +131,10 @@ static int initialize(int *argc, char ***argv, const papirts_config *config, cha
   options_init(&run->options);
   run->options.quiet = config->options & PAPIRTS_QUIET;
   const char *launched = flags_from_launcher(config);
-  if ((launched && !arguments_read_words(&run->options, launched, error)) ||
-      !arguments_read(&run->options, config, count, count ? *argv : NULL, kept, error))
+  if (launched && !arguments_read_words(&run->options, launched, error))
+    return PAPIRTS_ERROR;
+  memcpy(run->launchers_files, run->options.files, sizeof run->launchers_files);
+  if (!arguments_read(&run->options, config, count, count ? *argv : NULL, kept, error))
     return PAPIRTS_ERROR;
   if (count)
     replace_arguments(argc, argv, kept);
@@ -172,9 +179,13 @@ void papirts_prepare(int argc, char **argv, const papirts_config *given) {
   papirts_config config = complete_config(given);
   char error[REASON_SIZE];
   int program_errno = errno;
+  if (argv && !libc_has_started())
+    restart_undo(argc, argv);
+  bool repeats_nothing = !libc_has_started() || !file_with_constructors(false) ||
+                         config.options & PAPIRTS_MAY_RERUN_CONSTRUCTORS;
   options_init(&early);
-  if (arguments_read(&early, &config, argv ? argc : 0, argv, NULL, error) && !early.help &&
-      !early.list && options_complete(&early))
+  if (repeats_nothing && arguments_read(&early, &config, argv ? argc : 0, argv, NULL, error) &&
+      !early.help && !early.list && options_complete(&early))
     restart_if_needed(&early);
   errno = program_errno;
 }

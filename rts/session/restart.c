@@ -42,8 +42,10 @@ static void restore_variable(const char *name) {
   }
 }
 
-/* Runs before the program's own constructors. glibc passes them the arguments of main. */
-__attribute__((constructor(101))) static void undo_restart(int argc, char **argv) {
+/* glibc passes a constructor the arguments of main. */
+__attribute__((constructor(101))) void restart_undo(int argc, char **argv) {
+  if (!environ && !libc_has_started())
+    environ = argv + argc + 1;
   process_argv = argv;
   char *name = environment_value(SAVED "ARGV0");
   if (!name || argc < 1 || !RUNNING_ON_VALGRIND || getauxval(AT_SECURE))

@@ -4,6 +4,10 @@
 
 #include "flags/options.h"
 
+/* Keeps the arguments for a restart, and hides the traces of one. It runs as a constructor, and
+ * whatever comes earlier than that calls it first. */
+void restart_undo(int argc, char **argv);
+
 /* Does not return if the planner needs a restart and that succeeds. Returns why it failed, or NULL
  * if none was tried. */
 const char *restart_if_needed(const struct options *options);

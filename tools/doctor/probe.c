@@ -40,7 +40,8 @@ static bool is_preloaded(void) {
 
 /* Many sampling periods' worth, of both CPU time and instructions, on the fastest CPU. */
 static bool work_as_linked_program(void) {
-  papirts_config config = {.size = sizeof config, .options = PAPIRTS_MAY_RESTART};
+  papirts_config config = {.size = sizeof config,
+                           .options = PAPIRTS_MAY_RESTART | PAPIRTS_MAY_RERUN_CONSTRUCTORS};
   if (papirts_init(NULL, NULL, &config) != PAPIRTS_OK)
     return false;
   for (volatile int step = 0; step < 20000000; step++)

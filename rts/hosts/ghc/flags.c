@@ -11,15 +11,21 @@
 /* The flags of papirts bench --rts, which the program's children must not inherit. */
 #define ADDED_FLAGS_VARIABLE "PAPIRTS_GHCRTS"
 
+/* The same as -s, but GHC's default policy refuses it as if it named a file. */
+#define SUMMARY_ON_STDERR "-sstderr"
+
 static char *original_entry;
 static char *masked_entry;
 
+static _Noreturn void run_out_of_memory(void) {
+  fputs("papirts: out of memory while reading the RTS flags\n", stderr);
+  exit(2);
+}
+
 static char *join(const char *first, const char *second) {
   char *joined = NULL;
-  if (asprintf(&joined, "%s %s", first, second) < 0) {
-    fputs("papirts: out of memory while reading the RTS flags\n", stderr);
-    exit(2);
-  }
+  if (asprintf(&joined, "%s %s", first, second) < 0)
+    run_out_of_memory();
   return joined;
 }
 
@@ -41,6 +47,8 @@ static void blank_our_flags(char *word) {
     word[length] = '\0';
     if (papirts_owns_flag(word))
       memset(word, ' ', length);
+    else if (strcmp(word, SUMMARY_ON_STDERR) == 0)
+      memset(word + 2, ' ', length - 2);
     word[length] = after;
     word += length;
   }
@@ -50,6 +58,22 @@ char *papirts_ghc_without_our_flags(const char *flags) {
   char *copy = join(flags, "");
   copy[strlen(flags)] = '\0';
   blank_our_flags(copy);
+  return copy;
+}
+
+char **papirts_ghc_with_safe_spelling(int argc, char **argv) {
+  static char short_form[] = "-s";
+  char **copy = calloc((size_t)argc + 1, sizeof *copy);
+  if (!copy)
+    run_out_of_memory();
+  memcpy(copy, argv, (size_t)argc * sizeof *copy);
+  bool inside = false;
+  for (int i = 1; i < argc && strcmp(copy[i], "--") != 0 && strcmp(copy[i], "--RTS") != 0; i++) {
+    if (strcmp(copy[i], "+RTS") == 0 || strcmp(copy[i], "-RTS") == 0)
+      inside = copy[i][0] == '+';
+    else if (inside && strcmp(copy[i], SUMMARY_ON_STDERR) == 0)
+      copy[i] = short_form;
+  }
   return copy;
 }
 

@@ -19,6 +19,17 @@
 /* Whether this thread has set out to stop the world, and no collection has followed yet. */
 extern _Thread_local bool papirts_ghc_syncing;
 
+/* Set by link.sh. */
+#ifndef PAPIRTS_GHC_GENERATES_MAIN
+#define PAPIRTS_GHC_GENERATES_MAIN 0
+#endif
+
+/* The options of papirts_config that follow from the program's -rtsopts policy. */
+unsigned papirts_ghc_options(const RtsConfig *config);
+
+/* Does not return if main was called only to learn its configuration. */
+void papirts_ghc_answer_if_asked(const RtsConfig *config);
+
 /* Asks GHC, through its configuration, to tell us of each collection's end. */
 void papirts_ghc_watch_collections(RtsConfig *config);
 
@@ -32,6 +43,9 @@ char *papirts_ghc_gather_flags(const char *linked, bool with_environment);
 
 /* A copy of `flags` for GHC, with ours blanked out. The caller frees. */
 char *papirts_ghc_without_our_flags(const char *flags);
+
+/* A copy of the arguments, with each -sstderr among the RTS's flags spelt -s. Never freed. */
+char **papirts_ghc_with_safe_spelling(int argc, char **argv);
 
 /* Between these two, GHCRTS holds none of our flags, and has those of papirts bench --rts. */
 void papirts_ghc_mask_environment(void);

@@ -63,13 +63,15 @@ done < <(sed -n 's/^-L//p' <<<"$words")
 version=$(setting 'Project version')
 remedy="Set PAPIRTS_GHC to a tested GHC (${tested_versions// /, }), or link this program with plain ghc."
 
-sources=(flags.c phases.c settings.c startup.c)
+sources=(early.c flags.c phases.c settings.c startup.c)
 if [[ $rts == *_thr* ]]; then sources+=(threaded.c); fi
-if [[ ${PAPIRTS_LINK_MAIN-} == c ]]; then sources+=(c_main.c); fi
+generates_main=0
+if [[ ${PAPIRTS_LINK_MAIN-} == haskell ]]; then generates_main=1; fi
 
 scratch=$(readlink -f "$(mktemp -d)")
 trap 'rm -rf "$scratch"' EXIT
 (cd "$here" && "$ghc" -v0 -package-env - -c -fPIC -optc-O2 -optc-std=gnu11 -optc-D_GNU_SOURCE \
+  "-optc-DPAPIRTS_GHC_GENERATES_MAIN=$generates_main" \
   -I../../../include -odir "$scratch" -tmpdir "$scratch" "${sources[@]}") ||
   fail "the host does not compile against GHC $version. $remedy"
 

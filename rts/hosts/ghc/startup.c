@@ -15,7 +15,7 @@ static const unsigned policies[] = {
     [RtsOptsAll] = 0,
 };
 
-static unsigned options_for(const RtsConfig *config) {
+unsigned papirts_ghc_options(const RtsConfig *config) {
   unsigned options = PAPIRTS_SHARE_FLAGS | PAPIRTS_MAY_EXIT | PAPIRTS_STAY_IN_INIT;
   /* Only in the main that GHC generates is it certain that the program has done nothing yet. */
   if (config->rts_hs_main)
@@ -49,6 +49,8 @@ static void print_our_help(void) {
 }
 
 WRAP(void, hs_init_ghc, int *argc, char ***argv, RtsConfig config) {
+  papirts_ghc_answer_if_asked(&config);
+
   /* The RTS counts nested calls and reads the flags in the first alone. */
   static atomic_flag started = ATOMIC_FLAG_INIT;
   if (atomic_flag_test_and_set(&started)) {
@@ -56,7 +58,7 @@ WRAP(void, hs_init_ghc, int *argc, char ***argv, RtsConfig config) {
     return;
   }
 
-  unsigned options = options_for(&config);
+  unsigned options = papirts_ghc_options(&config);
   if (start_papirts(argc, argv, options, config.rts_opts) == PAPIRTS_HELP_WANTED) {
     /* GHC reads these flags first, prints its usage and exits. */
     config.rts_opts = "-?";
@@ -68,6 +70,8 @@ WRAP(void, hs_init_ghc, int *argc, char ***argv, RtsConfig config) {
   if (papirts_counting())
     papirts_ghc_watch_collections(&config);
 
+  if (config.rts_opts_enabled == RtsOptsSafeOnly && argc && argv && *argv)
+    *argv = papirts_ghc_with_safe_spelling(*argc, *argv);
   if (!(options & PAPIRTS_IGNORE_ENVIRONMENT))
     papirts_ghc_mask_environment();
   REAL(hs_init_ghc)(argc, argv, config);

@@ -4,8 +4,6 @@
 
 #include <dlfcn.h>
 #include <stdlib.h>
-#include <sys/uio.h>
-#include <unistd.h>
 
 typedef uintptr_t value;
 typedef void event_hook(uint32_t event, value data, value self, value method, value class);
@@ -14,7 +12,6 @@ enum { GC_START = 0x400000, GC_ENTER = 0x2000000, GC_EXIT = 0x4000000 };
 enum { OUR_EVENTS = GC_START | GC_ENTER | GC_EXIT };
 
 static void (*add_event_hook)(event_hook *, uint32_t, value);
-static int (*remove_event_hook)(event_hook *);
 static size_t (*gc_count)(void);
 static value (*latest_gc_info)(value key);
 static value major_by, nothing; /* a symbol, and nil, whose bits differ between versions */
@@ -39,44 +36,6 @@ static void on_event(uint32_t event, value data, value self, value method, value
   }
 }
 
-/* How the collector's private state begins, in Ruby 3.0 to 3.2. */
-struct object_space {
-  size_t malloc_limit, malloc_increase;
-  uint32_t flags, hooked_events;
-};
-
-/* Fails, where a plain read would crash. */
-static bool peek(void *to, void *from, size_t size) {
-  return process_vm_readv(getpid(), &(struct iovec){to, size}, 1, &(struct iovec){from, size}, 1,
-                          0) == (ssize_t)size;
-}
-
-/* Before 3.3, a hook on any GC event sets a flag that only hooks on allocation need. It sends every
- * allocation down the slow path, and so would add a tenth to the mutator. No call clears it, so we
- * do, but only in a structure that is seen to follow our hook: just that bit and just our events
- * must go when the hook does. Ruby sets it again if the program adds a hook of its own. */
-static void keep_allocation_fast(void) {
-  enum { WORDS_SEARCHED = 256 };
-  const int *version = dlsym(RTLD_DEFAULT, "ruby_api_version");
-  void ***vm = dlsym(RTLD_DEFAULT, "ruby_current_vm_ptr");
-  void *fields[WORDS_SEARCHED];
-  if (!version || version[0] != 3 || version[1] > 2 || !vm || !peek(fields, *vm, sizeof fields))
-    return;
-  for (size_t i = 0; i < WORDS_SEARCHED; i++) {
-    struct object_space hooked, *space = fields[i];
-    if (!space || !peek(&hooked, space, sizeof hooked) || hooked.hooked_events != OUR_EVENTS)
-      continue;
-    remove_event_hook(on_event);
-    struct object_space plain = *space;
-    add_event_hook(on_event, OUR_EVENTS, nothing);
-    if (plain.hooked_events == 0 && __builtin_popcount(hooked.flags ^ plain.flags) == 1 &&
-        space->flags == hooked.flags) {
-      space->flags = plain.flags;
-      return;
-    }
-  }
-}
-
 /* An at_exit procedure, which runs after the program's own. Hooks are those of one Ractor. */
 static void warn_of_missed_collections(value unused) {
   (void)unused;
@@ -95,11 +54,10 @@ static void attach(void) {
   value (*to_symbol)(value) = NULL;
   value (*new_array)(void) = NULL;
   value (*pop)(value) = NULL;
-  if (!FIND(add_event_hook, "rb_add_event_hook") ||
-      !FIND(remove_event_hook, "rb_remove_event_hook") ||
-      !FIND(latest_gc_info, "rb_gc_latest_gc_info") || !FIND(gc_count, "rb_gc_count") ||
-      !FIND(call_at_end, "rb_set_end_proc") || !FIND(intern, "rb_intern") ||
-      !FIND(to_symbol, "rb_id2sym") || !FIND(new_array, "rb_ary_new") || !FIND(pop, "rb_ary_pop"))
+  if (!FIND(add_event_hook, "rb_add_event_hook") || !FIND(latest_gc_info, "rb_gc_latest_gc_info") ||
+      !FIND(gc_count, "rb_gc_count") || !FIND(call_at_end, "rb_set_end_proc") ||
+      !FIND(intern, "rb_intern") || !FIND(to_symbol, "rb_id2sym") ||
+      !FIND(new_array, "rb_ary_new") || !FIND(pop, "rb_ary_pop"))
     return;
   nothing = pop(new_array());
   major_by = to_symbol(intern("major_by"));
@@ -107,7 +65,6 @@ static void attach(void) {
   call_at_end(warn_of_missed_collections, nothing);
   add_event_hook(on_event, OUR_EVENTS, nothing);
   collections_seen = gc_count();
-  keep_allocation_fast();
 }
 
 static bool is_wanted;
@@ -135,16 +92,30 @@ static bool is_present(void) {
   return dlsym(RTLD_NEXT, "ruby_options") && dlsym(RTLD_NEXT, "rb_add_event_hook");
 }
 
+#define NOTE                                                                                       \
+  "Steps of lazy sweeping and incremental marking are charged to the collection that began them. " \
+  "Write barriers, finalizers, and collections in Ractors other than the main one are counted as " \
+  "mutator."
+
+/* Before 3.3, a hook on any GC event sets a flag that only hooks on allocation need, and no call
+ * clears it. */
+static const char *note_for_this_version(void) {
+  const int *version = dlsym(RTLD_DEFAULT, "ruby_api_version");
+  if (version && (version[0] > 3 || (version[0] == 3 && version[1] >= 3)))
+    return NOTE;
+  return "The mutator does more work than in a run without papirts: while its collector is "
+         "watched, "
+         "a Ruby before 3.3 allocates on a slow path, at about 180 more instructions for each "
+         "object. Use Ruby 3.3 or later to avoid that. " NOTE;
+}
+
 static void start(unsigned options) {
-  papirts_config config = {
-      .size = sizeof config,
-      .options = options,
-      .host_name = "cruby",
-      .host_version = dlsym(RTLD_DEFAULT, "ruby_version"),
-      .kind_names = (const char *const[]){"minor", "major", NULL},
-      .host_note = "Steps of lazy sweeping and incremental marking are charged to the collection "
-                   "that began them. Write barriers, finalizers, and collections in Ractors other "
-                   "than the main one are counted as mutator."};
+  papirts_config config = {.size = sizeof config,
+                           .options = options,
+                           .host_name = "cruby",
+                           .host_version = dlsym(RTLD_DEFAULT, "ruby_version"),
+                           .kind_names = (const char *const[]){"minor", "major", NULL},
+                           .host_note = note_for_this_version()};
   papirts_init(NULL, NULL, &config);
   is_wanted = papirts_counting();
   (void)atexit(warn_if_never_attached);
