@@ -80,3 +80,15 @@ check: all check-unit
 
 test: packages-test
 	@$(MAKE) check
+
+# ---- How often the gate is right. It takes about an hour, so make test leaves it out. ----
+
+# One program at a time, since the number of runs within bench's budget depends on the load.
+.PHONY: test-verdicts check-verdicts
+check-verdicts: export PYTHONPATH = testsuite
+check-verdicts: PYTEST_WORKERS = 0
+check-verdicts: all
+	$(call run_pytest,--capture=no testsuite/verdicts/check_verdicts.py)
+
+test-verdicts: packages-verdicts
+	@$(MAKE) check-verdicts
