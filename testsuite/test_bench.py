@@ -139,21 +139,30 @@ def test_every_run_gets_all_of_a_pipe(tmp_path):
     assert "cannot be used" in bench(tmp_path, *APPEND_INPUT, "--resume", input="other", status=2).stderr
 
 
-@pytest.mark.parametrize("make_ends, says", [(os.pipe, True), (lambda: os.openpty()[::-1], False)])
-def test_an_idle_pipe_or_a_terminal_does_not_hold_up_the_job(tmp_path, make_ends, says):
+@pytest.mark.parametrize("make_ends, command", [(os.pipe, "true"), (lambda: os.openpty()[::-1], "cat")])
+def test_an_idle_pipe_or_a_terminal_does_not_hold_up_the_job(tmp_path, make_ends, command):
     ends = make_ends()
-    assert ("nothing came" in bench(tmp_path, *APPEND_INPUT, stdin=ends[0]).stderr) == says
-    assert (tmp_path / "seen").read_text() == ""
+    bench(tmp_path, *ONCE, command, stdin=ends[0])
+    assert len(results(tmp_path)) == 1
     for end in ends:
         os.close(end)
 
 
+def test_a_slow_producer_is_waited_for(tmp_path):
+    producer = "until test -e started; do sleep 0.1; done; sleep 1; echo late"
+    run("sh", "-c", f'({producer}) | "$@"', "sh", PAPIRTS, "bench", "--prepare=touch started", *APPEND_INPUT,
+        cwd=tmp_path)
+    assert (tmp_path / "seen").read_text() == "late\n" * 3
+
+
 def test_a_pipe_that_stalls_or_comes_late_is_an_error(tmp_path):
     reader, writer = os.pipe()
+    assert "may have waited" in bench(tmp_path, *ONCE, "--timeout=1", "cat", stdin=reader, status=2).stderr
     os.write(writer, b"a start")
     assert "has not ended" in bench(tmp_path, *ONCE, "--timeout=1", "cat", stdin=reader, status=2).stderr
-    assert "came too late" in bench(tmp_path, *ONCE, f"--prepare=echo >/dev/fd/{writer}", "cat", stdin=reader,
-                                    pass_fds=[writer], status=2).stderr
+    once_the_job_is_on = f"--prepare=test ! -e results || echo >/dev/fd/{writer}"
+    assert "came too late" in bench(tmp_path, *ONCE, once_the_job_is_on, "true", stdin=reader, pass_fds=[writer],
+                                    status=2).stderr
     os.close(reader)
     os.close(writer)
 

@@ -10,6 +10,7 @@
 #include "bench/standard_input.h"
 #include "bench/suite.h"
 #include "bench/sweep.h"
+#include "bench/trial.h"
 #include "bench/words.h"
 #include "gnuplot.h"
 
@@ -219,6 +220,27 @@ static void read_options(struct job *job, int argc, char **argv, GQueue *names) 
   }
 }
 
+/* These runs are thrown away, and so are their failures. */
+static bool try_with_input(const char *path, const void *context) {
+  const struct job *job = context;
+  for (size_t i = 0; i < job->program_count; i++) {
+    struct program program = job->programs[i];
+    program.input = (char *)path;
+    bool timed_out = false;
+    for (size_t variant = 0; variant < job->variant_count && !timed_out; variant++) {
+      struct outcome outcome = trial_run(job, &(struct trial){.program = &program,
+                                                              .variant = &job->variants[variant],
+                                                              .is_warm_up = true});
+      json_decref(outcome.report);
+      timed_out = outcome.timed_out;
+    }
+    trial_clean_up(job, &program);
+    if (timed_out)
+      return false;
+  }
+  return true;
+}
+
 static int run(int argc, char **argv) {
   static struct job job;
   GQueue names = G_QUEUE_INIT;
@@ -235,7 +257,8 @@ static int run(int argc, char **argv) {
   if (given[PLOT])
     gnuplot_check(given[PLOT]);
   job_plan_events(&job, given_or(FLAGS, ""), given[SPREAD]);
-  char *input = given[SUITE] ? NULL : standard_input_keep(job.timeout_seconds);
+  char *input =
+      given[SUITE] ? NULL : standard_input_keep(job.timeout_seconds, try_with_input, &job);
   for (size_t i = 0; input && i < job.program_count; i++)
     job.programs[i].input = input;
   job_identify(&job);

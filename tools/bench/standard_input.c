@@ -1,11 +1,13 @@
-/* A file is read where it is, and a pipe is copied. A terminal is left alone. So is a pipe that
- * stays silent, because CI systems and ssh hand one to every command, and never close it. */
+/* A file is read where it is, and a pipe is copied. A terminal is left alone. A silent pipe may be
+ * a slow producer's, or one that a CI system or ssh hands to every command and never closes. Only
+ * the programs can tell: those that need the input wait for it. */
 #include "bench/standard_input.h"
 
 #include "command.h"
 #include "scratch.h"
 
 #include <errno.h>
+#include <fcntl.h>
 #include <glib.h>
 #include <poll.h>
 #include <sys/ioctl.h>
@@ -58,20 +60,50 @@ static char *keep_file(long timeout_seconds) {
   return path;
 }
 
-char *standard_input_keep(long timeout_seconds) {
+/* The reading end of a pipe that brings nothing, and ends as soon as our input stirs. A child holds
+ * its other end, and goes when either happens or we close ours. */
+static int silent_stand_in(void) {
+  int ends[2];
+  pid_t holder = pipe2(ends, O_CLOEXEC) == 0 ? fork() : -1;
+  if (holder < 0)
+    fatal("cannot wait for standard input: %s", g_strerror(errno));
+  if (holder == 0) {
+    close(ends[0]);
+    poll((struct pollfd[]){{.fd = STDIN_FILENO, .events = POLLIN}, {.fd = ends[1]}}, 2, -1);
+    _exit(0);
+  }
+  close(ends[1]);
+  return ends[0];
+}
+
+static char *keep_pipe(long timeout_seconds, input_trier *try_programs, const void *context) {
+  if (is_ready_within(PATIENCE_SECONDS))
+    return copy_input(timeout_seconds);
+  message("nothing came on standard input in %d s; a program that reads it now waits for it. If "
+          "none is meant, give </dev/null",
+          PATIENCE_SECONDS);
+  int stand_in = silent_stand_in();
+  g_autofree char *path = g_strdup_printf("/proc/self/fd/%d", stand_in);
+  bool all_ended = try_programs(path, context);
+  close(stand_in);
+  if (is_ready_within(0))
+    return copy_input(timeout_seconds);
+  if (!all_ended)
+    fatal("a program took more than %ld s while standard input was silent, and may have waited for "
+          "it; give a file, or </dev/null",
+          timeout_seconds);
+  was_idle = true;
+  return NULL;
+}
+
+char *standard_input_keep(long timeout_seconds, input_trier *try_programs, const void *context) {
   struct stat input;
   if (fstat(STDIN_FILENO, &input) != 0)
     return NULL;
   if (S_ISREG(input.st_mode))
     return input.st_size > 0 ? keep_file(timeout_seconds) : NULL;
-  if (!S_ISFIFO(input.st_mode) && !S_ISSOCK(input.st_mode))
-    return NULL;
-  if (is_ready_within(PATIENCE_SECONDS))
-    return copy_input(timeout_seconds);
-  was_idle = true;
-  message("nothing came on standard input in %d s, so the runs get none; </dev/null saves the wait",
-          PATIENCE_SECONDS);
-  return NULL;
+  bool is_pipe = S_ISFIFO(input.st_mode) || S_ISSOCK(input.st_mode);
+  return is_pipe ? keep_pipe(timeout_seconds, try_programs, context) : NULL;
 }
 
 bool standard_input_came_late(void) {

@@ -166,7 +166,7 @@ static struct capture capture_run(const struct job *job, const struct trial *tri
 
 static struct outcome judge(const struct capture *capture, const char *expected_output,
                             const char *rts_flags) {
-  struct outcome outcome = {0};
+  struct outcome outcome = {.timed_out = capture->ending.kind == ENDING_TIMED_OUT};
   if (standard_input_came_late())
     TEXT_SET(outcome.failure, "its input came too late; save it to a file, and give that with <");
   else if (capture->ending.kind == ENDING_TIMED_OUT)

@@ -12,6 +12,7 @@
 struct outcome {
   json_t *report;            /* the caller frees */
   char failure[REASON_SIZE]; /* for people; empty if there is a report */
+  bool timed_out;
 };
 
 /* Runs --prepare first. */
