@@ -126,3 +126,10 @@ def test_the_timed_runs_of_a_variant_are_passed_over_in_silence(tmp_path):
     save(exact(tmp_path, p=100) / "timed", {"p": [7]})
     result = compare(tmp_path, tmp_path)
     assert result.stderr == "" and changes(tmp_path, tmp_path)["p", "total:instructions"]["mean"] == 100
+
+
+@pytest.mark.parametrize("form", ["text", "markdown"])
+def test_runs_that_were_all_interrupted_give_no_table(tmp_path, form):
+    edit(save(tmp_path, {"p": [5]}), lambda report: report["program"].update(signal=2))
+    result = compare(tmp_path, tmp_path, f"--format={form}", status=2)
+    assert "it failed" in result.stderr and "Program" not in result.stdout

@@ -73,6 +73,27 @@ def test_a_sum_of_full_profiles_keeps_the_hottest_functions(tmp_path):
     assert mutator["samples"] == 3 * 4096 and [entry["samples"] for entry in mutator["functions"]] == [2] * 4096
 
 
+def test_a_function_that_is_hot_only_in_the_whole_keeps_all_its_samples(tmp_path):
+    def profile(name, functions, samples):
+        listed = [{"name": f"{name}{i}", "object": "p", "samples": samples} for i in range(functions)]
+        return {"event": "instructions", "period": 1,
+                "phases": {"mutator": {"samples": functions * samples, "functions": listed}}}
+    ranks = [rank(0, profile=profile("local", 4096, 3)), *(rank(i, profile=profile("shared", 1, 2)) for i in (1, 2, 3))]
+    hottest = add_up(save(tmp_path, *ranks))["profile"]["phases"]["mutator"]["functions"][0]
+    assert (hottest["name"], hottest["samples"]) == ("shared0", 6)
+
+
+@pytest.mark.parametrize("name", ["-first.json", "last.json"])
+def test_a_sum_in_the_folder_of_its_parts_is_not_added_again(tmp_path, name):
+    with open(save(tmp_path, rank(0), rank(1)) / name, "w") as output:
+        run(PAPIRTS, "report", "--format=json", tmp_path, stdout=output)
+    assert add_up(tmp_path / name)["total"]["counts"] == add_up(tmp_path)["total"]["counts"] == {"instructions": 20}
+    assert "keep a sum apart" in run(PAPIRTS, "compare", tmp_path, tmp_path, status=2).stderr
+    assert add_up(save(tmp_path, rank(0), rank(1), rank(2)))["total"]["counts"] == {"instructions": 30}
+    (tmp_path / "0.json").unlink()
+    assert "only some runs are given again" in refusal(tmp_path)
+
+
 def facts(number, executable="e"):
     return {"id": f"run-{number}", "executable": {"path": "p", "id": executable}, "cpus": 2 + number, "threads": 3,
             "libraries": [{"path": "libc", "id": "c"}, {"path": "plugin", "id": str(number)}], "cpu-features": "avx2",

@@ -99,7 +99,14 @@ def test_runs_are_repeats_only_with_the_same_secret(second, same, elsewhere, tmp
             report["program"]["secrets"] = report["program"]["secrets"][:2] + "-0123abcd-0123456789abcdef"
         (tmp_path / f"{rank}.json").write_text(json.dumps(report))
     assert are_repeats(tmp_path, "--ignore-argument=--rank=*") == same
-    assert are_repeats(tmp_path, "--ignore-argument=--*") == same
+    assert are_repeats(tmp_path, "--ignore-argument=--rank=*", "--ignore-argument=--token=*")
+
+
+def test_ignoring_one_secret_does_not_hide_a_change_in_another(tmp_path):
+    for number in 1, 2:
+        old_report(tmp_path / f"{number}.json", "--token=zqzq-1", f"--password=zqzq-{number + 1}")
+    assert not are_repeats(tmp_path, "--ignore-argument=--token=*")
+    assert are_repeats(tmp_path, "--ignore-argument=--token=*", "--ignore-argument=--password=*")
 
 
 @pytest.mark.parametrize("second, same", [("zqzq-1", True), ("zqzq-2", False)])

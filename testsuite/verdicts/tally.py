@@ -2,8 +2,13 @@
 
 import sys
 
-tally = dict.fromkeys((f"word{number}" for number in range(16)), 0)
-for _ in range(int(sys.argv[1])):
-    for word in tally:
-        tally[word] += 1
-print(sum(tally.values()))
+
+def count_words(rounds):
+    tally = dict.fromkeys((f"word{number}" for number in range(500)), 0)
+    for _ in range(rounds):
+        for word in tally:
+            tally[word] += 1
+    return sum(tally.values())
+
+
+print(count_words(int(sys.argv[1])))

@@ -201,7 +201,8 @@ static void add_remark(const char *text) {
 
 static void show_all(const struct comparison *comparison, const struct style *style) {
   notes = ordered_new(NULL);
-  for (size_t set = 1; set < comparison->set_count; set++)
+  bool has_tables = ordered_size(comparison->metrics) > 0;
+  for (size_t set = 1; has_tables && set < comparison->set_count; set++)
     show_summary(comparison, set, style);
   FOR_EACH_KEY(metric, comparison->metrics) {
     show_metric(comparison, metric, style);
@@ -212,8 +213,9 @@ static void show_all(const struct comparison *comparison, const struct style *st
     }
   note_unusable_programs(comparison);
   remarks_tell(comparison, add_remark);
-  style->note("± is the 95% interval, ~ a change within noise, and ? one of single runs, whose "
-              "noise is unknown.");
+  if (has_tables)
+    style->note("± is the 95% interval, ~ a change within noise, and ? one of single runs, whose "
+                "noise is unknown.");
   FOR_EACH_KEY(note, notes) {
     style->note(note);
   }

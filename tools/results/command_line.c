@@ -1,6 +1,7 @@
 /* Tells the arguments that decide a program's work from those that only direct its reports. */
 #include "results/command_line.h"
 
+#include "base/known_secrets.h"
 #include "flags/arguments.h"
 #include "flags/flags.h"
 
@@ -40,4 +41,16 @@ char *command_line_of_work(const char *const *argv, const char *const *ignored) 
     after_flag = is_flag;
   }
   return g_string_free(line, FALSE);
+}
+
+bool command_line_ignores_secrets(const char *const *argv, const char *const *ignored) {
+  bool has_any = false;
+  for (; *argv; argv++) {
+    if (!strstr(*argv, SECRET_MASK))
+      continue;
+    if (!matches_any(*argv, ignored))
+      return false;
+    has_any = true;
+  }
+  return has_any;
 }

@@ -92,7 +92,8 @@ static void add_command(struct program_results *program, const struct stored_run
     stored->argv[0] = basename(stored->argv[0]);
   g_autofree char *command = command_line_of_work(stored->argv, program->set->ignored_arguments);
   program_add_command(program, command, "compare each on its own, or give --ignore-argument");
-  program_add_secrets(program, stored->report.program.secrets);
+  if (!command_line_ignores_secrets(stored->argv, program->set->ignored_arguments))
+    program_add_secrets(program, stored->report.program.secrets);
 }
 
 static const struct run *add_run(struct program_results *program, const char *path,
@@ -132,14 +133,32 @@ static void add_report(struct program_results *program, const char *path, const 
                                                              : report->machine.cache_bytes[level]);
 }
 
-static void add_unless_copy(struct program_results *program, const char *path,
-                            const struct stored_run *stored) {
+/* A sum is no repeat of its own parts, and nothing tells which of them is meant. */
+static bool claim_parts(struct results *results, const char *path, const struct stored_run *stored,
+                        GError **error) {
+  g_auto(GStrv) parts = stored_run_parts(stored);
+  for (char **part = parts; *part; part++) {
+    const char *holder = seen_runs_add(results->seen_parts, *part, path);
+    if (holder)
+      return INPUT_FAIL(
+          error, INPUT_UNLIKE,
+          "%s and %s hold the same run, since one is a sum; keep a sum apart from its parts",
+          holder, path);
+  }
+  return true;
+}
+
+static bool add_unless_copy(struct program_results *program, const char *path,
+                            const struct stored_run *stored, GError **error) {
   g_autofree char *identity = stored_run_identity(stored);
   const char *original = seen_runs_add(program->set->seen_runs, identity, path);
   if (original)
     message("%s is the same run as %s, and is left out", path, original);
-  else
+  else if (claim_parts(program->set, path, stored, error))
     add_report(program, path, identity, stored);
+  else
+    return false;
+  return true;
 }
 
 static bool load_file(const char *path, void *context, GError **error) {
@@ -153,15 +172,16 @@ static bool load_file(const char *path, void *context, GError **error) {
   if (!stored)
     return false;
   struct program_results *program = results_program(results, stored->report.program.name);
+  bool is_sound = true;
   if (stored->failure)
     program_add_failure(program, stored->failure);
   else if (stored->report.program.signal)
     program_add_failure(program, "a signal ended it");
   else
-    add_unless_copy(program, path, stored);
+    is_sound = add_unless_copy(program, path, stored, error);
   results->job_programs = MAX(results->job_programs, stored->job_programs);
   stored_run_free(stored);
-  return true;
+  return is_sound;
 }
 
 bool results_load(struct results *results, const char *path, GError **error) {

@@ -153,7 +153,7 @@ static void add_profile(struct report_sum *whole, const struct profile *next) {
   }
   if (!sum->profile)
     return;
-  profile_merge(sum->profile, next);
+  profile_merge(sum->profile, whole->functions, next);
   uint64_t all_samples = 0;
   for (int phase = 0; phase < PHASE_COUNT; phase++)
     add_number(whole, &all_samples, sum->profile->samples[phase]);
@@ -218,11 +218,14 @@ struct report_sum *report_sum_new(struct stored_run *first) {
   struct report_sum *sum = g_new(struct report_sum, 1);
   *sum = (struct report_sum){.run = first,
                              .documents = g_ptr_array_new(),
+                             .functions = all_functions_new(),
                              .region_places = g_hash_table_new(g_str_hash, g_str_equal),
                              .region_room = first->report.region_count};
   for (size_t i = 0; i < first->report.region_count; i++)
     g_hash_table_insert(sum->region_places, (char *)first->report.regions[i].name,
                         GSIZE_TO_POINTER(i + 1));
+  if (first->report.profile)
+    all_functions_add(sum->functions, first->report.profile);
   return sum;
 }
 
@@ -237,7 +240,15 @@ bool report_sum_add(struct report_sum *sum, struct stored_run *next, GError **er
   return added;
 }
 
+const struct report *report_sum_finish(struct report_sum *sum) {
+  struct report *report = &sum->run->report;
+  if (report->profile)
+    profile_list_hottest(report->profile, sum->functions);
+  return report;
+}
+
 void report_sum_free(struct report_sum *sum) {
+  g_tree_unref(sum->functions);
   g_hash_table_unref(sum->region_places);
   for (unsigned i = 0; i < sum->documents->len; i++)
     json_decref(sum->documents->pdata[i]);

@@ -8,6 +8,7 @@ struct report_sum {
   struct stored_run *run;    /* the first part, whose report becomes the sum */
   GPtrArray *documents;      /* of the other parts, since the sum may point into any of them */
   GHashTable *region_places; /* for each region's name, 1 + its index */
+  GTree *functions;          /* of the profiles; see results/profiles.h */
   size_t region_room;
   bool overflowed;
   bool lacks_facts;        /* a part does not say what really ran */
@@ -20,6 +21,9 @@ struct report_sum *report_sum_new(struct stored_run *first);
 /* An error says in what way they were not counted alike, or which limit the sum would pass. After
  * one, the sum can only be freed. */
 bool report_sum_add(struct report_sum *sum, struct stored_run *next, GError **error);
+
+/* The report of the sum, after its last part. */
+const struct report *report_sum_finish(struct report_sum *sum);
 
 void report_sum_free(struct report_sum *sum);
 

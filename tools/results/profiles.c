@@ -18,8 +18,44 @@ static int by_samples(const void *a, const void *b) {
                                             : 1;
 }
 
-void profile_merge(struct profile *sum, const struct profile *next) {
-  static struct profile_function both[2 * PROFILE_FUNCTIONS];
+static int by_name_in_tree(const void *a, const void *b, void *unused) {
+  (void)unused;
+  return by_name(a, b);
+}
+
+GTree *all_functions_new(void) {
+  return g_tree_new_full(by_name_in_tree, NULL, g_free, NULL);
+}
+
+void all_functions_add(GTree *all, const struct profile *profile) {
+  for (size_t i = 0; i < profile->function_count; i++) {
+    const struct profile_function *function = &profile->functions[i];
+    struct profile_function *known = g_tree_lookup(all, function);
+    if (known) {
+      known->samples += function->samples;
+    } else {
+      known = g_memdup2(function, sizeof *function);
+      g_tree_insert(all, known, known);
+    }
+  }
+}
+
+static gboolean append_function(void *function, void *same, void *list) {
+  (void)same;
+  g_array_append_vals(list, function, 1);
+  return FALSE;
+}
+
+void profile_list_hottest(struct profile *sum, GTree *all) {
+  g_autoptr(GArray) list = g_array_new(FALSE, FALSE, sizeof(struct profile_function));
+  g_tree_foreach(all, append_function, list);
+  g_array_sort(list, by_samples);
+  sum->function_count = MIN(list->len, PROFILE_FUNCTIONS);
+  for (size_t i = 0; i < sum->function_count; i++)
+    sum->functions[i] = g_array_index(list, struct profile_function, i);
+}
+
+void profile_merge(struct profile *sum, GTree *all, const struct profile *next) {
   if (!next || next->reason[0] || strcmp(sum->event, next->event) != 0 ||
       sum->period != next->period || sum->in_user != next->in_user ||
       sum->in_kernel != next->in_kernel) {
@@ -31,18 +67,7 @@ void profile_merge(struct profile *sum, const struct profile *next) {
   sum->throttled += next->throttled;
   for (int phase = 0; phase < PHASE_COUNT; phase++)
     sum->samples[phase] += next->samples[phase];
-  size_t count = sum->function_count + next->function_count, kept = 0;
-  memcpy(both, sum->functions, sum->function_count * sizeof *both);
-  memcpy(both + sum->function_count, next->functions, next->function_count * sizeof *both);
-  qsort(both, count, sizeof *both, by_name);
-  for (size_t i = 0; i < count; i++)
-    if (kept > 0 && by_name(&both[kept - 1], &both[i]) == 0)
-      both[kept - 1].samples += both[i].samples;
-    else
-      both[kept++] = both[i];
-  qsort(both, kept, sizeof *both, by_samples);
-  sum->function_count = kept < PROFILE_FUNCTIONS ? (uint32_t)kept : PROFILE_FUNCTIONS;
-  memcpy(sum->functions, both, sum->function_count * sizeof *both);
+  all_functions_add(all, next);
 }
 
 void profile_sum_free(struct profile_sum *sum) {

@@ -5,8 +5,16 @@
 #include "report/report.h"
 #include "results/ordered.h"
 
+#include <glib.h>
+
+/* The functions of all the parts of a sum. A profile lists only the hottest, and which those are is
+ * not known before the last part. Free it with g_tree_unref. */
+GTree *all_functions_new(void);
+void all_functions_add(GTree *all, const struct profile *profile);
+void profile_list_hottest(struct profile *sum, GTree *all);
+
 /* For ranks: adds `next`, which may be NULL. If they differ in kind, the sum gets a reason. */
-void profile_merge(struct profile *sum, const struct profile *next);
+void profile_merge(struct profile *sum, GTree *all, const struct profile *next);
 
 struct function_events {
   const char *phase;

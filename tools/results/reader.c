@@ -168,6 +168,7 @@ static void read_run(struct node root, bool failed, struct stored_run *run) {
   run->report.program.argv = run->argv = read_arguments(object_at(root, "program"));
   const char *mark = text_at(object_at(root, "program"), "secrets");
   TEXT_SET(run->report.program.secrets, "%s", mark ? mark : "");
+  list_at(root, "parts", JSON_STRING); /* only checked here; see results/identity.h */
   run->job_programs = whole_at(optional_at(root, "bench"), "programs");
   if (failed)
     run->failure = text_at(root, "reason") ? text_at(root, "reason") : "no reason was recorded";

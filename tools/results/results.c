@@ -44,6 +44,7 @@ static void free_program(void *value) {
 void results_init(struct results *results, const char *label) {
   *results = (struct results){.label = label,
                               .seen_runs = seen_runs_new(),
+                              .seen_parts = seen_runs_new(),
                               .programs = ordered_new(free_program),
                               .warnings = g_array_new(FALSE, FALSE, sizeof(struct warning)),
                               .texts = g_string_chunk_new(4096)};
@@ -52,6 +53,7 @@ void results_init(struct results *results, const char *label) {
 void results_free(struct results *results) {
   ordered_free(results->programs);
   g_hash_table_unref(results->seen_runs);
+  g_hash_table_unref(results->seen_parts);
   g_array_unref(results->warnings);
   g_string_chunk_free(results->texts);
 }
@@ -170,7 +172,8 @@ void program_add_secrets(struct program_results *program, const char *mark) {
       return;
     else if (secret_marks_differ(earlier->data, mark)) {
       disqualify(program, RESULT_MIXED_COMMANDS,
-                 "they differ in a masked value; compare each on its own");
+                 "they differ in a masked value; compare each on its own, or give "
+                 "--ignore-argument for every masked word");
       return;
     }
   program->secret_marks = g_slist_prepend(program->secret_marks, g_strdup(mark));

@@ -80,6 +80,7 @@ struct results {
   const char *label;
   const char *const *ignored_arguments; /* patterns for those that may differ; ends with NULL */
   GHashTable *seen_runs;                /* see results/identity.h */
+  GHashTable *seen_parts;               /* the same, with the parts of each sum in its place */
   struct ordered *programs;             /* of struct program_results */
   GArray *warnings;                     /* of struct warning */
   size_t job_programs; /* how many the folder would have if papirts bench had finished, or 0 */
