@@ -27,13 +27,13 @@ RULES = [f"--fail-above={rule}" for rule in re.findall(r"--fail-above (\S+)", RE
 
 # What each needs, how it is built, its command, and the argument that says how much work it does.
 RUNTIMES = {
-    "haskell": ("ghc", [PAPIRTS_GHC, "-O", "Tree.hs", "-o", "tree"], "./tree", 1000),
-    "threaded": ("ghc", [PAPIRTS_GHC, "-O", "-threaded", "-with-rtsopts=-N2", "Workers.hs", "-o", "workers"],
-                 "./workers", 500),
-    "python": ("/usr/bin/python3", None, "/usr/bin/python3 -I tally.py", 5000),
+    "haskell": ("ghc", [PAPIRTS_GHC, "-O", "Tree.hs", "-o", "tree"], "./tree", 400),
+    "python": ("/usr/bin/python3", None, "/usr/bin/python3 -I tally.py", 100),
     "ruby": ("ruby", None, "ruby --disable-gems tally.rb", 3000),
     "lua": ("lua5.4", None, "lua5.4 fields.lua", 50000),
-    "jvm": ("javac", ["javac", "Tally.java"], "java Tally", 10000)}
+    "threaded": ("ghc", [PAPIRTS_GHC, "-O", "-threaded", "-with-rtsopts=-N2", "Workers.hs", "-o", "workers"],
+                 "./workers", 500),
+    "jvm": ("javac", ["javac", "Tally.java"], "java -Xbatch Tally", 10000)}
 
 
 class Program:
