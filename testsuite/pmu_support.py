@@ -12,6 +12,9 @@ CPUS = {
     "skl": (*INTEL, 0x5E), "icx": (*INTEL, 0x6A), "spr": (*INTEL, 0x8F), "adl": (*INTEL, 0x97),
     "amd64_fam17h_zen2": ("AuthenticAMD", 0x17, 0x31), "amd64_fam19h_zen3": ("AuthenticAMD", 0x19, 0x01),
     "amd64_fam19h_zen4": ("AuthenticAMD", 0x19, 0x11), "amd64_fam1ah_zen5": ("AuthenticAMD", 0x1A, 0x02),
+    "hsw": (*INTEL, 0x3C), "mtl": (*INTEL, 0xAA), "lnl": (*INTEL, 0xBD), "arl": (*INTEL, 0xC6), "ptl": (*INTEL, 0xCC),
+    "grr": (*INTEL, 0xB6), "cwf": (*INTEL, 0xDD), "nvl": ("GenuineIntel", 18, 0x01),
+    "amd64_fam17h_zen1": ("AuthenticAMD", 0x17, 0x01), "amd64_fam1ah_zen6": ("AuthenticAMD", 0x1A, 0x50),
     "unknown": ("SomeoneElse", 1, 1),
 }
 

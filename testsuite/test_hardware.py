@@ -6,7 +6,8 @@ from pmu_support import fake_pmu, need_papi, program
 from support import compile_c, count, measure, needs_simulator, run
 
 PRESETS = "-a1 -a2 -a3 -ab -as -ae -at"
-KNOWN_TO_LIBPFM = ["skl", "icx", "spr", "amd64_fam17h_zen2", "amd64_fam19h_zen3", "amd64_fam19h_zen4"]
+KNOWN_TO_LIBPFM = ["skl", "icx", "spr", "amd64_fam17h_zen1", "amd64_fam17h_zen2",
+                   "amd64_fam19h_zen3", "amd64_fam19h_zen4"]
 RAW = "4"  # PERF_TYPE_RAW
 
 
@@ -34,7 +35,7 @@ def test_the_raw_codes_are_libpfms_codes_for_the_names_reported(tmp_path, cpu):
     assert checked >= 10
 
 
-@pytest.mark.parametrize("cpu", KNOWN_TO_LIBPFM + ["amd64_fam1ah_zen5"])
+@pytest.mark.parametrize("cpu", KNOWN_TO_LIBPFM + ["amd64_fam1ah_zen5", "amd64_fam1ah_zen6"])
 def test_every_preset_is_counted_on_every_family(tmp_path, cpu):
     report, _ = measure(program("pages"), PRESETS, env=fake_pmu(tmp_path, cpu))
     assert len(report["events"]) == 15
@@ -43,7 +44,7 @@ def test_every_preset_is_counted_on_every_family(tmp_path, cpu):
         assert count(report, "gc", name) == pytest.approx(6600 * parts, abs=10), name
     in_slots = {name for name, event in report["events"].items() if event["unit"] == "slots"}
     assert in_slots == {"icx": {"stalls-frontend"}, "spr": {"stalls-frontend"}}.get(
-        cpu, {"stalls-frontend", "stalls-backend"} if cpu[-1] in "45" else set())
+        cpu, {"stalls-frontend", "stalls-backend"} if cpu[-1] in "456" else set())
 
 
 def test_branch_misses_on_intel_are_not_papis_conditional_ones(tmp_path):
@@ -152,13 +153,13 @@ def test_the_report_states_the_domain_that_the_kernel_was_given(tmp_path, source
 
 
 def test_a_hybrid_cpu_sums_both_core_types_or_gives_the_coverage(tmp_path):
-    report, _ = measure(program("two_cores"), "-ab", env=fake_pmu(tmp_path, "adl", hybrid=True))
-    for name in "instructions", "branch-misses":
+    report, _ = measure(program("two_cores"), "-ab -as", env=fake_pmu(tmp_path, "adl", hybrid=True))
+    for name in "instructions", "branch-misses", "indirect-branch-misses":
         assert count(report, "gc", name) == pytest.approx(4000, rel=0.02)
-    only_big_cores = report["events"]["indirect-branch-misses"]
+    only_big_cores = report["events"]["stalls-backend"]
     assert only_big_cores["status"] == "partial" and "one core type" in only_big_cores["reason"]
     assert 0 < only_big_cores["coverage"] < 1
-    assert count(report, "gc", "indirect-branch-misses") == pytest.approx(3000, abs=10)
+    assert count(report, "gc", "stalls-backend") == pytest.approx(3000, abs=10)
 
 
 def test_a_silent_zero_inside_a_sum_is_flagged(tmp_path):
@@ -169,6 +170,12 @@ def test_a_silent_zero_inside_a_sum_is_flagged(tmp_path):
 def test_a_caveat_of_the_second_core_type_is_reported(tmp_path):
     report, _ = measure(program("two_cores"), "-a1", env=fake_pmu(tmp_path, "adl", hybrid=True))
     assert report["events"]["l1d-misses"]["caveat"] == "on cpu_atom, loads only"
+
+
+@pytest.mark.parametrize("cpu, is_a_bound", [("grr", True), ("skl", False), ("unknown", False)])
+def test_misses_of_loads_among_all_accesses_are_not_called_the_miss_rate(tmp_path, cpu, is_a_bound):
+    _, result = measure(program("pages"), "-s -a1 --papi-source=perf", env=fake_pmu(tmp_path, cpu))
+    assert "miss rate" in result.stderr and ("miss rate, at least" in result.stderr) == is_a_bound
 
 
 def test_a_group_for_the_other_core_type_leaves_the_watchdog_its_counter(tmp_path):
@@ -182,3 +189,52 @@ def test_an_event_that_is_starved_on_one_core_type_is_not_estimated_from_the_oth
     event = report["events"]["llc-misses"]
     assert event["status"] == "partial" and "one core type" in event["reason"]
     assert count(report, "gc", "llc-misses") == pytest.approx(3000, abs=10)
+
+
+# From Intel's perfmon files: l1d-misses, l2-misses, indirect-branch-misses, stalls-backend and dtlb-misses.
+CRESTMONT, SKYMONT = "40d1 124 ebc5 74 e08 e49", "40d1 124 ebc5 2a4 e08 e49"
+DARKMONT = "40d1 4124 4224 50c5 2a4 e08 e49"
+LION_COVE, COUGAR_COVE = "451 2124 2224 80c5 2a4 e12 e13", "451 2124 2224 50c5 2a4 e12 e13"
+
+
+@pytest.mark.parametrize("cpu, codes", [
+    ("grr", {RAW: CRESTMONT}), ("cwf", {RAW: DARKMONT}),
+    ("adl", {"101": "8d1 124 ebc5 74 e08 e49"}), ("mtl", {"101": CRESTMONT}),
+    ("lnl", {"100": LION_COVE, "101": SKYMONT}), ("arl", {"100": LION_COVE, "101": SKYMONT}),
+    ("ptl", {"100": COUGAR_COVE, "101": DARKMONT}), ("nvl", {"100": COUGAR_COVE, "101": "2a4"}),
+])
+def test_each_type_of_core_gets_its_own_codes(tmp_path, cpu, codes):
+    flags = "-a+l1d-misses -a+l2-misses -a+indirect-branch-misses -a+stalls-backend -a+dtlb-misses --papi-source=perf"
+    measure(program("mirror"), flags, env=fake_pmu(tmp_path, cpu, hybrid=RAW not in codes, log=tmp_path / "log"))
+    for pmu, expected in codes.items():
+        assert {config for kind, config, _ in opened(tmp_path / "log") if kind == pmu} == set(expected.split())
+
+
+@pytest.mark.parametrize("cpu", KNOWN_TO_LIBPFM)
+def test_no_preset_stands_for_an_event_on_a_listed_cpu(tmp_path, cpu):
+    need_papi()
+    for flag in PRESETS.split():
+        report, _ = measure(program("mirror"), flag, env=fake_pmu(tmp_path, cpu))
+        natives = {event.get("native", "") for event in report["events"].values()}
+        assert {native for native in natives if "PAPI_" in native} <= {"PAPI_TOT_CYC", "PAPI_TOT_INS"}
+
+
+def test_a_preset_that_stands_in_on_an_unlisted_cpu_shows_its_definition(tmp_path):
+    need_papi()
+    table = tmp_path / "presets.csv"  # accesses less reads, as PAPI 7.2 has for Cortex-A76
+    table.write_text("CPU,hsw\nPRESET,PAPI_L2_DCA,DERIVED_SUB,L2_RQSTS:REFERENCES,L2_RQSTS:ALL_DEMAND_DATA_RD\n")
+    environment = fake_pmu(tmp_path, "hsw") | {"PAPI_CSV_EVENT_FILE": table}
+    report, _ = measure(program("pages"), "-a+l2-accesses --papi-source=papi", env=environment)
+    definition = "L2_RQSTS:REFERENCES - L2_RQSTS:ALL_DEMAND_DATA_RD"
+    assert report["events"]["l2-accesses"]["caveat"].endswith(definition)
+
+
+def test_a_program_with_another_version_of_papi_is_counted_through_perf(tmp_path):
+    need_papi()
+    library = compile_c("another_papi.c", "-shared", "-fPIC", library=False)
+    linked = program("pages", "-Wl,--no-as-needed", library)
+    report, _ = measure(linked, "-a1", env=fake_pmu(tmp_path))
+    assert report["events"]["l1d-misses"]["source"] == "perf"
+    assert count(report, "gc", "l1d-misses") == pytest.approx(6600, abs=5)
+    refused = run(linked, "+RTS", "-a1", "--papi-source=papi", env=fake_pmu(tmp_path), status=2)
+    assert "a PAPI of its own" in refused.stderr

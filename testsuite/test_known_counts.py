@@ -52,7 +52,7 @@ def test_a_preset_flag_counts_through_libpapi(tmp_path):
     report, result = measure(program("pages"), "-s -a1", env=fake_pmu(tmp_path))
     assert {event["source"] for event in report["events"].values()} == {"papi"}
     assert list(report["events"]) == ["cycles", "instructions", "l1d-accesses", "l1d-misses"]
-    assert report["events"]["l1d-misses"]["native"] == "PAPI_L1_DCM"
+    assert report["events"]["l1d-misses"]["native"] == "L1D:REPLACEMENT"
     assert_pages(report, "l1d-misses")
     assert_pages(report, "l1d-accesses", parts=2)
     assert "CPU counters (papi, exact)" in result.stderr

@@ -24,7 +24,9 @@ enum way_trait {
   COUNTS_SLOTS = 1 << 0, /* issue slots, of which a cycle has several */
   DIFFERENCE = 1 << 1,   /* the first part less the second; otherwise parts add up */
   NEEDS_KERNEL = 1 << 2, /* reads 0 in the user domain */
-  AS_PRESET = 1 << 3     /* also what PAPI defines for the preset that is nearest to the event */
+  AS_PRESET = 1 << 3,    /* also what PAPI defines for the preset that is nearest to the event */
+  LOADS_ONLY = 1 << 4,   /* stores are left out */
+  PAPI_DEFINES = 1 << 5  /* a preset whose meaning depends on PAPI's version */
 };
 
 /* One way to count an event, on some CPU families. */

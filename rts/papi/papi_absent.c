@@ -10,6 +10,10 @@ const char *papi_cpu_problem(void) {
   return papi_problem();
 }
 
+const char *papi_version(void) {
+  return "left out of this build";
+}
+
 bool papi_used_by_program(void) {
   return false;
 }

@@ -21,17 +21,35 @@ static unsigned long kernel_thread_id(void) {
   return (unsigned long)gettid();
 }
 
-bool papi_used_by_program(void) {
-  static int answer = -1;
-  if (answer < 0)
-    answer = dlopen(PAPIRTS_PAPI_SONAME, RTLD_LAZY | RTLD_NOLOAD) != NULL;
+enum programs_papi { PAPI_NOT_LOOKED_FOR, NO_PAPI, OUR_PAPI, ANOTHER_PAPI };
+
+/* Any PAPI whose symbols are global would take over the calls inside the one that we load. */
+static enum programs_papi find_programs_papi(void) {
+  static enum programs_papi answer;
+  if (answer != PAPI_NOT_LOOKED_FOR)
+    return answer;
+  void *ours = dlopen(PAPIRTS_PAPI_SONAME, RTLD_LAZY | RTLD_NOLOAD);
+  void *global = dlsym(RTLD_DEFAULT, "PAPI_library_init");
+  if (global && (!ours || global != dlsym(ours, "PAPI_library_init")))
+    answer = ANOTHER_PAPI;
+  else
+    answer = ours ? OUR_PAPI : NO_PAPI;
+  (void)dlerror(); /* or the program would find our failed search there */
   return answer;
+}
+
+bool papi_used_by_program(void) {
+  return find_programs_papi() != NO_PAPI;
 }
 
 static bool load(char *problem) {
   if (getauxval(AT_SECURE))
     return FAIL(problem, "a setuid program does not load PAPI, which obeys the environment; use "
                          "--papi-source=perf");
+  if (find_programs_papi() == ANOTHER_PAPI)
+    return FAIL(problem,
+                "the program has a PAPI of its own, beside which " PAPIRTS_PAPI_SONAME
+                " cannot be loaded; use --papi-source=perf, or build papirts with that PAPI");
   bool shared = papi_used_by_program();
   void *library = dlopen(PAPIRTS_PAPI_SONAME, RTLD_NOW | RTLD_LOCAL);
   if (!library)
@@ -53,6 +71,16 @@ const char *papi_problem(void) {
     load(problem);
   tried = true;
   return problem[0] ? problem : NULL;
+}
+
+const char *papi_version(void) {
+  static char text[32];
+  if (papi_problem())
+    return "cannot be loaded";
+  int version = papi.get_opt(PAPI_LIB_VERSION, NULL);
+  TEXT_SET(text, "%d.%d.%d", PAPI_VERSION_MAJOR(version), PAPI_VERSION_MINOR(version),
+           PAPI_VERSION_REVISION(version));
+  return text;
 }
 
 /* PAPI starts even when its CPU component, the first, does not. */
@@ -89,6 +117,18 @@ bool papi_find_code(const char *name, int *code) {
 bool papi_knows(const char *name) {
   int code = 0;
   return !papi_problem() && papi_find_code(name, &code);
+}
+
+void papi_append_definition(int preset, char *text, size_t size) {
+  static PAPI_event_info_t info;
+  if (papi.get_event_info(preset, &info) != PAPI_OK)
+    return;
+  bool subtracts = strcmp(info.derived, "DERIVED_SUB") == 0;
+  const char *separator = subtracts ? " - " : info.postfix[0] ? ", " : " + ";
+  for (unsigned i = 0; i < info.count && i < PAPI_MAX_INFO_TERMS; i++)
+    text_append(text, size, "%s%s", i ? separator : ", ", info.name[i]);
+  if (info.postfix[0])
+    text_append(text, size, " in %s", info.postfix);
 }
 
 bool papi_counts_threads(int component) {

@@ -4,12 +4,13 @@
 
 #include <papi.h>
 #include <stdbool.h>
+#include <stddef.h>
 
 /* clang-format off */
 #define PAPI_FUNCTIONS(X)                                                                          \
   X(add_event) X(assign_eventset_component) X(attach) X(cleanup_eventset) X(create_eventset)       \
   X(destroy_eventset) X(enum_cmp_event) X(enum_event) X(event_code_to_name) X(event_name_to_code)  \
-  X(get_component_info) X(get_event_component) X(get_event_info) X(is_initialized)                 \
+  X(get_component_info) X(get_event_component) X(get_event_info) X(get_opt) X(is_initialized)      \
   X(library_init) X(num_components) X(read) X(set_opt) X(start) X(stop) X(strerror)                \
   X(thread_init) X(unregister_thread)
 /* clang-format on */
@@ -24,6 +25,9 @@ extern struct papi_functions papi;
 
 /* The code for a name or a #code. */
 bool papi_find_code(const char *name, int *code);
+
+/* Appends what this PAPI counts for a preset on this CPU, as in ", A - B". */
+void papi_append_definition(int preset, char *text, size_t size);
 
 /* Whether a component counts for each thread apart, through perf_event. */
 bool papi_counts_threads(int component);

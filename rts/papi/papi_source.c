@@ -137,6 +137,8 @@ static bool papi_offer(const struct plan *plan, struct planned_event *event) {
   char native[PAPI_HUGE_STR_LEN];
   if (event->name[0] == '#' && papi.event_code_to_name(alone.codes[0], native) == PAPI_OK)
     TEXT_SET(event->native, "%s", native);
+  if (way.traits & PAPI_DEFINES)
+    papi_append_definition(alone.codes[0], event->caveat, sizeof event->caveat);
   event->first_thread_only = !papi_counts_threads(alone.component);
   event->on_hardware = event->on_hardware && !event->first_thread_only;
   event->in_kernel = wants_kernel(plan);

@@ -12,7 +12,10 @@ const char *papi_problem(void);
 /* NULL if PAPI's CPU component works too, or else why not, with the remedy. */
 const char *papi_cpu_problem(void);
 
-/* Whether the program had libpapi loaded before we did, and so may use it itself. */
+/* The version of the loaded library, such as "7.0.0", or a few words on why there is none. */
+const char *papi_version(void);
+
+/* Whether the program had some version of PAPI loaded before we did, and so may use it itself. */
 bool papi_used_by_program(void);
 
 /* Whether a name, or a #code, is one of PAPI's events, countable here or not. */

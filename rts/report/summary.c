@@ -130,6 +130,18 @@ static bool is_a_divisor(const struct report *report, const struct report_event 
   return false;
 }
 
+static bool omits_stores(const struct report_event *event) {
+  return event->caveat && strstr(event->caveat, "loads only");
+}
+
+/* Some cores count the misses of loads only, but the accesses of stores too. */
+static const char *rate_name_of(const struct report *report, const struct report_event *event) {
+  int divisor = report_find_event(report, event->per);
+  if (divisor >= 0 && omits_stores(event) && !omits_stores(&report->events[divisor]))
+    return "miss rate, at least";
+  return event->rate_name;
+}
+
 static void add_derived_rows(struct table *table, const struct report *report, size_t index,
                              const struct columns *columns) {
   const struct report_event *event = &report->events[index];
@@ -142,7 +154,7 @@ static void add_derived_rows(struct table *table, const struct report *report, s
   else if (is_in(event, "slots"))
     add_rate_row(table, report, index, event->per, "slots per cycle", plain, columns);
   else if (event->rate_name)
-    add_rate_row(table, report, index, event->per, event->rate_name, percent, columns);
+    add_rate_row(table, report, index, event->per, rate_name_of(report, event), percent, columns);
   if (!is_instructions && !is_in(event, "ns"))
     add_rate_row(table, report, index, "instructions", "per 1000 instructions", per_thousand,
                  columns);

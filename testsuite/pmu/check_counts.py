@@ -22,6 +22,9 @@ BOTH_DOMAINS = "--papi-domain=user+kernel"
 # Arm reads only 16 bits of a raw code, so each of these is "instructions retired".
 COPIES = [f"r{number:x}0008" for number in range(1, 10)]
 
+# What PAPI 7.2 defines for Cortex-A76, by this CPU's names.
+WRITES_ONLY = "CPU,arm_ac57\nPRESET,PAPI_L2_DCA,DERIVED_SUB,L2D_CACHE_ACCESS,L2D_READ_ACCESS"
+
 
 def loops(scene="one-thread", unit=UNIT):
     return f"loops {scene} {unit}"
@@ -61,6 +64,8 @@ CASES = {
     "papi-seven": Case(loops(unit=SHORT), f"--papi-source=papi {copies(7)}"),
     "papi-presets": Case(loops(unit=SHORT), f"--papi-source=papi {BASIC} -a1"),
     "perf-presets": Case(loops(unit=SHORT), f"--papi-source=perf {BASIC} -a1"),
+    "redefined-preset": Case(f"echo '{WRITES_ONLY}' >table; PAPI_CSV_EVENT_FILE=table {loops(unit=SHORT)}",
+                             f"--papi-source=papi {BASIC} -a+l2-accesses"),
     "auto": Case(loops(), f"{BASIC} -ao"),
     "auto-raw": Case(loops(), f"{BASIC} {copies(1)}"),
     "auto-papi-refuses": Case(loops(), BASIC, paranoid=3),
@@ -178,6 +183,10 @@ def test_a_silent_zero_is_not_a_count(guest, source):
 def test_a_preset_that_the_pmu_lacks_is_not_a_count(guest, source, reason):
     for name in "l1d-accesses", "l1d-misses":
         assert_no_counts(guest[f"{source}-presets"].report, name, reason)
+
+
+def test_a_preset_that_counts_only_writes_does_not_stand_for_all_accesses(guest):
+    assert guest["redefined-preset"].report["events"]["l2-accesses"]["native"] == "L2D_CACHE_ACCESS"
 
 
 @each_source
