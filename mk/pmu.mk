@@ -10,7 +10,13 @@ GUEST_SEARCH := -Wl,-rpath-link,$(GUEST_LIBRARIES):$(GUEST_ROOT)/lib/aarch64-lin
 # Each C file in testsuite/pmu is a program. These rules are for the sub-make that cross-builds.
 GUEST_PROGRAMS := $(patsubst testsuite/pmu/%.c,$(BUILD)/programs/%,$(wildcard testsuite/pmu/*.c))
 $(GUEST_PROGRAMS): $(BUILD)/programs/%: $(BUILD)/obj/testsuite/pmu/%.o $(BUILD)/lib/libpapirts.a
-	$(call step,link)$(LINK) -Wl,-z,now $^ $(LIBRARY_LIBS) -o $@
+	$(call step,link)$(LINK) -Wl,-z,now $(filter %.o,$^) $(filter %.a,$^) $(LIBRARY_LIBS) -o $@
+
+# The guest has no GLib, so it gets only the part of papirts doctor that verifies.
+VERIFY_FLAGS := -Itools
+$(eval $(call own_flags,testsuite/pmu/verify.c,VERIFY_FLAGS))
+VERIFY_SOURCES := $(addprefix tools/doctor/,expectations.c loop_counts.c loops.c verify.c)
+$(BUILD)/programs/verify: $(call objects_of,$(VERIFY_SOURCES)) $(LIBRARY_ARCHIVE)
 
 $(GUEST)/debian/kernel: testsuite/pmu/fetch.sh
 	$(call step,fetch,Debian's kernel and libraries for arm64)sh $< $(@D)

@@ -4,8 +4,10 @@
 
 #include "base/paragraph.h"
 #include "built.h"
+#include "doctor/loop_counts.h"
 #include "doctor/probe.h"
 #include "doctor/trials.h"
+#include "doctor/verify.h"
 #include "papi/diagnosis.h"
 #include "papi/papi_support.h"
 #include "papi/source.h"
@@ -113,11 +115,48 @@ static void conclude(bool simulates) {
     printf("\nHere, %s and %s are unavailable%s.\n", caches, branches, remedy);
 }
 
+enum { OPTION_VERIFY, OPTION_SOURCE };
+
+static const struct command_option options[] = {
+    [OPTION_VERIFY] =
+        {"verify", NULL,
+         "Hold each hardware event, or those named, against loops whose counts are known. The exit "
+         "status is 0 if they agree, 1 if one is wrong, and 2 if the check could not be made.",
+         NULL},
+    [OPTION_SOURCE] = {"source", "SOURCE",
+                       "Verify only this source: papi, perf or sim. The default is papi and perf.",
+                       "papi perf sim"},
+    {NULL, NULL, NULL, NULL}};
+
+static int run_verify(const char *source, char *const *events) {
+  if (source && strcmp(source, "papi") != 0 && strcmp(source, "perf") != 0 &&
+      strcmp(source, "sim") != 0)
+    usage_error(&doctor_command, "--source=%s: give papi, perf or sim", source);
+  for (char *const *name = events; *name; name++) {
+    const struct catalogue_event *known = catalogue_find(*name);
+    if (!known || !known->needs_hardware || catalogue_nearest(*name))
+      usage_error(&doctor_command,
+                  "%s: --verify takes papirts's own hardware events, such as l1d-misses", *name);
+  }
+  return verify(source, events);
+}
+
 static int run(int argc, char **argv) {
   act_as_probe_if_asked();
-  command_next_option(&doctor_command, argc, argv);
+  count_loops_if_asked();
+  bool verifies = false;
+  const char *source = NULL;
+  for (int option; (option = command_next_option(&doctor_command, argc, argv)) >= 0;)
+    if (option == OPTION_VERIFY)
+      verifies = true;
+    else
+      source = optarg;
+  if (verifies)
+    return run_verify(source, argv + optind);
+  if (source)
+    usage_error(&doctor_command, "--source needs --verify");
   if (optind < argc)
-    usage_error(&doctor_command, "%s: doctor takes no arguments", argv[optind]);
+    usage_error(&doctor_command, "%s: doctor takes no arguments without --verify", argv[optind]);
 
   const struct cpu *cpu = cpu_identify();
   printf("papirts " PAPIRTS_VERSION " on %s%s\n\n", cpu->name,
@@ -137,8 +176,9 @@ static int run(int argc, char **argv) {
 
 const struct command doctor_command = {
     .name = "doctor",
-    .usage = "",
+    .usage = "[--verify [--source=SOURCE] [EVENT]...]",
     .summary = "Check what works here: counters, sampling, papirts run and GHC",
-    .details = "It tries each, and says why one fails, and what to do. It needs no privilege, and "
-               "its exit status is 0 whatever it finds.",
+    .details = "It tries each, and says why one fails, and what to do. It needs no privilege. "
+               "Without --verify, its exit status is 0 whatever it finds.",
+    .options = options,
     .run = run};
