@@ -33,19 +33,25 @@ SIM_COMPILE := $(CC) $(SIM_FLAGS) $(WARNINGS) $(SIM_CFLAGS)
 $(SIM_OBJECTS): $(BUILD)/obj/%.o: %.c $(call recorded,SIM_COMPILE) $(BEFORE_COMPILING)
 	$(call compile,$(SIM_COMPILE))
 
-# $(call link_simulator,FUNCTIONS): these functions of the core's are replaced by those in sim/.
+# Functions of Valgrind's that the tool replaces; see sim/core.h.
+SIM_REPLACES := disInstr_AMD64 do_iropt_BB $(addprefix vgModuleLocal_,am_barf_toolow get_linux_syscall_entry \
+  acquire_sched_lock create_sched_lock destroy_sched_lock get_sched_lock_owner release_sched_lock) \
+  $(addprefix vgPlain_,am_get_advisory am_get_advisory_client_simple am_notify_mprotect core_panic \
+  di_notify_mmap do_syscall getrlimit make_coredump synth_sigill write)
+
+# $(call link_simulator,REPLACED_FUNCTIONS)
 define link_simulator
 	$(call step,link)$(CC) -static -nodefaultlibs -nostartfiles -u _start -Wl,--build-id=none \
 	  -Wl,-Ttext-segment=$(call valgrind_variable,valt_load_address) $(1:%=-Wl,--wrap=%) $(INPUTS) $(SIM_LIBS) -o $@
 endef
 
 $(LIBEXEC)/papirts-amd64-linux: $(SIM_OBJECTS) $(call recorded,SIM_OBJECTS)
-	$(call link_simulator,vgPlain_di_notify_mmap do_iropt_BB sanityCheckIRSB)
+	$(call link_simulator,$(SIM_REPLACES) sanityCheckIRSB)
 
 # For tests: the same simulator, with Valgrind's check of the code that it generates.
 CHECKING_SIMULATOR := $(BUILD)/checking/papirts-amd64-linux
 $(CHECKING_SIMULATOR): $(SIM_OBJECTS) $(call recorded,SIM_OBJECTS)
-	$(call link_simulator,vgPlain_di_notify_mmap do_iropt_BB)
+	$(call link_simulator,$(SIM_REPLACES))
 
 $(LIBEXEC)/vgpreload_core-amd64-linux.so:
 	$(if $(VALGRIND_PRELOAD),,$(error Valgrind's $(@F) was not found; \

@@ -10,12 +10,17 @@
 #include "pub_tool_vki.h"
 #include "pub_tool_vkiscnums.h"
 
+#include "address_space.h"
 #include "caches.h"
+#include "core.h"
 #include "counts.h"
+#include "failure.h"
 #include "instrument.h"
 #include "options.h"
 #include "sampling.h"
+#include "spinning.h"
 #include "steps.h"
+#include "system_calls.h"
 #include "trace.h"
 
 /* Valgrind's core has this function, but its headers for tools offer only a variant that works in a
@@ -24,8 +29,8 @@ extern void VG_(discard_translations)(Addr start, ULong length, const HChar *who
 
 /* The link puts this in place of the core's reader of symbols and debugging information. No symbol
  * is needed, and reading them is most of Valgrind's start-up time. */
-ULong skip_debug_information(Addr address, Bool allow_own,
-                             Int descriptor) __asm__("__wrap_vgPlain_di_notify_mmap");
+ULong skip_debug_information(Addr address, Bool allow_own, Int descriptor)
+    REPLACES(vgPlain_di_notify_mmap);
 ULong skip_debug_information(Addr address, Bool allow_own, Int descriptor) {
   (void)address, (void)allow_own, (void)descriptor;
   return 0;
@@ -33,7 +38,7 @@ ULong skip_debug_information(Addr address, Bool allow_own, Int descriptor) {
 
 /* Likewise for VEX's checks of its own IR. They change nothing, and take about a tenth of the time
  * spent translating. The arguments, which are ignored, are left out. */
-void skip_ir_check(void) __asm__("__wrap_sanityCheckIRSB");
+void skip_ir_check(void) REPLACES(sanityCheckIRSB);
 void skip_ir_check(void) {}
 
 static void *client_memory(Addr address, SizeT size, UInt access) {
@@ -115,6 +120,8 @@ static void watch_fault_handlers(UWord signal, Addr action_address) {
 
 static void before_system_call(ThreadId thread, UInt number, UWord *arguments, UInt count) {
   (void)thread, (void)count;
+  system_calls_note(number, arguments);
+  address_space_note_call(number, arguments);
   if (number == __NR_rt_sigaction)
     watch_fault_handlers(arguments[0], arguments[1]);
 }
@@ -127,6 +134,13 @@ static void after_system_call(ThreadId thread, UInt number, UWord *arguments, UI
     counts_name_child(thread, sr_isError(result) ? 0 : (Long)sr_Res(result));
 }
 
+static IRSB *translate(VgCallbackClosure *closure, IRSB *block, const VexGuestLayout *layout,
+                       const VexGuestExtents *extents, const VexArchInfo *host, IRType guest_word,
+                       IRType host_word) {
+  return instrument(closure, yield_when_spinning(block, closure->nraddr), layout, extents, host,
+                    guest_word, host_word);
+}
+
 static void start(void) {
   options_check();
   /* With chasing, VEX extends a block across branches. It then merges conditional ones, and runs
@@ -136,10 +150,12 @@ static void start(void) {
   caches_init();
   sampling_init();
   trace_init(sampling_play);
+  failure_init();
 }
 
 static void finish(Int status) {
   (void)status;
+  failure_rule_out();
   if (print_totals)
     counts_print_totals();
 }
@@ -151,7 +167,7 @@ static void describe(void) {
   VG_(details_copyright_author)("Part of papirts; GPL-2.0-or-later.");
   VG_(details_bug_reports_to)("the papirts project");
   VG_(details_avg_translation_sizeB)(300);
-  VG_(basic_tool_funcs)(start, instrument, finish);
+  VG_(basic_tool_funcs)(start, translate, finish);
   VG_(needs_client_requests)(handle_request);
   VG_(needs_syscall_wrapper)(before_system_call, after_system_call);
   options_register();

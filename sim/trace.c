@@ -11,6 +11,7 @@
 #include "counts.h"
 #include "own_work.h"
 #include "predictors.h"
+#include "turns.h"
 
 /* Valgrind's number for the set of spare registers that holds struct trace_registers. */
 enum { FIRST_SHADOW = 1 };
@@ -67,6 +68,7 @@ static void thread_runs(ThreadId thread, ULong blocks_done) {
 
 static void thread_stops(ThreadId thread, ULong blocks_done) {
   (void)blocks_done;
+  turns_note_stop(thread);
   flush_thread(thread);
 }
 

@@ -228,6 +228,6 @@ def test_the_program_can_read_the_setup():
     ("--l4=32768,8,64", "Unknown option"),
 ])
 def test_a_bad_option_is_refused_before_the_program_runs(option, advice):
-    result = simulate(option, shutil.which("echo"), "ran", status=1)
+    result = simulate(option, shutil.which("echo"), "ran", status=125)
     assert result.stdout == ""
     assert option.split("=")[0] in result.stderr and advice in result.stderr

@@ -47,8 +47,8 @@ static struct ending ending_of(int status) {
     ending = (struct ending){.kind = ENDING_KILLED, .signal = WTERMSIG(status)};
     TEXT_SET(ending.text, "it was killed by signal %d", ending.signal);
   } else if (status != 0) {
-    ending.kind = ENDING_BAD_STATUS;
-    TEXT_SET(ending.text, "it exited with status %d", WEXITSTATUS(status));
+    ending = (struct ending){.kind = ENDING_BAD_STATUS, .status = WEXITSTATUS(status)};
+    TEXT_SET(ending.text, "it exited with status %d", ending.status);
   }
   return ending;
 }
@@ -82,7 +82,8 @@ static struct ending wait_with_limit(pid_t child, long seconds, const sigset_t *
   kill(-child, SIGKILL);
   waitpid(child, NULL, 0);
   if (number > 0)
-    return (struct ending){ENDING_INTERRUPTED, number, "it was interrupted"};
+    return (struct ending){
+        .kind = ENDING_INTERRUPTED, .signal = number, .text = "it was interrupted"};
   struct ending ending = {.kind = ENDING_TIMED_OUT};
   TEXT_SET(ending.text, "it took more than %ld s", seconds);
   return ending;
@@ -169,7 +170,9 @@ static struct ending run_under_keeper(const struct process *process, struct sign
   }
   ending = *shared;
   munmap(shared, sizeof ending);
-  return interruption ? (struct ending){ENDING_INTERRUPTED, interruption, "it was interrupted"}
+  return interruption ? (struct ending){.kind = ENDING_INTERRUPTED,
+                                        .signal = interruption,
+                                        .text = "it was interrupted"}
                       : ending;
 }
 

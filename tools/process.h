@@ -37,6 +37,7 @@ struct ending {
   enum ending_kind kind;
   int signal;             /* that killed it, or that interrupted us */
   char text[REASON_SIZE]; /* for people: "it exited with status 4" */
+  int status;             /* that it exited with */
 };
 
 struct ending process_run(const struct process *process);

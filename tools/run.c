@@ -13,6 +13,7 @@
 #include "run/facts.h"
 #include "run/inherited.h"
 #include "run/reports.h"
+#include "run/stopped.h"
 #include "session/monitoring.h"
 
 #include <errno.h>
@@ -191,7 +192,10 @@ static void report_program(const struct launch *launch, struct ledger *outside, 
     outside_salvage(area_ledger(area), child->pid);
   child_reap(child);
   facts_complete(&area->facts, launch, child, was_replaced, program[0]);
-  if (area->state == AREA_EMPTY || was_replaced) {
+  stopped_read(shared_file, area_offset(MAX_PROCESSES));
+  if (stopped_any()) { /* even a child's end may have changed what the program did */
+    monitor_stop(&area->journal, JOURNAL_ENDED);
+  } else if (area->state == AREA_EMPTY || was_replaced) {
     outside_finish(outside, &child->usage);
     report_from_outside(launch, outside, area, was_replaced, program, child);
   } else if (area->state == AREA_COUNTING) {
@@ -202,7 +206,7 @@ static void report_program(const struct launch *launch, struct ledger *outside, 
 static void report_children(const struct launch *launch) {
   for (size_t i = 1; i < launch->process_count && i < MAX_PROCESSES; i++) {
     struct process_area *area = map_shared(area_offset(i), area_size());
-    if (area->state == AREA_COUNTING)
+    if (area->state == AREA_COUNTING && !stopped_includes(launch->pids[i]))
       report_child(launch, area, launch->pids[i]);
     munmap(area, area_size());
   }
@@ -241,6 +245,7 @@ static int run(int argc, char **argv) {
 
   report_program(launch, outside, &child, program);
   report_children(launch);
+  stopped_end_run(child.pid);
   child_imitate_end(&child);
 }
 
@@ -257,6 +262,7 @@ const struct command run_command = {
     .summary = "Count a program as it is, split by its runtime's collector",
     .details = "It knows Boehm GC, OCaml, CPython, CRuby, the JVM, and programs linked with "
                "papirts; of any other it gives the totals. It also reads flags from PAPIRTS, and "
-               "with none acts as -s. The exit status is the program's own.",
+               "with none acts as -s. The exit status is the program's own, or 125 if the "
+               "simulator had to stop it.",
     .options = options,
     .run = run};

@@ -86,14 +86,16 @@ static void words_free(struct words *words) {
 
 static void build_command(struct words *command, const struct sim_setup *setup,
                           const char *executable) {
-  static const char *const fixed[] = {"valgrind",
-                                      "--tool=papirts",
-                                      "-q",
-                                      "--command-line-only=yes",
-                                      "--vgdb=no",
-                                      "--max-threads=1100",
-                                      "--run-libc-freeres=no",
-                                      "--run-cxx-freeres=no"};
+  static const char *const fixed[] = {
+      "valgrind",
+      "--tool=papirts",
+      "-q",
+      "--command-line-only=yes",
+      "--vgdb=no",
+      "--aspace-minaddr=0x104000000", /* JITs expect libraries above 4 GiB */
+      "--max-threads=1100",
+      "--run-libc-freeres=no",
+      "--run-cxx-freeres=no"};
   for (size_t i = 0; i < COUNT_OF(fixed); i++)
     ADD(command, "%s", fixed[i]);
   if (fcntl(STDERR_FILENO, F_GETFD) < 0) /* Valgrind would refuse to start */

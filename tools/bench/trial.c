@@ -11,6 +11,7 @@
 #include "bench/standard_input.h"
 #include "command.h"
 #include "process.h"
+#include "protocol/sim_failure.h"
 #include "report/json_text.h"
 #include "scratch.h"
 
@@ -171,6 +172,8 @@ static struct outcome judge(const struct capture *capture, const char *expected_
     TEXT_SET(outcome.failure, "its input came too late; save it to a file, and give that with <");
   else if (capture->ending.kind == ENDING_TIMED_OUT)
     TEXT_SET(outcome.failure, "%s", capture->ending.text);
+  else if (capture->ending.status == EXIT_SIMULATOR_FAILED && !capture->report)
+    fail_with_last_error(&outcome, "papirts could not simulate it", capture->errors);
   else if (capture->ending.kind != ENDING_SUCCESS)
     fail_with_last_error(&outcome, capture->ending.text, capture->errors);
   else if (expected_output &&
