@@ -3,8 +3,9 @@
  * hiding what the CPU would do.
  *
  * The optimiser drops a load whose value is not used, although the CPU makes that access, and can
- * miss or fault on it. So each loaded value is first "pinned": written to a made-up register of its
- * own. Afterwards the pins are taken out, but for those that alone keep a load alive. */
+ * miss or fault on it. A block that loses a load is optimised again, with each loaded value
+ * "pinned": written to a made-up register of its own. Afterwards the pins are taken out, but for
+ * those that alone keep a load alive. Few blocks need this, and pinning all would be slower. */
 #include "libvex_guest_amd64.h"
 #include "pub_tool_basics.h"
 #include "pub_tool_libcassert.h"
@@ -39,6 +40,37 @@ static Bool is_pin(const IRStmt *statement) {
   return statement->tag == Ist_Put && statement->Ist.Put.offset >= FIRST_PIN;
 }
 
+/* A block that shares its statements with another, but has its own list of them. */
+static IRSB *shallow_copy(const IRSB *block) {
+  IRSB *copy = LibVEX_Alloc(sizeof *copy);
+  *copy = *block;
+  copy->stmts_size = block->stmts_used;
+  copy->stmts = LibVEX_Alloc((SizeT)block->stmts_used * sizeof(IRStmt *));
+  for (Int index = 0; index < block->stmts_used; index++)
+    copy->stmts[index] = block->stmts[index];
+  return copy;
+}
+
+struct census {
+  Int instructions, loads, exits;
+};
+
+static struct census census_of(const IRSB *block) {
+  struct census census = {0};
+  for (Int index = 0; index < block->stmts_used; index++) {
+    census.instructions += block->stmts[index]->tag == Ist_IMark;
+    census.loads += is_load(block->stmts[index]);
+    census.exits += block->stmts[index]->tag == Ist_Exit;
+  }
+  return census;
+}
+
+/* The optimiser may have unrolled the block into several copies of itself. */
+static Bool keeps_loads(struct census before, struct census after) {
+  Int copies = after.instructions / before.instructions;
+  return after.instructions == copies * before.instructions && after.loads == copies * before.loads;
+}
+
 static void pin_loads(IRSB *block) {
   IRStmt **statements = block->stmts;
   Int count = block->stmts_used, pin = FIRST_PIN;
@@ -59,36 +91,34 @@ static void pin_loads(IRSB *block) {
 
 /* A copy of the block without pins shows which loads are unused: VEX removes those from it. */
 static void unpin_used_loads(IRSB *block) {
-  IRSB trial = *block;
-  trial.stmts = LibVEX_Alloc((SizeT)block->stmts_used * sizeof(IRStmt *));
+  IRSB *trial = shallow_copy(block);
   for (Int index = 0; index < block->stmts_used; index++)
-    trial.stmts[index] = is_pin(block->stmts[index]) ? IRStmt_NoOp() : block->stmts[index];
-  do_deadcode_BB(&trial);
+    if (is_pin(trial->stmts[index]))
+      trial->stmts[index] = IRStmt_NoOp();
+  do_deadcode_BB(trial);
   Bool last_load_is_used = True;
   for (Int index = 0; index < block->stmts_used; index++) {
     IRStmt *statement = block->stmts[index];
     if (is_load(statement))
-      last_load_is_used = is_load(trial.stmts[index]);
+      last_load_is_used = is_load(trial->stmts[index]);
     else if (is_pin(statement))
       block->stmts[index] =
           last_load_is_used ? IRStmt_NoOp() : IRStmt_Put(UNREAD_REGISTER, statement->Ist.Put.data);
   }
 }
 
-static Bool has_side_exit(const IRSB *block) {
-  for (Int index = block->stmts_used - 1; index >= 0; index--)
-    if (block->stmts[index]->tag == Ist_Exit)
-      return True;
-  return False;
-}
-
 IRSB *optimise(IRSB *block, void *specialiser, void *needs_precision, VexRegisterUpdates updates,
                Addr address, VexArch architecture) {
   rep_strings_cut_block(block);
+  struct census before = census_of(block);
+  IRSB *plain = vex_optimise(shallow_copy(block), specialiser, needs_precision, updates, address,
+                             architecture);
+  if (before.loads == 0 || keeps_loads(before, census_of(plain)))
+    return plain;
   pin_loads(block);
   /* If a loop with no exit were unrolled, each turn's pins would replace those of the last. */
   Int unrolling = vex_control.iropt_unroll_thresh;
-  vex_control.iropt_unroll_thresh = has_side_exit(block) ? unrolling : 0;
+  vex_control.iropt_unroll_thresh = before.exits > 0 ? unrolling : 0;
   block = vex_optimise(block, specialiser, needs_precision, updates, address, architecture);
   vex_control.iropt_unroll_thresh = unrolling;
   unpin_used_loads(block);
