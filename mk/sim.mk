@@ -46,7 +46,7 @@ define link_simulator
 endef
 
 $(LIBEXEC)/papirts-amd64-linux: $(SIM_OBJECTS) $(call recorded,SIM_OBJECTS)
-	$(call link_simulator,$(SIM_REPLACES) sanityCheckIRSB)
+	$(call link_simulator,$(SIM_REPLACES) isFlatIRSB sanityCheckIRSB)
 
 # For tests: the same simulator, with Valgrind's check of the code that it generates.
 CHECKING_SIMULATOR := $(BUILD)/checking/papirts-amd64-linux

@@ -1,7 +1,10 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 /* Walks a block, counting its instructions and recording its branches. Code that runs only when an
  * exit is taken cannot be written in IR, so before each exit the block records what is true if it
- * leaves there, and corrects that if it goes on. */
+ * leaves there, and corrects that if it goes on.
+ *
+ * A block comes here by way of optimiser.c. count_instruction runs once for each instruction that
+ * the CPU would retire, and accesses.c turns VEX's loads and stores into the CPU's accesses. */
 #include "instrument.h"
 
 #include "accesses.h"

@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
 /* Stands around VEX's optimiser, which sees each block before the tool does, and keeps it from
- * hiding what the CPU would do.
+ * hiding what the CPU would do. rep_strings.h has another such case.
  *
  * The optimiser drops a load whose value is not used, although the CPU makes that access, and can
  * miss or fault on it. A block that loses a load is optimised again, with each loaded value
@@ -9,6 +9,7 @@
 #include "libvex_guest_amd64.h"
 #include "pub_tool_basics.h"
 #include "pub_tool_libcassert.h"
+#include "pub_tool_options.h"
 #include "pub_tool_tooliface.h"
 
 #include "rep_strings.h"
@@ -31,6 +32,13 @@ typedef IRSB *optimiser(IRSB *block, void *specialiser, void *needs_precision,
                         VexRegisterUpdates updates, Addr address, VexArch architecture);
 optimiser vex_optimise __asm__("__real_do_iropt_BB");
 optimiser optimise __asm__("__wrap_do_iropt_BB");
+
+/* The optimiser asserts this of each block. Like the other checks of the IR, it is left to the
+ * simulator that the tests build. */
+Bool assume_flat(void) __asm__("__wrap_isFlatIRSB");
+Bool assume_flat(void) {
+  return True;
+}
 
 static Bool is_load(const IRStmt *statement) {
   return statement->tag == Ist_WrTmp && statement->Ist.WrTmp.data->tag == Iex_Load;
@@ -107,9 +115,26 @@ static void unpin_used_loads(IRSB *block) {
   }
 }
 
+static Bool divides(const IRSB *block) {
+  for (Int index = 0; index < block->stmts_used; index++) {
+    const IRStmt *statement = block->stmts[index];
+    if (statement->tag != Ist_WrTmp || statement->Ist.WrTmp.data->tag != Iex_Binop)
+      continue;
+    IROp operation = statement->Ist.WrTmp.data->Iex.Binop.op;
+    if (operation == Iop_DivModU64to32 || operation == Iop_DivModS64to32 ||
+        operation == Iop_DivModU128to64 || operation == Iop_DivModS128to64)
+      return True;
+  }
+  return False;
+}
+
 IRSB *optimise(IRSB *block, void *specialiser, void *needs_precision, VexRegisterUpdates updates,
                Addr address, VexArch architecture) {
   rep_strings_cut_block(block);
+  /* A handler of SIGFPE needs the registers as they are at a division. Valgrind's setting for that
+   * reaches only code from files, and not code made at run time. */
+  if (updates < VG_(clo_px_file_backed) && divides(block))
+    updates = VG_(clo_px_file_backed);
   struct census before = census_of(block);
   IRSB *plain = vex_optimise(shallow_copy(block), specialiser, needs_precision, updates, address,
                              architecture);
