@@ -103,6 +103,16 @@ def test_the_linker_that_the_user_chose_is_used(tmp_path):
     assert has_host("./Tiny") and "libpapirts.a" in (tmp_path / "log").read_text()
 
 
+def test_a_killed_link_leaves_no_folder_of_ours(tmp_path):
+    temporary = tmp_path / "temporary"
+    temporary.mkdir()
+    linker = script(tmp_path / "linker", f"""case "$*" in *libpapirts.a*) ;; *) exec cc "$@" ;; esac
+ls {temporary} >{tmp_path}/seen; kill -KILL $PPID""")
+    assert run(PAPIRTS_GHC, "Tiny.hs", "-pgml", linker, env={"TMPDIR": temporary}, status=None).returncode != 0
+    assert "tmp." in (tmp_path / "seen").read_text()
+    run("sh", "-c", "while ls | grep -q ^tmp; do sleep 0.05; done", cwd=temporary, timeout=60)
+
+
 def test_a_moved_installation_works_through_a_link_named_ghc(tmp_path):
     prefix = tmp_path / "my prefix"
     for part in ("bin", "lib", "include", "libexec/papirts/ghc"):

@@ -4,11 +4,12 @@
 set -euo pipefail
 unset PAPIRTS GHCRTS
 
-compiler=$(dirname "$(readlink -f "$0")")/../../../bin/papirts-ghc
+here=$(dirname "$(readlink -f "$0")")
+compiler=$here/../../../bin/papirts-ghc
 version=$("$compiler" --numeric-version)
 
-scratch=$(mktemp -d)
-trap 'rm -rf "$scratch"' EXIT
+# shellcheck source=rts/hosts/ghc/scratch.sh
+. "$here/scratch.sh"
 printf 'import System.Mem\nmain :: IO ()\nmain = performMinorGC >> performGC\n' >"$scratch/Main.hs"
 "$compiler" -v0 -package-env - -threaded "$scratch/Main.hs" -o "$scratch/program"
 if [[ ! -x $scratch/program ]]; then

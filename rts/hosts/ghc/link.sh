@@ -68,8 +68,8 @@ if [[ $rts == *_thr* ]]; then sources+=(threaded.c); fi
 generates_main=0
 if [[ ${PAPIRTS_LINK_MAIN-} == haskell ]]; then generates_main=1; fi
 
-scratch=$(readlink -f "$(mktemp -d)")
-trap 'rm -rf "$scratch"' EXIT
+# shellcheck source=rts/hosts/ghc/scratch.sh
+. "$here/scratch.sh"
 (cd "$here" && "$ghc" -v0 -package-env - -c -fPIC -optc-O2 -optc-std=gnu11 -optc-D_GNU_SOURCE \
   "-optc-DPAPIRTS_GHC_GENERATES_MAIN=$generates_main" \
   -I../../../include -odir "$scratch" -tmpdir "$scratch" "${sources[@]}") ||
