@@ -203,7 +203,7 @@ def test_the_users_preload_is_kept_and_ours_exports_only_what_it_stands_in_for()
     assert "libm.so" in result.stdout and "libjansson" not in result.stdout
     exported = run("nm", "-D", "--defined-only", "-j", BUILD / "libexec/papirts/libpapirts-preload.so").stdout.split()
     assert {name for name in exported if "papirts" not in name} <= {
-        "pthread_create", "_exit", "_Exit", "ruby_options", "JLI_Launch", "Agent_OnLoad"}
+        "__libc_start_main", "pthread_create", "_exit", "_Exit", "ruby_options", "JLI_Launch", "Agent_OnLoad"}
     assert "papirts_init" not in exported
 
 
