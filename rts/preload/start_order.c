@@ -54,7 +54,7 @@ static bool executable_makes_first_call(void) {
   if (names < executable->l_addr) /* the loader leaves a read-only table as it is in the file */
     names += executable->l_addr;
   /* NOLINTNEXTLINE(performance-no-int-to-ptr): the loader gives addresses as numbers. */
-  return size > 0 && memmem((void *)names, size, FIRST_CALL, sizeof FIRST_CALL);
+  return names != 0 && memmem((void *)names, size, FIRST_CALL, sizeof FIRST_CALL);
 }
 
 /* glibc passes the arguments of main. If another library also asks to be first, it may be, and the
