@@ -17,6 +17,7 @@
 #include "failure.h"
 #include "instrument.h"
 #include "options.h"
+#include "rounding.h"
 #include "sampling.h"
 #include "spinning.h"
 #include "steps.h"
@@ -137,8 +138,9 @@ static void after_system_call(ThreadId thread, UInt number, UWord *arguments, UI
 static IRSB *translate(VgCallbackClosure *closure, IRSB *block, const VexGuestLayout *layout,
                        const VexGuestExtents *extents, const VexArchInfo *host, IRType guest_word,
                        IRType host_word) {
-  return instrument(closure, yield_when_spinning(block, closure->nraddr), layout, extents, host,
-                    guest_word, host_word);
+  block = watch_rounding_mode(yield_when_spinning(block, closure->nraddr));
+  block = instrument(closure, block, layout, extents, host, guest_word, host_word);
+  return obey_rounding_mode(block);
 }
 
 static void start(void) {

@@ -4,6 +4,7 @@ import json
 import resource
 import shutil
 import signal
+from pathlib import Path
 
 import pytest
 
@@ -50,6 +51,13 @@ def test_what_plain_valgrind_refuses_works(case):
 @pytest.mark.parametrize("level", ["-O0", "-O2"])
 def test_long_double_keeps_every_bit(level):
     assert_same_when_simulated(compile_c("long_double.c", level, "-frounding-math", "-lm", library=False))
+
+
+@pytest.mark.parametrize("vectors", ["sse2", "avx"])
+def test_arithmetic_obeys_the_rounding_mode(vectors):
+    if vectors not in Path("/proc/cpuinfo").read_text().split():
+        pytest.skip(f"the CPU lacks {vectors}")
+    assert_same_when_simulated(compile_c("rounding.c", f"-m{vectors}", "-frounding-math", "-lm", library=False))
 
 
 def test_a_large_number_is_printed_as_it_was_given():

@@ -11,7 +11,7 @@ from build_support import needs_boehm
 from ghc_support import needs_ghc, work
 from run_support import launch
 from sample_support import folded, hot, need_sampling, samples
-from simulator_support import built
+from simulator_support import built, run_tool
 from support import BUILD, SIMULATOR, compile_c, count, measure, needs_simulator, run
 
 CHECKING_SIMULATOR = BUILD / "checking" / SIMULATOR.name
@@ -121,6 +121,11 @@ def test_valgrind_accepts_the_code_for_unusual_instructions(checking, tmp_path, 
     report, _ = launch(f"--papi-source=sim {flags}", built("sim_instructions.c"), cwd=tmp_path,
                        env={"PAPIRTS_LIBEXEC": libexec_with(checking, tmp_path)})
     assert report["events"]["instructions"]["status"] == "simulated"
+
+
+@pytest.mark.parametrize("source, words", [("long_double.c", []), ("rounding.c", []), ("demanding.c", ["spin"])])
+def test_valgrind_accepts_the_code_that_replaces_its_own(checking, source, words):
+    assert run_tool(checking, compile_c(source, "-frounding-math", "-lm", library=False), *words).stdout
 
 
 @needs_simulator
