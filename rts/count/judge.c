@@ -12,6 +12,10 @@
 #define ENOUGH_TIME_ENABLED 0.9 /* opening counters takes time in which they are not yet on */
 enum { NEGLIGIBLE_NANOSECONDS = 1000000 };
 
+/* Above this share of papirts's own work, a count is not exact. */
+#define MOST_FOOTPRINT 0.05
+enum { NEGLIGIBLE_CALLS = 250 }; /* of ours, which take under a millisecond */
+
 bool time_falls_short(uint64_t time, uint64_t of, double enough) {
   return of > time + NEGLIGIBLE_NANOSECONDS && (double)time < enough * (double)of;
 }
@@ -23,6 +27,24 @@ bool gap_matters(struct count counted, struct count other) {
 bool children_matter(uint64_t counted, uint64_t children) {
   return children > NEGLIGIBLE_NANOSECONDS / 2 &&
          (double)children > (1 - ENOUGH_COVERAGE) * (double)counted;
+}
+
+bool footprint_matters(uint64_t own, uint64_t count) {
+  return (double)own > MOST_FOOTPRINT * (double)count;
+}
+
+/* One status stands for all of a report's counts, so a few microseconds must not decide it. Nor
+ * must the phases that hold little but the switches into and out of them. */
+void weigh_footprint(struct evidence *evidence, struct footprint footprint, enum report_phase phase,
+                     const char *region) {
+  bool is_main = phase == PHASE_MUTATOR || phase == PHASE_GC || phase == PHASE_CONCURRENT_GC;
+  if (!footprint_matters(footprint.own, footprint.count) ||
+      !(evidence->is_one_count || (is_main && footprint.calls > NEGLIGIBLE_CALLS)))
+    return;
+  double share = (double)footprint.own / (double)footprint.count;
+  if (share > evidence->footprint.share)
+    evidence->footprint =
+        (struct reason){.code = REASON_FOOTPRINT, .share = share, .phase = phase, .region = region};
 }
 
 static struct reason because(enum reason_code code) {
@@ -141,6 +163,8 @@ struct verdict judge(const struct plan *plan, const struct planned_event *event,
     return partial(because(REASON_PHASES_WITHOUT_TURN), count.coverage);
   if (count.coverage < 1)
     return (struct verdict){STATUS_SCALED, because(REASON_MULTIPLEXED), count.coverage};
+  if (evidence->footprint.code != REASON_NONE)
+    return (struct verdict){STATUS_SCALED, evidence->footprint, 1};
   return (struct verdict){sources[event->source]->is_simulated ? STATUS_SIMULATED : STATUS_EXACT,
                           because(REASON_NONE), 1};
 }

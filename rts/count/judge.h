@@ -3,6 +3,7 @@
 #ifndef PAPIRTS_JUDGE_H
 #define PAPIRTS_JUDGE_H
 
+#include "count/footprint.h"
 #include "count/reason.h"
 #include "papi/plan.h"
 
@@ -30,8 +31,11 @@ struct evidence {
   const uint64_t *so_far;  /* the same from the start of counting */
   struct count other;      /* what the process did beyond its threads' accounts, if that is known */
 
+  struct reason footprint; /* the largest that matters, from weigh_footprint */
+
   struct source_losses losses;
   bool ended_unread, missed_a_name;
+  bool is_one_count;     /* the verdict is about `counted` alone, however small that is */
   uint64_t threads;      /* counted so far */
   uint64_t cpu_time;     /* of the threads that were counted; 0 if not known */
   uint64_t process_time; /* of all threads, if they all should have been counted; otherwise 0 */
@@ -45,6 +49,13 @@ struct verdict {
 
 struct verdict judge(const struct plan *plan, const struct planned_event *event,
                      const struct evidence *evidence);
+
+/* Whether a count is spoilt by `own`, the part of it that is papirts's work. */
+bool footprint_matters(uint64_t own, uint64_t count);
+
+/* Adds to the evidence the footprint in a phase of the run, or of the region with that name. */
+void weigh_footprint(struct evidence *evidence, struct footprint footprint, enum report_phase phase,
+                     const char *region);
 
 /* Whether a count is spoilt by a thread that was missed in it. What no account saw, `other`, is the
  * most that the thread can have done. */

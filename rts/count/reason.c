@@ -81,6 +81,13 @@ void reason_put_in_words(const struct reason *reason, char *words) {
         "threads",
         100 * reason->share);
     break;
+  case REASON_FOOTPRINT:
+    SAY("papirts's own work is about %.0f%% of it in the %s phase%s%s, so the counts are too "
+        "high; the corrected ones leave out an estimate of that work, and a simulated run leaves "
+        "out all of it",
+        100 * reason->share, phase_names[reason->phase], reason->region ? " of region " : "",
+        reason->region ? reason->region : "");
+    break;
   case REASON_SILENT:
     SAY("it opened, but stayed at 0 while %s; this CPU or hypervisor may not implement it%s",
         reason->instructions_counted ? "instructions retired" : "other counters ran",

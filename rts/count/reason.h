@@ -23,6 +23,7 @@
   X(SILENT, "silent")                                                                              \
   X(PHASES_WITHOUT_TURN, "phases-without-turn")                                                    \
   X(MULTIPLEXED, "multiplexed")                                                                    \
+  X(FOOTPRINT, "footprint")                                                                        \
   X(CHILDREN_NOT_COUNTED, "children-not-counted")
 
 #define REASON_ENUMERATOR(code, name) REASON_##code,
@@ -40,6 +41,7 @@ struct reason {
   enum report_phase phase;
   int error; /* an errno */
   double share;
+  const char *region; /* footprint: the region in whose `phase` it is largest, if any */
   bool instructions_counted, can_be_simulated;
 };
 

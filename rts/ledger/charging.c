@@ -1,5 +1,5 @@
 /* Charging: one read of each source, and the difference goes to an account. */
-#include "ledger/records.h"
+#include "ledger/locking.h"
 
 #include <errno.h>
 #include <string.h>
@@ -56,6 +56,11 @@ static ALWAYS_INLINE unsigned charge(struct ledger *ledger, struct thread_record
       last[slot] = now[slot];
     }
   }
+  unsigned first = ledger->plan.first_own_slot;
+  for (unsigned own = 0; first > 0 && own < OWN_SLOTS; own++) {
+    row[first + own] += record->own_calls[own] - record->last[first + own];
+    record->last[first + own] = record->own_calls[own];
+  }
   return postponed;
 }
 
@@ -65,6 +70,8 @@ void ledger_read_and_charge(struct ledger *ledger, struct thread_record *record,
 
 unsigned ledger_settle_into(struct ledger *ledger, struct thread_record *record, uint64_t *row,
                             bool own_thread) {
+  if (own_record)
+    own_record->own_calls[own_thread ? OWN_READINGS : OWN_READINGS_OF_OTHERS]++;
   return charge(ledger, record, row, own_thread);
 }
 
@@ -86,7 +93,6 @@ void accounts_add(struct accounts *to, const struct accounts *from, int sign, un
   add_cells(&to->bytes_allocated, &from->bytes_allocated, sign, 1);
   add_cells(to->bytes_copied, from->bytes_copied, sign, MAX_KINDS);
   add_cells(to->entries, from->entries, sign, ACCOUNTS);
-  add_cells(to->switches, from->switches, sign, ACCOUNTS);
   add_cells(to->cells, from->cells, sign, (size_t)ACCOUNTS * slot_count);
 }
 
@@ -107,10 +113,12 @@ unsigned ledger_add_running(struct ledger *ledger, struct thread_record *record,
   unsigned postponed = 0;
   if (now != AS_CHARGED && record->depth == 0) {
     postponed = ledger_settle(ledger, record, now == READ_OWN);
+    if (now == READ_OWN)
+      ledger_probe_if_due(ledger, record, ledger_account(ledger, record, record->phase));
   } else if (now != AS_CHARGED) { /* the kind to charge is not known yet */
     uint64_t last[MAX_SLOTS];
     memcpy(last, record->last, slots * sizeof *last);
-    postponed = charge(ledger, record, gc, now == READ_OWN);
+    postponed = ledger_settle_into(ledger, record, gc, now == READ_OWN);
     memcpy(record->last, last, slots * sizeof *last);
   }
   ledger_add_charged(ledger, record, rows);

@@ -65,13 +65,13 @@ void journal_region(const struct ledger *ledger, const struct region *region,
                     const struct thread_record *record, enum entry_type type,
                     const uint64_t *rows) {
   struct journal *journal = ledger->journal;
-  if (!journal->trace_file[0])
+  if (!journal->trace_file[0] || ledger->rehearsing)
     return;
   uint64_t slots[MAX_SLOTS];
   for (uint32_t slot = 0; slot < journal->slot_count; slot++) {
     slots[slot] = 0;
     for (unsigned phase = 0; phase < THREAD_PHASES; phase++)
-      slots[slot] += rows[phase * journal->slot_count + slot];
+      slots[slot] += rows[phase * ledger->plan.slot_count + slot];
   }
   append(
       journal,

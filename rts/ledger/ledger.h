@@ -9,12 +9,6 @@
 
 enum { MAX_THREADS = 4096, MAX_REGIONS = 256, REGION_NAME_SIZE = 64 };
 
-/* What `switches` of papirts's own phase switches added to an account. */
-struct switch_cost {
-  unsigned switches;
-  uint64_t slots[MAX_SLOTS];
-};
-
 /* This many bytes of zeros, aligned to 64, are an empty ledger. */
 struct ledger;
 size_t ledger_size(void);

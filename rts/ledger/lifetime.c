@@ -30,10 +30,15 @@ void ledger_inherit(struct ledger *ledger, const struct ledger *parents) {
 }
 
 void ledger_start(struct ledger *ledger, struct journal *journal) {
+  struct plan *plan = &ledger->plan;
+  if (!plan->simulated && plan->first_own_slot == 0 && plan->slot_count > 0) {
+    plan->first_own_slot = plan->slot_count;
+    plan->slot_count += OWN_SLOTS;
+  }
   ledger->journal = journal;
   journal_rules(ledger);
   threads_start(ledger);
-  footprint_measure(ledger);
+  ledger_rehearse(ledger);
   journal_begin(ledger);
 }
 

@@ -10,8 +10,9 @@
 static inline void charge_account(struct ledger *ledger, struct thread_record *record,
                                   unsigned account) {
   record->has_switched = true;
-  record->accounts.switches[account]++;
-  ledger_charge(ledger, record, ledger_account(ledger, record, account));
+  uint64_t *row = ledger_account(ledger, record, account);
+  ledger_charge(ledger, record, row);
+  ledger_probe_if_due(ledger, record, row);
 }
 
 static void take_pending(struct ledger *ledger, struct thread_record *record, unsigned kind) {

@@ -11,6 +11,7 @@
 
 struct papirts_reading {
   const struct plan *plan;
+  const struct own_costs *own_costs;
   uint64_t serial; /* a later reading has a higher one */
   int tid;         /* 0 for the process */
   /* A bit for each source that has lost a thread, that has only earlier counts of one, and that has
@@ -46,8 +47,10 @@ static papirts_reading *new_reading(const struct ledger *ledger) {
     return NULL;
   size_t cells = (size_t)(PROCESS_ROW + 1) * ledger->plan.slot_count;
   papirts_reading *reading = calloc(1, sizeof *reading + cells * sizeof *reading->rows);
-  if (reading)
+  if (reading) {
     reading->plan = &ledger->plan;
+    reading->own_costs = &ledger->own_costs;
+  }
   return reading;
 }
 
@@ -135,6 +138,17 @@ static unsigned threads_missed(const papirts_reading *before, const papirts_read
   return missed;
 }
 
+static uint64_t footprint_between(const struct planned_event *event, const papirts_reading *before,
+                                  const papirts_reading *after, int phase) {
+  uint64_t own = 0, slots[MAX_SLOTS];
+  for (int i = 0; i < THREAD_PHASES; i++)
+    if (phase == PAPIRTS_ALL_PHASES || phase == i)
+      own += footprint_in(after->plan, event, after->own_costs,
+                          slots_between(before, after, i, slots), (enum report_phase)i)
+                 .own;
+  return own;
+}
+
 static papirts_count count_and_judge(struct planned_event event, const papirts_reading *before,
                                      const papirts_reading *after, int phase) {
   static const papirts_status public_statuses[STATUS_COUNT] = {
@@ -152,15 +166,21 @@ static papirts_count count_and_judge(struct planned_event event, const papirts_r
       .so_far = slots_between(NULL, after, PAPIRTS_ALL_PHASES, so_far),
       .losses.unreadable =
           (before->incomplete | after->incomplete | after->unread) >> event.source & 1,
+      .is_one_count = true,
       .threads = after->threads,
       .cpu_time = after->cpu_time > before->cpu_time ? after->cpu_time - before->cpu_time : 0};
   mark_if_starved(after->plan, &event, so_far);
   if (after->process_sources >> event.source & 1)
     evidence.other =
         count_beyond(&event, slots_between(before, after, PROCESS_ROW, process), stretch);
+  uint64_t count = scaled_count(&event, counted).value;
+  uint64_t own = MIN(footprint_between(&event, before, after, phase), count);
+  weigh_footprint(&evidence, (struct footprint){.own = own, .count = count}, PHASE_MUTATOR, NULL);
   enum event_status status = judge(after->plan, &event, &evidence).status;
-  return (papirts_count){status == STATUS_UNAVAILABLE ? 0 : scaled_count(&event, counted).value,
-                         public_statuses[status]};
+  /* There is room for one value, and a scaled one is the best estimate. */
+  if (status == STATUS_SCALED && footprint_matters(own, count))
+    count -= own;
+  return (papirts_count){status == STATUS_UNAVAILABLE ? 0 : count, public_statuses[status]};
 }
 
 papirts_count papirts_count_between(const papirts_reading *before, const papirts_reading *after,

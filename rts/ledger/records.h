@@ -5,7 +5,7 @@
 #define PAPIRTS_RECORDS_H
 
 #include "base/histogram.h"
-#include "count/count.h"
+#include "count/footprint.h"
 #include "ledger/ledger.h"
 #include "papi/source.h"
 #include "papirts.h"
@@ -25,7 +25,6 @@ enum { MAX_REGION_DEPTH = 64, REGION_PLACES = 4 * MAX_REGIONS, MAX_NAME_RULES = 
 struct accounts {
   uint64_t bytes_allocated, bytes_copied[MAX_KINDS];
   uint64_t entries[ACCOUNTS];
-  uint64_t switches[ACCOUNTS];          /* how often it was charged */
   uint64_t cells[ACCOUNTS * MAX_SLOTS]; /* a row of plan.slot_count for each account */
 };
 
@@ -52,6 +51,8 @@ struct thread_record {
 
   uint64_t pause_start;
   uint64_t cpu_time_at_start;
+  uint64_t own_calls[OWN_SLOTS];
+  unsigned calls_since_probe;
   uint64_t last[MAX_SLOTS]; /* the reading up to which it has been charged */
 
   /* A worker that ends before its leader does not know the collection's kind. It hands its counts
@@ -85,7 +86,7 @@ struct ledger {
   struct plan plan;
 
   struct journal *journal; /* of this process's monitor, or NULL */
-  bool rehearsing;         /* the collections are empty ones of our own */
+  atomic_bool rehearsing;  /* the collections and regions are empty ones of our own */
 
   atomic_uint collections_open;
   atomic_uint last_kind;
@@ -93,7 +94,7 @@ struct ledger {
   atomic_bool has_pending;
   _Atomic uint64_t pending[MAX_SLOTS];
 
-  struct switch_cost cost_outside_pauses, cost_in_pauses;
+  struct own_costs own_costs;
 
   bool program_started; /* a thread has entered the mutator by a call */
   bool finished;        /* every thread was read at the end */
@@ -128,8 +129,8 @@ struct ledger {
   uint64_t process_cpu_time, counted_cpu_time;
   uint64_t outside_cpu_time; /* the launcher's figure, for a process that did not take its own */
 
-  struct histogram pauses[MAX_KINDS]; /* empty under simulation */
-  struct region regions[MAX_REGIONS];
+  struct histogram pauses[MAX_KINDS];              /* empty under simulation */
+  struct region regions[MAX_REGIONS + 1];          /* the last is the rehearsal's */
   _Atomic uint16_t regions_by_name[REGION_PLACES]; /* a hash table of their numbers plus 1 */
 
   size_t record_count; /* ever used */
@@ -152,6 +153,7 @@ void ledger_read_and_charge(struct ledger *ledger, struct thread_record *record,
 
 static inline void ledger_charge(struct ledger *ledger, struct thread_record *record,
                                  uint64_t *row) {
+  record->own_calls[OWN_SWITCHES]++;
   if (record->working == 1U << SOURCE_SIM) /* which is never mixed with another */
     (void)SIM_REQUEST(SIM_REQUEST_CHARGE, record->last, row);
   else
@@ -198,8 +200,18 @@ unsigned ledger_add_running(struct ledger *ledger, struct thread_record *record,
 /* Reads the sources that see the whole process into their slots. Returns a bit for each. */
 unsigned ledger_read_process(const struct ledger *ledger, uint64_t *slots);
 
-/* Fills in the ledger's switch costs. Call it on the first thread, while that is in init. */
-void footprint_measure(struct ledger *ledger);
+/* Fills in the ledger's own costs. Call it on the first thread, while that is in init. */
+void ledger_rehearse(struct ledger *ledger);
+
+/* Call it right after a charge to `row`. Now and then it charges again, to see what that costs.
+ */
+void ledger_probe(struct ledger *ledger, struct thread_record *record, uint64_t *row);
+static inline void ledger_probe_if_due(struct ledger *ledger, struct thread_record *record,
+                                       uint64_t *row) {
+  enum { CALLS_BETWEEN_PROBES = 512 };
+  if (++record->calls_since_probe % CALLS_BETWEEN_PROBES == 0)
+    ledger_probe(ledger, record, row);
+}
 
 /* In a build with PAPIRTS_CHECK_INVARIANTS, aborts if the ledger contradicts itself. */
 void ledger_check(const struct ledger *ledger);

@@ -10,7 +10,6 @@
 static void add_account(struct snapshot_account *to, const struct accounts *from, unsigned account,
                         int sign, unsigned slot_count) {
   add_cells(&to->entries, &from->entries[account], sign, 1);
-  add_cells(&to->switches, &from->switches[account], sign, 1);
   add_cells(to->slots, &from->cells[(size_t)account * slot_count], sign, slot_count);
   if (account >= FIRST_KIND_ACCOUNT)
     add_cells(&to->bytes_copied, &from->bytes_copied[account - FIRST_KIND_ACCOUNT], sign, 1);
@@ -128,8 +127,7 @@ struct snapshot *snapshot_take(const struct ledger *ledger) {
     histogram_merge(&snapshot->pauses[kind], &ledger->pauses[kind]);
     histogram_merge(&snapshot->all_pauses, &snapshot->pauses[kind]);
   }
-  snapshot->cost_outside_pauses = ledger->cost_outside_pauses;
-  snapshot->cost_in_pauses = ledger->cost_in_pauses;
+  snapshot->own_costs = ledger->own_costs;
   snapshot->process_sources = ledger->process_sources;
   snapshot->process_cpu_time = ledger->process_cpu_time;
   snapshot->counted_cpu_time = ledger->counted_cpu_time;

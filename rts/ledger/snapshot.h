@@ -8,7 +8,7 @@
 
 /* Less what was paused or reset away. */
 struct snapshot_account {
-  uint64_t entries, switches, bytes_copied;
+  uint64_t entries, bytes_copied;
   uint64_t slots[MAX_SLOTS];
 };
 
@@ -31,7 +31,7 @@ struct snapshot {
   uint64_t whole_run[MAX_SLOTS]; /* the same, with what was paused or reset away */
   uint64_t bytes_allocated, threads;
   struct histogram pauses[MAX_KINDS], all_pauses;
-  struct switch_cost cost_outside_pauses, cost_in_pauses;
+  struct own_costs own_costs;
 
   /* From the sources that see the whole process, which have a bit in `process_sources`. */
   unsigned process_sources;

@@ -240,7 +240,8 @@ static void close_group(struct packing *packing) {
   if (packing->group.size == 0)
     return;
   unsigned slots = GROUP_VALUES + (unsigned)packing->group.size;
-  bool fits = packing->layout->group_count < MAX_GROUPS && plan->slot_count + slots <= MAX_SLOTS;
+  bool fits = packing->layout->group_count < MAX_GROUPS &&
+              plan->slot_count + slots + OWN_SLOTS <= MAX_SLOTS;
   unsigned first = fits ? plan_add_slots(plan, SOURCE_PERF, slots) : 0;
   for (size_t i = 0; i < plan->event_count; i++) {
     const struct way *way = packing->in_group[i];

@@ -12,6 +12,10 @@ enum source_id { SOURCE_NONE = -1, SOURCE_OS, SOURCE_PAPI, SOURCE_PERF, SOURCE_S
 
 enum { MAX_SLOTS = 192, MAX_TERMS = MAX_PARTS * MAX_CORE_TYPES };
 
+/* After the sources' slots, these count papirts's own calls. So whatever is a difference of
+ * readings knows how many of them it holds. A reading is also an end of a region. */
+enum own_slot { OWN_SWITCHES, OWN_READINGS, OWN_READINGS_OF_OTHERS, OWN_SLOTS };
+
 /* Holds no pointer, so that another process can read it. */
 struct planned_event {
   char name[EVENT_NAME_SIZE];
@@ -50,6 +54,7 @@ struct plan {
   struct sample_request sample;
 
   unsigned slot_count;
+  unsigned first_own_slot; /* 0 until the ledger starts, and under simulation */
   struct slot_range {
     unsigned first, count;
   } ranges[SOURCE_COUNT];

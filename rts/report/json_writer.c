@@ -115,13 +115,15 @@ static void put_unless_empty(json_t *object, const char *key, json_t *value) {
 
 static json_t *account_json(const struct report *report, const struct report_account *account) {
   json_t *object = json_object(), *counts = json_object(), *coverage = json_object(),
-         *footprint = json_object();
+         *footprint = json_object(), *corrected = json_object();
   for (size_t i = 0; i < report->event_count; i++) {
     const struct count *count = &account->counts[i];
     json_put(counts, report->events[i].name, count->known ? number(count->value) : json_null());
     if (count->known && count->coverage < 1)
       json_put(coverage, report->events[i].name, json_real(count->coverage));
-    if (account->footprint[i] > 0)
+    if (account_needs_correction(account, i))
+      json_put(corrected, report->events[i].name, number(account_corrected(account, i).value));
+    if (count->known && account->footprint[i] > 0)
       json_put(footprint, report->events[i].name, number(account->footprint[i]));
   }
   if (account != &report->total)
@@ -136,6 +138,7 @@ static json_t *account_json(const struct report *report, const struct report_acc
   json_put(object, "counts", counts);
   put_unless_empty(object, "coverage", coverage);
   put_unless_empty(object, "footprint", footprint);
+  put_unless_empty(object, "corrected", corrected);
   return object;
 }
 

@@ -58,7 +58,8 @@ static void note_trouble(const struct report *report, size_t index, FILE *stream
     TEXT_APPEND(note, "%s%s", i > index ? ", " : "", report->events[i].name);
   }
   TEXT_APPEND(note, ": %s", status_names[event->status]);
-  if (event->coverage > 0 && event->status != STATUS_UNAVAILABLE) {
+  if (event->coverage > 0 && event->status != STATUS_UNAVAILABLE &&
+      event->reason_code != REASON_FOOTPRINT) {
     struct count mutator = report->phases[PHASE_MUTATOR].counts[index];
     struct count gc = report->phases[PHASE_GC].counts[index];
     TEXT_APPEND(note, ", coverage %.1f%%", 100 * event->coverage);
@@ -69,7 +70,7 @@ static void note_trouble(const struct report *report, size_t index, FILE *stream
   print_note(stream, note);
 }
 
-/* Names the phases of which our own switches are more than 1%. */
+/* Names the phases of which our own calls are more than 1%. */
 static void note_footprint(const struct report *report, FILE *stream) {
   size_t listed = 0;
   TEXT_SET(note, "The counts include papirts's own work. Each phase switch adds about");
@@ -78,7 +79,7 @@ static void note_footprint(const struct report *report, FILE *stream) {
     for (size_t phase = PHASE_MUTATOR; phase <= PHASE_CONCURRENT_GC; phase++) {
       double own = (double)report->phases[phase].footprint[i];
       double all = (double)report->phases[phase].counts[i].value;
-      if (100 * own > all)
+      if (all > 0 && 100 * own > all)
         TEXT_APPEND(shares, "%s%.1f%% of %s", shares[0] ? ", " : "", 100 * own / all,
                     phase_names[phase]);
     }

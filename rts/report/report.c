@@ -2,15 +2,28 @@
 #include "report/report.h"
 
 #include "base/secrets.h"
+#include "count/judge.h"
 
 #include <stdarg.h>
 #include <stdio.h>
 #include <string.h>
+#include <sys/param.h>
 
 const char *const pause_names[PAUSE_FIGURES] = {"p50", "p99", "max"};
 
 bool report_is_split(const struct report *report) {
   return strcmp(report->host.name, NO_HOST) != 0;
+}
+
+struct count account_corrected(const struct report_account *account, size_t index) {
+  struct count count = account->counts[index];
+  count.value -= MIN(count.value, account->footprint[index]);
+  return count;
+}
+
+bool account_needs_correction(const struct report_account *account, size_t index) {
+  return account->counts[index].known &&
+         footprint_matters(account->footprint[index], account->counts[index].value);
 }
 
 int report_find_event(const struct report *report, const char *name) {

@@ -35,7 +35,7 @@ struct report_event {
 };
 
 struct report_account {
-  uint64_t entries, switches;
+  uint64_t entries;
   uint64_t bytes_copied;          /* in gc and its kinds */
   uint64_t pauses[PAUSE_FIGURES]; /* there too, in nanoseconds; 0 if not measured */
   struct count counts[MAX_EVENTS];
@@ -93,6 +93,12 @@ struct report {
 
 /* False if it has totals only. */
 bool report_is_split(const struct report *report);
+
+/* A count less its footprint. */
+struct count account_corrected(const struct report_account *account, size_t index);
+
+/* Whether papirts's own work is so much of a count that the corrected one is shown. */
+bool account_needs_correction(const struct report_account *account, size_t index);
 
 /* The index of an event, or -1. */
 int report_find_event(const struct report *report, const char *name);

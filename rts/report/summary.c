@@ -10,6 +10,7 @@ struct columns {
     char heading[48];
     const struct report_account *account; /* NULL for the collector's share */
   } all[PHASE_COUNT + MAX_KINDS];
+  bool of_a_region;
 };
 
 static void add_column(struct columns *columns, const char *label, const char *name,
@@ -170,11 +171,42 @@ static void add_derived_rows(struct table *table, const struct report *report, s
   }
 }
 
-static void add_gc_share(struct table *table, const struct report *report, size_t index) {
-  struct count collector = report->phases[PHASE_GC].counts[index];
-  collector.value += report->phases[PHASE_CONCURRENT_GC].counts[index].value;
+typedef struct count count_reader(const struct report_account *account, size_t index);
+
+static struct count as_counted(const struct report_account *account, size_t index) {
+  return account->counts[index];
+}
+
+static void add_gc_share(struct table *table, const struct report *report, size_t index,
+                         count_reader *count_in) {
+  struct count collector = count_in(&report->phases[PHASE_GC], index);
+  collector.value += count_in(&report->phases[PHASE_CONCURRENT_GC], index).value;
   collector.known = collector.known && report->phases[PHASE_MUTATOR].counts[index].known;
-  add_ratio(table, collector, report->total.counts[index].value, percent);
+  add_ratio(table, collector, count_in(&report->total, index).value, percent);
+}
+
+static void add_cells(struct table *table, const struct report *report, size_t index,
+                      const struct columns *columns, count_reader *count_in) {
+  for (size_t i = 0; i < columns->count; i++) {
+    const struct report_account *account = columns->all[i].account;
+    if (!account)
+      add_gc_share(table, report, index, count_in);
+    else
+      table_cell(table, "%s",
+                 account->counts[index].known ? with_commas(count_in(account, index).value).text
+                                              : "-");
+  }
+}
+
+/* A region is what the user asked about, so there even a few microseconds are corrected. */
+static bool needs_correction(const struct report *report, size_t index,
+                             const struct columns *columns) {
+  if (report->simulated || (report->events[index].status == STATUS_EXACT && !columns->of_a_region))
+    return false;
+  for (size_t i = 0; i < columns->count; i++)
+    if (columns->all[i].account && account_needs_correction(columns->all[i].account, index))
+      return true;
+  return false;
 }
 
 static void add_counts(struct table *table, const struct report *report, size_t index,
@@ -187,14 +219,10 @@ static void add_counts(struct table *table, const struct report *report, size_t 
     table_cell(table, "unavailable");
     return;
   }
-  for (size_t i = 0; i < columns->count; i++) {
-    const struct report_account *account = columns->all[i].account;
-    if (!account)
-      add_gc_share(table, report, index);
-    else
-      table_cell(table, "%s",
-                 account->counts[index].known ? with_commas(account->counts[index].value).text
-                                              : "-");
+  add_cells(table, report, index, columns, as_counted);
+  if (needs_correction(report, index, columns)) {
+    table_row(table, "      corrected");
+    add_cells(table, report, index, columns, account_corrected);
   }
 }
 
@@ -237,7 +265,7 @@ static void print_and_free(struct table *table, FILE *stream) {
 
 static void print_region(const struct report *report, const struct report_region *region,
                          FILE *stream) {
-  struct columns columns = {0};
+  struct columns columns = {.of_a_region = true};
   for (size_t phase = 0; phase < PHASE_OTHER; phase++)
     if (phase == PHASE_MUTATOR || phase == PHASE_GC || has_counts(report, &region->phases[phase]))
       add_phase(&columns, region->phases, phase);
@@ -255,8 +283,9 @@ static void print_region(const struct report *report, const struct report_region
 
 bool report_write_summary(const struct report *report, FILE *stream) {
   bool is_split = report_is_split(report);
-  struct columns columns =
-      is_split ? main_columns(report) : (struct columns){1, {{"Total", &report->total}}};
+  struct columns columns = is_split
+                               ? main_columns(report)
+                               : (struct columns){.count = 1, .all = {{"Total", &report->total}}};
   struct table table = {.columns = columns.count + 1};
   add_heading(&table, report, &columns);
   if (is_split)

@@ -11,7 +11,6 @@
 
 static void copy_tallies(struct report_account *to, const struct snapshot_account *from) {
   to->entries = from->entries;
-  to->switches = from->switches;
   to->bytes_copied = from->bytes_copied;
 }
 
@@ -129,25 +128,29 @@ static void fill_in_counts(const struct snapshot *snapshot, const struct planned
           shown(scaled_count(event, snapshot->regions[number].slots[phase]), status);
 }
 
-static double cost_of_one(const struct planned_event *event, const struct switch_cost *cost) {
-  return cost->switches > 0 ? (double)scaled_count(event, cost->slots).value / cost->switches : 0;
-}
-
-static uint64_t set_footprint(struct report_account *account, size_t index, double cost) {
-  return account->footprint[index] =
-             MIN((uint64_t)(cost * (double)account->switches), account->counts[index].value);
-}
-
+/* Sets the footprint of every account, and shows each to the judge. */
 static void estimate_footprint(const struct snapshot *snapshot, const struct planned_event *event,
-                               size_t index, struct report *report) {
-  double outside = cost_of_one(event, &snapshot->cost_outside_pauses);
-  double inside = cost_of_one(event, &snapshot->cost_in_pauses);
-  report->events[index].switch_cost = (outside + inside) / 2;
-  for (size_t phase = 0; phase < THREAD_PHASES; phase++)
-    report->total.footprint[index] +=
-        set_footprint(&report->phases[phase], index, phase == PHASE_GC ? inside : outside);
-  for (size_t kind = 0; kind < MAX_KINDS; kind++)
-    set_footprint(&report->kinds[kind], index, inside);
+                               size_t index, struct evidence *evidence, struct report *report) {
+  const struct plan *plan = &snapshot->plan;
+  const struct own_costs *costs = &snapshot->own_costs;
+  report->events[index].switch_cost = footprint_of_a_switch(plan, event, costs);
+  for (enum report_phase phase = 0; phase < PHASE_OTHER; phase++) {
+    struct footprint found = footprint_in(plan, event, costs, snapshot->phases[phase].slots, phase);
+    report->phases[phase].footprint[index] = found.own;
+    report->total.footprint[index] += found.own;
+    weigh_footprint(evidence, found, phase, NULL);
+    for (size_t number = 0; number < report->region_count; number++) {
+      found = footprint_in(plan, event, costs, snapshot->regions[number].slots[phase], phase);
+      report->regions[number].phases[phase].footprint[index] = found.own;
+      weigh_footprint(evidence, found, phase, snapshot->regions[number].name);
+    }
+  }
+  for (size_t kind = 0; kind < MAX_KINDS; kind++) {
+    struct footprint found =
+        footprint_in(plan, event, costs, slots_of_kind(snapshot, kind), PHASE_GC);
+    report->kinds[kind].footprint[index] = found.own;
+    weigh_footprint(evidence, found, PHASE_GC, NULL);
+  }
 }
 
 static void tally_event(const struct snapshot *snapshot, size_t index, struct report *report) {
@@ -155,9 +158,9 @@ static void tally_event(const struct snapshot *snapshot, size_t index, struct re
   struct planned_event event = snapshot->plan.events[index];
   mark_if_starved(&snapshot->plan, &event, snapshot->all_phases);
   struct evidence evidence = gather_evidence(snapshot, &event);
+  estimate_footprint(snapshot, &event, index, &evidence, report);
   set_verdict(&report->events[index], judge(&snapshot->plan, &event, &evidence));
   fill_in_counts(snapshot, &event, index, evidence.other, report);
-  estimate_footprint(snapshot, &event, index, report);
 }
 
 void tally(const struct snapshot *snapshot, struct report *report) {
