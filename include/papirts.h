@@ -209,6 +209,12 @@ PAPIRTS_API void papirts_prepare(int argc, char **argv, const papirts_config *co
  * There is room for 32, with names of 31 bytes and values of 63. Call it after papirts_init. */
 PAPIRTS_API void papirts_setting(const char *name, const char *value);
 
+/* Bracket work that a hook does only for papirts's sake, such as asking the runtime for the kind of
+ * a collection. The simulator leaves it out of the counts; otherwise they do nothing. Call both on
+ * one thread, and run none of the program's code between them. */
+PAPIRTS_API void papirts_hook_begin(void);
+PAPIRTS_API void papirts_hook_end(void);
+
 /* Nonzero if `flag` is papirts's alone (-a..., --papi-...): keep it from the runtime. */
 PAPIRTS_API int papirts_owns_flag(const char *flag);
 

@@ -69,7 +69,8 @@ static void thread_runs(ThreadId thread, ULong blocks_done) {
 static void thread_stops(ThreadId thread, ULong blocks_done) {
   (void)blocks_done;
   turns_note_stop(thread);
-  flush_thread(thread);
+  if (!own_work_is_under_way(thread)) /* thread_runs will empty the traces */
+    flush_thread(thread);
 }
 
 void trace_init(trace_player *player) {

@@ -1,5 +1,6 @@
 """papirts's own work: a simulated count leaves it out, and a measured one says when it is spoilt by it."""
 
+import json
 import os
 
 import pytest
@@ -23,7 +24,7 @@ def growth(scene, event):
 
 @needs_simulator
 def test_a_simulated_call_costs_only_the_instructions_that_make_it():
-    calls = 12
+    calls = 13
     assert calls <= growth("every-call", "instructions") <= 5 * calls
     assert growth("every-call", "l1d-misses") == pytest.approx(0, abs=0.01)
 
@@ -90,6 +91,20 @@ def test_a_stored_report_shows_the_same_correction(tmp_path):
     stored = run(BUILD / "bin" / "papirts", "report", path).stdout
     assert [line for line in stored.splitlines() if "  corrected" in line] == [
         line for line in live.splitlines() if "  corrected" in line] != []
+
+
+@pytest.mark.parametrize("own, status", [(0.2, 0), (0.7, 2)])
+def test_a_gate_judges_a_count_unless_it_is_mostly_footprint(tmp_path, own, status):
+    report, _ = play("steps", 2000, "-ao")
+    for number, name in enumerate(["before/p.1.1", "before/p.2.1", "after/p.1.1", "after/p.2.1"]):
+        report["run"]["id"] = f"{number:032}"
+        report["phases"]["gc"]["counts"]["cpu-time-ns"] = 10 ** 9 + number
+        report["phases"]["gc"]["footprint"]["cpu-time-ns"] = int(own * 10 ** 9)
+        (tmp_path / name).parent.mkdir(exist_ok=True)
+        (tmp_path / f"{name}.json").write_text(json.dumps(report))
+    result = run(BUILD / "bin" / "papirts", "compare", "--fail-above=gc:cpu-time-ns=5%", "before", "after", cwd=tmp_path,
+                 status=status)
+    assert ("mostly papirts's own work" in " ".join(result.stderr.split())) == (status == 2)
 
 
 def faults_by_kind(report):

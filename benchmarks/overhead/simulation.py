@@ -57,25 +57,23 @@ def outside_the_collector(command: Command) -> collections.Counter[str]:
 def nursery() -> Iterator[Union[Line, str]]:
     """The mutator's simulated instructions, -A64k / -A64m"""
     source, size = PROGRAMS / "sim_map.hs", 60_000
-    counts, own, pauses, stock = [], [], [], []
+    counts, pauses, stock = [], [], []
     for flag in "-A64k", "-A64m":
         output_of([haskell(source), size, "+RTS", "-V0", flag, "-a+instructions", "--papi-source=sim",
                    "--papi-json=nursery.json"])
         phases = json.loads((SCRATCH / "nursery.json").read_text())["phases"]
         counts.append(phases["mutator"]["counts"]["instructions"])
-        own.append(phases["mutator"]["footprint"]["instructions"])
         pauses.append(phases["gc"]["entries"])
         whole, start_up = (outside_the_collector([haskell(source, stock=True), work, "+RTS", "-V0", "-s", flag])
                            for work in (size, 1))
         whole.subtract(start_up)
         stock.append(whole)
     more = pauses[0] - pauses[1]
-    small, large = counts[0] - own[0], counts[1] - own[1]
-    yield Line("as counted", [counts[0] / counts[1]], detail=f"{more} more collections")
-    yield Line("less the stated footprint", [small / large], at_most=1.005,
-               detail=f"{(small - large) / more:.0f} a collection")
+    small, large = counts
+    yield Line("as counted", [small / large], at_most=1.005,
+               detail=f"{more} more collections, {(small - large) / more:.0f} for each")
     stock[0].subtract(stock[1])
     scheduler = sum(stock[0].values())
-    yield Line("less also what stock GHC adds, by Callgrind", [(small - scheduler) / large], at_most=1.005,
+    yield Line("less what stock GHC adds, by Callgrind", [(small - scheduler) / large], at_most=1.005,
                detail=f"{scheduler / more:.0f} a collection")
     yield "    most in " + ", ".join(f"{name} {cost / more:.0f}" for name, cost in stock[0].most_common(5))

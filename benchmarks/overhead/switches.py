@@ -29,7 +29,7 @@ def switches() -> Iterator[Union[Line, str]]:
     for source, rival, what, limit in [
         ("papi", "papi-swap", "", None),
         ("os", "getrusage", "os without CPU time / its bare read", 1.15),
-        ("os", "os", "os with CPU time, in short phases / its bare read", 1.15),
+        ("os", "os", "os with CPU time / its bare read", 1.15),
         ("papi", "papi", "papi / its bare read", 1.15),
         ("perf", "perf", "perf / its bare read", 1.15),
         ("perf", "perf-checked", "perf / a read after checking the descriptor", None),

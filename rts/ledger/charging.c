@@ -56,22 +56,24 @@ static ALWAYS_INLINE unsigned charge(struct ledger *ledger, struct thread_record
       last[slot] = now[slot];
     }
   }
-  unsigned first = ledger->plan.first_own_slot;
-  for (unsigned own = 0; first > 0 && own < OWN_SLOTS; own++) {
-    row[first + own] += record->own_calls[own] - record->last[first + own];
-    record->last[first + own] = record->own_calls[own];
-  }
   return postponed;
 }
 
+static inline void count_own_call(const struct ledger *ledger, uint64_t *row, enum own_slot call) {
+  if (ledger->plan.first_own_slot > 0)
+    row[ledger->plan.first_own_slot + call]++;
+}
+
 void ledger_read_and_charge(struct ledger *ledger, struct thread_record *record, uint64_t *row) {
+  count_own_call(ledger, row, OWN_SWITCHES);
   charge(ledger, record, row, true);
 }
 
 unsigned ledger_settle_into(struct ledger *ledger, struct thread_record *record, uint64_t *row,
                             bool own_thread) {
   if (own_record)
-    own_record->own_calls[own_thread ? OWN_READINGS : OWN_READINGS_OF_OTHERS]++;
+    count_own_call(ledger, ledger_account(ledger, own_record, record_phase(own_record)),
+                   own_thread ? OWN_READINGS : OWN_READINGS_OF_OTHERS);
   return charge(ledger, record, row, own_thread);
 }
 

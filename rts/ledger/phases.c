@@ -176,3 +176,11 @@ papirts_phase papirts_phase_set(papirts_phase phase) {
   release_record(record);
   return previous;
 }
+
+void papirts_hook_begin(void) {
+  OWN_WORK_MARK(OWN_WORK_BEGINS);
+}
+
+void papirts_hook_end(void) {
+  OWN_WORK_MARK(OWN_WORK_ENDS);
+}

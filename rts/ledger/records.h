@@ -51,7 +51,6 @@ struct thread_record {
 
   uint64_t pause_start;
   uint64_t cpu_time_at_start;
-  uint64_t own_calls[OWN_SLOTS];
   unsigned calls_since_probe;
   uint64_t last[MAX_SLOTS]; /* the reading up to which it has been charged */
 
@@ -153,7 +152,6 @@ void ledger_read_and_charge(struct ledger *ledger, struct thread_record *record,
 
 static inline void ledger_charge(struct ledger *ledger, struct thread_record *record,
                                  uint64_t *row) {
-  record->own_calls[OWN_SWITCHES]++;
   if (record->working == 1U << SOURCE_SIM) /* which is never mixed with another */
     (void)SIM_REQUEST(SIM_REQUEST_CHARGE, record->last, row);
   else
@@ -208,7 +206,7 @@ void ledger_rehearse(struct ledger *ledger);
 void ledger_probe(struct ledger *ledger, struct thread_record *record, uint64_t *row);
 static inline void ledger_probe_if_due(struct ledger *ledger, struct thread_record *record,
                                        uint64_t *row) {
-  enum { CALLS_BETWEEN_PROBES = 512 };
+  enum { CALLS_BETWEEN_PROBES = 1024 };
   if (++record->calls_since_probe % CALLS_BETWEEN_PROBES == 0)
     ledger_probe(ledger, record, row);
 }

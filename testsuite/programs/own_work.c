@@ -49,7 +49,7 @@ static void long_collections(void) {
   }
 }
 
-/* Twelve calls a turn. */
+/* Thirteen calls a turn, if a hook counts as one. */
 static void every_call(void) {
   for (long turn = 0; turn < times; turn++) {
     papirts_gc_begin();
@@ -63,6 +63,9 @@ static void every_call(void) {
     papirts_reading_free(thread);
     papirts_reading_free(process);
     papirts_phase_set(PAPIRTS_PHASE_MUTATOR);
+    papirts_hook_begin();
+    spin(100);
+    papirts_hook_end();
   }
 }
 

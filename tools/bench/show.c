@@ -34,9 +34,10 @@ static void add_row(struct table *table, const char *name, const struct results 
   table_row(table, "  %s", name);
   if (total.status != RESULT_USABLE) {
     table_cell(table, "%s",
-               total.status == RESULT_FAILED    ? "failed"
-               : total.status == RESULT_PARTIAL ? "partial"
-                                                : "unavailable");
+               total.status == RESULT_FAILED             ? "failed"
+               : total.status == RESULT_MOSTLY_FOOTPRINT ? "mostly footprint"
+               : total.status == RESULT_PARTIAL          ? "partial"
+                                                         : "unavailable");
     return;
   }
   for (int phase = 0; phase < SHOWN_PHASES; phase++)

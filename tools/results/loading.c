@@ -56,6 +56,9 @@ static void add_account(const struct origin *origin, const char *phase,
       program_add_gap(origin->program, metric, RESULT_UNAVAILABLE, event->reason);
     else if (!account->counts[i].known)
       program_add_gap(origin->program, metric, RESULT_UNKNOWN_IN_PHASE, "");
+    else if (event->reason_code == REASON_FOOTPRINT &&
+             account->footprint[i] > account->counts[i].value / 2)
+      program_add_gap(origin->program, metric, RESULT_MOSTLY_FOOTPRINT, "");
     else
       add_value(origin, metric, event, account->counts[i].value);
   }

@@ -16,6 +16,8 @@ static const char *const wordings[] = {
     [RESULT_USABLE] = NULL,
     [RESULT_NOT_COUNTED] = "it was not counted",
     [RESULT_PARTIAL] = "it is partial: ",
+    [RESULT_MOSTLY_FOOTPRINT] =
+        "it is mostly papirts's own work, which hides a change; simulate the program",
     [RESULT_UNAVAILABLE] = "it is unavailable: ",
     [RESULT_UNKNOWN_IN_PHASE] = "it is not known in this phase",
     [RESULT_MIXED_BASES] = "its runs were not all counted in the same way",

@@ -99,12 +99,14 @@ static const struct transition {
 };
 
 static void GC_CALLBACK on_collection_event(GC_EventType event) {
+  papirts_hook_begin();
   for (size_t i = 0; i < sizeof transitions / sizeof *transitions; i++) {
     if (transitions[i].event == event && transitions[i].from == activity) {
       transitions[i].take();
       break;
     }
   }
+  papirts_hook_end();
   if (earlier_callback)
     earlier_callback(event);
 }

@@ -49,6 +49,7 @@ static object *on_collection(object *self, object *arguments) {
   object *phase = PyTuple_GetItem(arguments, 0), *info = PyTuple_GetItem(arguments, 1);
   if (!info) /* the program called it, and wrongly */
     return NULL;
+  papirts_hook_begin();
   if (PyUnicode_CompareWithASCIIString(phase, "start") == 0) {
     papirts_gc_begin();
   } else {
@@ -57,7 +58,9 @@ static object *on_collection(object *self, object *arguments) {
         &(papirts_gc_info){.size = sizeof(papirts_gc_info),
                            .kind = generation ? (unsigned)PyLong_AsLong(generation) : 0});
   }
-  return Py_BuildValue("");
+  object *none = Py_BuildValue("");
+  papirts_hook_end();
+  return none;
 }
 
 static object *(*initialize_posix)(void);

@@ -20,6 +20,7 @@ static size_t collections_seen;
 
 static void on_event(uint32_t event, value data, value self, value method, value class) {
   (void)data, (void)self, (void)method, (void)class;
+  papirts_hook_begin();
   collections_seen += event == GC_START;
   if (event == GC_ENTER) {
     papirts_worker_begin();
@@ -34,6 +35,7 @@ static void on_event(uint32_t event, value data, value self, value method, value
   } else if (event == GC_EXIT) {
     papirts_worker_end();
   }
+  papirts_hook_end();
 }
 
 /* An at_exit procedure, which runs after the program's own. Hooks are those of one Ractor. */
