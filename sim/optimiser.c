@@ -75,6 +75,8 @@ static struct census census_of(const IRSB *block) {
 
 /* The optimiser may have unrolled the block into several copies of itself. */
 static Bool keeps_loads(struct census before, struct census after) {
+  if (before.loads == 0 || before.instructions == 0)
+    return True;
   Int copies = after.instructions / before.instructions;
   return after.instructions == copies * before.instructions && after.loads == copies * before.loads;
 }
@@ -138,7 +140,7 @@ IRSB *optimise(IRSB *block, void *specialiser, void *needs_precision, VexRegiste
   struct census before = census_of(block);
   IRSB *plain = vex_optimise(shallow_copy(block), specialiser, needs_precision, updates, address,
                              architecture);
-  if (before.loads == 0 || keeps_loads(before, census_of(plain)))
+  if (keeps_loads(before, census_of(plain)))
     return plain;
   pin_loads(block);
   /* If a loop with no exit were unrolled, each turn's pins would replace those of the last. */
