@@ -27,6 +27,7 @@ static void show_all(long double a, long double b) {
 static void open_guard(int signal) {
   (void)signal;
   sink = one / 7 + three / 11;
+  /* NOLINTNEXTLINE(bugprone-signal-handler,cert-sig30-c): it is a bare system call. */
   mprotect(guarded, 4096, PROT_READ | PROT_WRITE);
 }
 
