@@ -129,7 +129,8 @@ def test_the_timed_runs_of_a_variant_are_passed_over_in_silence(tmp_path):
 
 
 @pytest.mark.parametrize("form", ["text", "markdown"])
-def test_runs_that_were_all_interrupted_give_no_table(tmp_path, form):
-    edit(save(tmp_path, {"p": [5]}), lambda report: report["program"].update(signal=2))
-    result = compare(tmp_path, tmp_path, f"--format={form}", status=2)
-    assert "it failed" in result.stderr and "Program" not in result.stdout
+def test_an_interrupted_run_gives_its_reason_and_no_table(tmp_path, form):
+    stopped = edit(save(tmp_path / "stopped", {"p": [5]}), lambda report: report["program"].update(signal=2))
+    for baseline in stopped, save(tmp_path / "whole", {"p": [5]}):
+        result = compare(baseline, stopped, f"--format={form}", status=2)
+        assert "it failed" in result.stderr and "Program" not in result.stdout

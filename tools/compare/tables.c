@@ -74,9 +74,11 @@ static void add_overviews(struct table *table, const struct overview *overviews,
 /* Frees all that it is given but the style. */
 static void show(const struct style *style, char *heading, struct table *table,
                  struct overview *overviews) {
-  style->heading(heading);
-  style->table(table);
-  putchar('\n');
+  if (style->table) {
+    style->heading(heading);
+    style->table(table);
+    putchar('\n');
+  }
   table_free(table);
   g_free(overviews);
   g_free(heading);
@@ -201,11 +203,13 @@ static void add_remark(const char *text) {
 
 static void show_all(const struct comparison *comparison, const struct style *style) {
   notes = ordered_new(NULL);
-  bool has_tables = ordered_size(comparison->metrics) > 0;
-  for (size_t set = 1; has_tables && set < comparison->set_count; set++)
-    show_summary(comparison, set, style);
+  /* Tables without a change are not printed. They are still made, for the notes of their cells. */
+  bool has_tables = comparison_has_figures(comparison);
+  const struct style *for_changes = has_tables ? style : &(struct style){0};
+  for (size_t set = 1; set < comparison->set_count; set++)
+    show_summary(comparison, set, for_changes);
   FOR_EACH_KEY(metric, comparison->metrics) {
-    show_metric(comparison, metric, style);
+    show_metric(comparison, metric, for_changes);
   }
   for (size_t set = 1; set < comparison->set_count; set++)
     FOR_EACH_KEY(program, comparison->programs) {
