@@ -31,7 +31,7 @@ static char *why_not_ghc(const char *host) {
   if (strcmp(host, NO_HOST) != 0)
     return g_strdup_printf("Its runtime is %s, so GHC's flags have no effect.", host);
   return g_strdup("No runtime of GHC's was seen to take the flag. If it is a Haskell program, link "
-                  "it with papirts-ghc -rtsopts, and let a shell start it with exec.");
+                  "it with -rtsopts, and let a shell start it with exec.");
 }
 
 static const char *setting_of(const struct timing *timing, const char *flag) {

@@ -45,16 +45,33 @@ static const char *last_word_for(char **words, const char *flag) {
   return last;
 }
 
+json_t *rts_flags_as_settings(const char *flags) {
+  json_t *given = json_object();
+  g_auto(GStrv) words = g_strsplit_set(flags, " \t\n", -1);
+  for (size_t i = 0; i < G_N_ELEMENTS(settings); i++) {
+    const char *flag = settings[i].flag, *word = last_word_for(words, flag);
+    if (!word)
+      continue;
+    double number = number_in(word + strlen(flag));
+    char value[G_ASCII_DTOSTR_BUF_SIZE] = "";
+    if (!isnan(number))
+      g_ascii_formatd(value, sizeof value, "%.15g", number);
+    json_object_set_new(given, flag, json_string(value));
+  }
+  return given;
+}
+
 bool rts_flags_took_effect(const char *flags, const json_t *report, char *failure) {
   g_autofree char *given = g_strstrip(g_strdup(flags));
   if (!given[0])
     return true;
-  if (g_strcmp0(json_text_at(json_object_get(report, "host"), "name"), "ghc") != 0)
+  const json_t *in_effect = json_object_get(json_object_get(report, "run"), "settings");
+  if (g_strcmp0(json_text_at(json_object_get(report, "host"), "name"), "ghc") != 0 &&
+      !json_object_get(in_effect, PLAIN_GHC_SETTING))
     return FAIL(failure,
                 "%s had no effect: the process that is counted must be a Haskell program that "
-                "papirts-ghc linked with -rtsopts; give any other its flags in the command",
+                "was linked with -rtsopts; unless papirts-ghc linked it, it must keep its stderr",
                 given);
-  const json_t *in_effect = json_object_get(json_object_get(report, "run"), "settings");
   g_auto(GStrv) words = g_strsplit_set(given, " \t\n", -1);
   for (size_t i = 0; i < G_N_ELEMENTS(settings); i++) {
     const char *flag = settings[i].flag, *word = last_word_for(words, flag);

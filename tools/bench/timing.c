@@ -2,6 +2,7 @@
 #include "bench/timing.h"
 
 #include "bench/folder.h"
+#include "bench/rts_flags.h"
 #include "command.h"
 #include "results/input.h"
 #include "results/reader.h"
@@ -13,12 +14,13 @@ static const double nanosecond = 1e-9;
 
 static void take_settings(struct timing *timing, const struct run_facts *facts) {
   g_clear_pointer(&timing->ghc_settings, g_hash_table_unref);
-  if (strcmp(timing->host, "ghc") != 0)
-    return;
   timing->ghc_settings = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
   for (size_t i = 0; i < facts->setting_count; i++)
     g_hash_table_insert(timing->ghc_settings, g_strdup(facts->settings[i].name),
                         g_strdup(facts->settings[i].value));
+  if (strcmp(timing->host, "ghc") != 0 &&
+      !g_hash_table_contains(timing->ghc_settings, PLAIN_GHC_SETTING))
+    g_clear_pointer(&timing->ghc_settings, g_hash_table_unref);
 }
 
 static void take_inside_figures(struct timing *timing, const struct report *report) {

@@ -5,12 +5,14 @@
 #include "base/secrets.h"
 #include "bench/expected.h"
 #include "bench/named_files.h"
+#include "bench/plain_ghc.h"
 #include "bench/privacy.h"
 #include "bench/rts_flags.h"
 #include "bench/sameness.h"
 #include "bench/standard_input.h"
 #include "command.h"
 #include "process.h"
+#include "protocol/ghcrts.h"
 #include "protocol/sim_failure.h"
 #include "report/json_text.h"
 #include "scratch.h"
@@ -21,10 +23,6 @@
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
-
-/* Read by rts/hosts/ghc/flags.c. GHCRTS itself would reach the program's children, and a Haskell
- * program that plain ghc linked stops at most flags. */
-#define ADDED_FLAGS_VARIABLE "PAPIRTS_GHCRTS"
 
 /* What a run leaves behind. */
 struct capture {
@@ -151,6 +149,9 @@ static struct capture capture_run(const struct job *job, const struct trial *tri
   bool is_native = trial->timed || (trial->is_warm_up && job->simulated);
   g_auto(GStrv) environment =
       environment_for(trial, is_native ? "-ao" : job->parts[trial->part], rts_flags);
+  FILE *receipt = scratch_file();
+  if (plain_ghc_is_tried(trial))
+    environment = plain_ghc_add_library(environment, receipt);
   capture.ending = run_on_its_input((struct process){.argv = (const char **)command,
                                                      .environment = environment,
                                                      .folder = trial->program->folder,
@@ -161,7 +162,10 @@ static struct capture capture_run(const struct job *job, const struct trial *tri
                                     trial->program->input);
   end_if_interrupted(job, trial, &capture.ending);
   capture.report = json_loadf(report, 0, NULL);
+  if (capture.report)
+    plain_ghc_note_settings(capture.report, rts_flags, receipt, capture.errors);
   (void)fclose(report);
+  (void)fclose(receipt);
   return capture;
 }
 
@@ -195,7 +199,8 @@ static char *flags_to_check(const struct job *job, const struct trial *trial) {
   return with_value(flags, trial->variant);
 }
 
-struct outcome trial_run(const struct job *job, const struct trial *trial) {
+static struct outcome run_once(const struct job *job, const struct trial *trial,
+                               bool *needs_another) {
   struct outcome outcome = {0};
   g_autoptr(GHashTable) files = named_files_find(job, trial);
   struct ending preparation = run_script(job, trial, "--prepare", job->prepare, &outcome);
@@ -205,6 +210,8 @@ struct outcome trial_run(const struct job *job, const struct trial *trial) {
 
   g_autofree char *rts_flags = with_value(job->rts_flags, trial->variant);
   struct capture capture = capture_run(job, trial, rts_flags);
+  *needs_another = rts_flags[strspn(rts_flags, " ")] && capture.ending.kind == ENDING_SUCCESS &&
+                   plain_ghc_start_trying(trial, capture.report);
   g_autofree char *checked_flags = flags_to_check(job, trial);
   outcome = judge(&capture, trial->program->expected_output, checked_flags);
   capture_free(&capture);
@@ -214,6 +221,16 @@ struct outcome trial_run(const struct job *job, const struct trial *trial) {
     privacy_mask_report(outcome.report, trial);
   }
   return outcome;
+}
+
+/* Only a run shows that the program has no host to take the flags of --rts. */
+struct outcome trial_run(const struct job *job, const struct trial *trial) {
+  bool needs_another = false;
+  struct outcome outcome = run_once(job, trial, &needs_another);
+  if (!needs_another)
+    return outcome;
+  json_decref(outcome.report);
+  return run_once(job, trial, &needs_another);
 }
 
 void outcome_require_same(struct outcome *outcome, const json_t *earlier) {
