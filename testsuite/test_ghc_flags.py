@@ -159,4 +159,4 @@ def test_the_report_appears_after_ctrl_c(options, tmp_path):
 def test_a_forked_child_adds_no_report():
     result = run(work(), "fork", "+RTS", "-ao")
     assert result.stdout == "20000\nJust (Exited ExitSuccess)\n"
-    assert result.stderr.count("page-faults") == run(work(), "+RTS", "-ao").stderr.count("page-faults") > 0
+    assert result.stderr.count("CPU counters") == 1
