@@ -142,6 +142,14 @@ static void finish(bool keep) {
     profile_file_write();
 }
 
+/* A journal in the launcher's memory lasts for the whole launch, and its rings are most of it. */
+static void give_back_rings(void) {
+  size_t page = (size_t)getpagesize();
+  size_t first = (offsetof(struct journal, ring) + page - 1) / page * page;
+  size_t end = offsetof(struct journal, is_complete) / page * page;
+  madvise((char *)journal + first, end - first, MADV_REMOVE);
+}
+
 int main(int argc, char **argv) {
   if (argc != 4 || !attach((int)strtol(argv[1], NULL, 10), strtoll(argv[2], NULL, 10))) {
     message("papirts-monitor is started by the library of its own release only; if this program "
@@ -156,6 +164,7 @@ int main(int argc, char **argv) {
   close(ready);
   watch();
   finish(journal->state != JOURNAL_DISCARDED);
+  give_back_rings();
   journal->is_complete = true;
   pthread_mutex_unlock(&journal->busy);
   return EXIT_SUCCESS;

@@ -12,6 +12,7 @@
 #include "run/child.h"
 #include "run/facts.h"
 #include "run/inherited.h"
+#include "run/patience.h"
 #include "run/reports.h"
 #include "run/stopped.h"
 #include "session/monitoring.h"
@@ -191,6 +192,7 @@ static void report_program(const struct launch *launch, struct ledger *outside, 
   if (is_unread && !was_replaced)
     outside_salvage(area_ledger(area), child->pid);
   child_reap(child);
+  patience_begin();
   facts_complete(&area->facts, launch, child, was_replaced, program[0]);
   stopped_read(shared_file, area_offset(MAX_PROCESSES));
   if (stopped_any()) { /* even a child's end may have changed what the program did */

@@ -31,4 +31,8 @@ void host_withdraw(const char *note);
  * exports these and the hand-over; mk/preload.map hides even the public API. */
 #define INTERPOSED __attribute__((visibility("default")))
 
+/* The function that such a one stands in for. Use it in place of dlsym there: a call of the loader
+ * can deadlock the program, and wipes its dlerror. */
+void *next_definition(const char *name);
+
 #endif

@@ -225,6 +225,7 @@ static void on_fork_in_child(void) {
     descriptors_close(&ledger->records[i].counters.papi_descriptors);
     descriptors_close(&ledger->records[i].counters.perf_descriptors);
   }
+  descriptors_forget_all();
   errno = program_errno;
   after_fork();
 }

@@ -152,6 +152,10 @@ void descriptors_close(const struct descriptor_set *set) {
       close(set->all[i].number);
 }
 
+void descriptors_forget_all(void) {
+  held = held_selectable = 0;
+}
+
 void descriptors_forget(struct descriptor_set *set) {
   for (size_t i = 0; i < set->count; i++) {
     if (set->all[i].page)

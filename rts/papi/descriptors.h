@@ -63,4 +63,7 @@ void descriptors_close(const struct descriptor_set *set);
 /* Empties a set whose descriptors have been closed, by us or by anyone. */
 void descriptors_forget(struct descriptor_set *set);
 
+/* In a forked child that has closed its parent's sets: our whole share is free again. */
+void descriptors_forget_all(void);
+
 #endif

@@ -81,8 +81,11 @@ static void *run_counted(void *allocated) {
 /* NOLINTNEXTLINE(readability-inconsistent-declaration-parameter-name): libc's are reserved. */
 INTERPOSED int pthread_create(pthread_t *thread, const pthread_attr_t *attributes,
                               void *(*function)(void *), void *argument) {
+  static void *_Atomic found;
+  if (!found)
+    found = next_definition("pthread_create");
   __typeof__(pthread_create) *create = NULL;
-  *(void **)&create = dlsym(RTLD_NEXT, "pthread_create");
+  *(void **)&create = found;
   struct thread_start *start = papirts_counting() ? malloc(sizeof *start) : NULL;
   if (!start)
     return create(thread, attributes, function, argument);
@@ -93,7 +96,7 @@ INTERPOSED int pthread_create(pthread_t *thread, const pthread_attr_t *attribute
   return error;
 }
 
-/* These may be called in a signal handler, where dlsym must not be. */
+/* These may be called in a signal handler, so they go straight to the kernel. */
 /* NOLINTBEGIN(readability-inconsistent-declaration-parameter-name) */
 INTERPOSED void _exit(int status) {
   papirts_finish();

@@ -22,7 +22,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-enum { STARTER_STACK = 1 << 18, PATIENCE_SECONDS = 300 };
+enum { STARTER_STACK = 1 << 18 };
 
 bool monitor_is_wanted(const struct options *options) {
   return options->sample.event[0] || options->files[OUTPUT_TRACE][0];
@@ -195,13 +195,23 @@ struct journal *monitor_start(const struct plan *plan, const struct monitor_task
   return journal;
 }
 
-void monitor_stop(struct journal *journal, enum journal_state how) {
-  if (!journal || !atomic_compare_exchange_strong(&journal->state, &(int){JOURNAL_WATCHED}, how))
-    return;
+bool monitor_tell(struct journal *journal, enum journal_state how) {
+  return atomic_compare_exchange_strong(&journal->state, &(int){JOURNAL_WATCHED}, how);
+}
+
+bool monitor_await(struct journal *journal, unsigned seconds) {
   struct timespec deadline;
   clock_gettime(CLOCK_REALTIME, &deadline);
-  deadline.tv_sec += PATIENCE_SECONDS;
-  int result = pthread_mutex_timedlock(&journal->busy, &deadline);
+  deadline.tv_sec += seconds;
+  int result = journal->state == JOURNAL_UNUSED
+                   ? EINVAL
+                   : pthread_mutex_timedlock(&journal->busy, &deadline);
   if (result == 0 || result == EOWNERDEAD)
     pthread_mutex_unlock(&journal->busy);
+  return result != ETIMEDOUT;
+}
+
+void monitor_stop(struct journal *journal, enum journal_state how) {
+  if (journal && monitor_tell(journal, how))
+    monitor_await(journal, MONITOR_PATIENCE_SECONDS);
 }

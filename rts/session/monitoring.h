@@ -32,4 +32,9 @@ struct journal *monitor_start(const struct plan *plan, const struct monitor_task
 /* Tells the monitor to finish, or to give up, and waits for that. Any process may call it. */
 void monitor_stop(struct journal *journal, enum journal_state how);
 
+/* Its two steps. They return whether the monitor was still watching, and whether it has ended. */
+enum { MONITOR_PATIENCE_SECONDS = 300 };
+bool monitor_tell(struct journal *journal, enum journal_state how);
+bool monitor_await(struct journal *journal, unsigned seconds);
+
 #endif

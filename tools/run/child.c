@@ -5,6 +5,7 @@
 #include "command.h"
 #include "papi/source.h"
 #include "preload/exec_mark.h"
+#include "run/patience.h"
 
 #include <errno.h>
 #include <stdlib.h>
@@ -55,6 +56,7 @@ void child_fork(struct child *child, char **argv) {
   }
   close(gate[CHILDS_END]);
   child->gate = gate[LAUNCHERS_END];
+  witness_start(&child->witness, argv);
 }
 
 /* An exec that succeeds closes the child's end, and so nothing is read. */
@@ -65,6 +67,8 @@ int child_release(struct child *child) {
   if (read(child->gate, &error, sizeof error) != sizeof error)
     error = 0;
   close(child->gate);
+  if (error)
+    witness_dismiss(&child->witness);
   return error;
 }
 
@@ -79,14 +83,16 @@ static void take_default_action(int number) {
   sigprocmask(SIG_BLOCK, &only, NULL);
 }
 
-/* Whether the program got a signal too, or is the one that sent it. */
-static bool program_knows_of(const struct child *child, const siginfo_t *sent) {
-  if (sent->si_code != SI_KERNEL)
-    return sent->si_pid == child->pid;
-  /* The terminal's signals go to the whole group. But a hang-up goes to a session's leader alone,
-   * and an alarm that was set before the launcher started goes to the launcher alone. */
-  bool is_leaders_hang_up = sent->si_signo == SIGHUP && getsid(0) == getpid();
-  return !is_leaders_hang_up && sent->si_signo != SIGALRM;
+/* Unless the program got the signal too, or is the one that sent it. */
+static void pass_on(struct child *child, const siginfo_t *sent) {
+  bool went_to_group = witness_got_too(&child->witness, sent);
+  if ((went_to_group && getpgid(child->pid) == getpgrp()) ||
+      (sent->si_code != SI_KERNEL && sent->si_pid == child->pid))
+    return;
+  if (sent->si_code == SI_QUEUE)
+    sigqueue(child->pid, sent->si_signo, sent->si_value);
+  else
+    kill(child->pid, sent->si_signo);
 }
 
 /* Whether a signal is in the set that follows `key` in the program's status in /proc. */
@@ -135,8 +141,9 @@ bool child_wait(struct child *child) {
   sigfillset(&all);
   for (int number = 0; number != SIGCHLD;) {
     number = sigwaitinfo(&all, &sent);
-    if (number > 0 && number != SIGCHLD && !program_knows_of(child, &sent))
-      kill(child->pid, number);
+    if (number > 0 && number != SIGCHLD)
+      pass_on(child, &sent);
+    patience_note_signal(number);
     if (may_stop_on(child, number))
       child->stop_signal = number;
     else if (number == SIGCONT)
@@ -158,14 +165,15 @@ void child_reap(struct child *child) {
   clockid_t clock = 0;
   uint64_t own = clock_getcpuclockid(child->pid, &clock) == 0 ? read_clock(clock) : 0;
   wait4(child->pid, &child->status, 0, &child->usage);
+  witness_dismiss(&child->witness);
   uint64_t all = cpu_time_in(&child->usage);
   child->childrens_cpu_time = own > 0 && all > own ? all - own : 0;
 }
 
 void child_imitate_end(const struct child *child) {
-  if (!WIFSIGNALED(child->status))
+  int number = WIFSIGNALED(child->status) ? WTERMSIG(child->status) : patience_lost_to();
+  if (!number)
     exit(WEXITSTATUS(child->status));
-  int number = WTERMSIG(child->status);
   prctl(PR_SET_DUMPABLE, 0); /* our core must not replace the program's */
   take_default_action(number);
   exit(128 + number);

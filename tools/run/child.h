@@ -2,6 +2,8 @@
 #ifndef PAPIRTS_CHILD_H
 #define PAPIRTS_CHILD_H
 
+#include "run/witness.h"
+
 #include <signal.h>
 #include <stdbool.h>
 #include <stdint.h>
@@ -13,6 +15,7 @@ struct child {
   int gate;         /* a socket: the child waits on it before exec, and tells why exec failed */
   bool cannot_stop; /* set by the caller: Valgrind drops the stop signals of job control */
   int stop_signal;  /* one that the launcher got, and has not yet acted on */
+  struct witness witness;
   int status;
   uint64_t start_time, wall_time;
   struct rusage usage;         /* with that of the children that it waited for */

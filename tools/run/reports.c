@@ -4,6 +4,7 @@
 #include "base/file.h"
 #include "built.h"
 #include "command.h"
+#include "run/patience.h"
 #include "session/monitoring.h"
 #include "session/reporting.h"
 
@@ -30,6 +31,18 @@ bool reports_go_to(int descriptor) {
     if (outputs->paths[kind][0] && is_same_file(&outputs->descriptors[kind], &file))
       return true;
   return false;
+}
+
+static bool monitor_writes_to_pipe(const struct outputs *outputs) {
+  mode_t profile = outputs->descriptors[OUTPUT_PROFILE].st_mode;
+  mode_t trace = outputs->descriptors[OUTPUT_TRACE].st_mode;
+  return (profile && !S_ISREG(profile)) || (trace && !S_ISREG(trace));
+}
+
+static void write_report(void) {
+  patience_while_writing(true);
+  reporting_write(&reporting);
+  patience_while_writing(false);
 }
 
 static void explain_missing_runtime(struct host_identity *host) {
@@ -72,7 +85,7 @@ static uint64_t wrappers_time(const struct launch *launch, const struct run_fact
 
 static bool read_area(const struct launch *launch, const struct options *options,
                       struct process_area *area, char **argv, pid_t pid, const int *status) {
-  monitor_stop(&area->journal, JOURNAL_ENDED);
+  patience_await_monitor(&area->journal, monitor_writes_to_pipe(&reporting.outputs));
   struct remains remains = {
       .ledger = area_ledger(area),
       .journal = &area->journal,
@@ -90,7 +103,7 @@ void report_from_inside(const struct launch *launch, struct process_area *area, 
                         const struct child *child) {
   if (!read_area(launch, &launch->options, area, argv, child->pid, &child->status))
     return;
-  reporting_write(&reporting);
+  write_report();
 }
 
 void report_from_outside(const struct launch *launch, struct ledger *ledger,
@@ -100,7 +113,7 @@ void report_from_outside(const struct launch *launch, struct ledger *ledger,
       "papirts could not get into the program, or the last that it executed, so these are totals. "
       "That happens to one that is static or setuid, or has lost its environment. Link it with "
       "papirts, as papirts-ghc does, and give it the flags directly.";
-  monitor_stop(&area->journal, JOURNAL_ENDED);
+  patience_await_monitor(&area->journal, monitor_writes_to_pipe(&reporting.outputs));
   if (!was_replaced && monitor_is_wanted(&launch->options))
     message("there is no profile or trace: papirts could not get into the program, as happens with "
             "one that is static or setuid");
@@ -119,7 +132,7 @@ void report_from_outside(const struct launch *launch, struct ledger *ledger,
                     .lost_children = area->facts.lost_children,
                     .remedy = "totals include only those that the program waits for"}};
   if (make_report(&launch->options, argv, child->pid, &child->status, remains, &host))
-    reporting_write(&reporting);
+    write_report();
 }
 
 char *pattern_for_children(const char *pattern) {
@@ -147,6 +160,6 @@ void report_child(const struct launch *launch, struct process_area *area, pid_t 
   if (own.summary && !own.files[OUTPUT_SUMMARY][0])
     message("child %d (%s):", pid, area->identity.arguments);
   if (read_area(launch, &own, area, argv, pid, NULL))
-    reporting_write(&reporting);
+    write_report();
   g_free(argv);
 }

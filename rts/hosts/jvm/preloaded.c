@@ -123,7 +123,7 @@ int JLI_Launch(int argc, char **argv, int tool_argc, const char **tool_argv, int
                const char *program, const char *launcher, jboolean is_tool, jboolean wildcards,
                jboolean windowed, jint policy) {
   launch_function *real = NULL;
-  *(void **)&real = dlsym(RTLD_NEXT, "JLI_Launch");
+  *(void **)&real = next_definition("JLI_Launch");
   if (is_wanted && may_write_an_archive(argc, argv)) {
     is_wanted = false;
     host_withdraw("These are totals: a JVM that writes a class archive refuses agents, and this "
