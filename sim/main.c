@@ -14,6 +14,7 @@
 #include "caches.h"
 #include "core.h"
 #include "counts.h"
+#include "exec.h"
 #include "failure.h"
 #include "instrument.h"
 #include "options.h"
@@ -94,6 +95,10 @@ static Bool handle_request(ThreadId thread, UWord *arguments, UWord *result) {
                                                  : VexRegUpdSpAtMemAccess);
     *result = 1;
     return True;
+  case SIM_REQUEST_WATCH_EXEC:
+    exec_watch(arguments[1] != 0, arguments[2]);
+    *result = 1;
+    return True;
   case SIM_REQUEST_MODEL:
     *result = SIM_MODEL_VERSION;
     return True;
@@ -123,6 +128,7 @@ static void before_system_call(ThreadId thread, UInt number, UWord *arguments, U
   (void)thread, (void)count;
   system_calls_note(number, arguments);
   address_space_note_call(number, arguments);
+  exec_before_system_call(number, arguments);
   if (number == __NR_rt_sigaction)
     watch_fault_handlers(arguments[0], arguments[1]);
 }

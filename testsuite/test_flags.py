@@ -79,11 +79,12 @@ def test_by_default_the_library_reports_an_error_and_does_not_exit():
 
 
 @pytest.mark.parametrize("flags, ending, status", [("-a+nonsense", 0, 2), ("-ao", -9, -9), ("-ao", -11, -11)])
-def test_a_failed_run_leaves_an_earlier_report(tmp_path, flags, ending, status):
+def test_an_earlier_report_is_kept_but_does_not_pass_for_that_of_a_crash(tmp_path, flags, ending, status):
     for name in "r.json", "r.txt":
         (tmp_path / name).write_text("earlier")
     mirror("+RTS", "--papi-json=r.json", "-sr.txt", flags, env={"MIRROR_END": ending}, status=status, cwd=tmp_path)
-    assert {path.name: path.read_text() for path in tmp_path.glob("[!c]*")} == {"r.json": "earlier", "r.txt": "earlier"}
+    names = ["r.json", "r.txt"] if status == 2 else ["r.json.old", "r.txt.old"]
+    assert {path.name: path.read_text() for path in tmp_path.glob("[!c]*")} == dict.fromkeys(names, "earlier")
 
 
 def test_file_names_are_expanded_and_outlast_a_change_of_folder(tmp_path):

@@ -176,7 +176,7 @@ def test_a_full_disk_is_reported_and_leaves_the_earlier_report(tmp_path):
     (tmp_path / "r.json").write_text("earlier")
     result = run(program("hostile"), "file-size", "+RTS", "--papi-json=r.json", cwd=tmp_path)
     assert "File too large" in result.stderr
-    assert {path.name: path.read_text() for path in tmp_path.iterdir()} == {"r.json": "earlier"}
+    assert {path.name: path.read_text() for path in tmp_path.iterdir()} == {"r.json.old": "earlier"}
 
 
 def test_decimal_commas_stay_the_programs_own(tmp_path):

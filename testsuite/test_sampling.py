@@ -149,7 +149,7 @@ def test_a_ring_that_cannot_be_mapped_costs_the_profile_only(tmp_path):
                              "5", cwd=tmp_path)
     assert report["profile"]["status"] == "unavailable" and "ulimit -l" in report["profile"]["reason"]
     assert result.stderr.count("cannot be sampled") == 1 and result.stdout.startswith("parse")
-    assert report["phases"]["gc"]["entries"] == 5 and (tmp_path / "p").read_text() == "earlier"
+    assert report["phases"]["gc"]["entries"] == 5 and (tmp_path / "p.old").read_text() == "earlier"
 
 
 def test_a_missing_or_killed_monitor_costs_the_profile_only(tmp_path):

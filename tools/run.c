@@ -187,8 +187,9 @@ static void report_program(const struct launch *launch, struct ledger *outside, 
                            char **program) {
   struct process_area *area = map_shared(area_offset(0), area_size());
   bool is_unread = area->state == AREA_COUNTING && !ledger_is_finished(area_ledger(area));
-  bool was_replaced = area->state != AREA_HANDED_OVER && area->facts.executable.path[0] &&
-                      !area->facts.has_ended && child_lacks_exec_mark(child);
+  bool is_ours = area->state == AREA_EMPTY || area->state == AREA_COUNTING;
+  bool was_replaced = is_ours && area->facts.executable.path[0] && !area->facts.has_ended &&
+                      child_lacks_exec_mark(child);
   if (is_unread && !was_replaced)
     outside_salvage(area_ledger(area), child->pid);
   child_reap(child);
@@ -202,14 +203,19 @@ static void report_program(const struct launch *launch, struct ledger *outside, 
     report_from_outside(launch, outside, area, was_replaced, program, child);
   } else if (area->state == AREA_COUNTING) {
     report_from_inside(launch, area, program, child);
+  } else if (area->state == AREA_LENT && WIFEXITED(child->status)) {
+    reports_put_back();
+  } else if (area->state == AREA_HANDED_OVER && WIFSIGNALED(child->status)) {
+    message("the program holds the library of another release of papirts, and so leaves no report "
+            "when a signal ends it; link it again");
   }
 }
 
 static void report_children(const struct launch *launch) {
   for (size_t i = 1; i < launch->process_count && i < MAX_PROCESSES; i++) {
     struct process_area *area = map_shared(area_offset(i), area_size());
-    if (area->state == AREA_COUNTING && !stopped_includes(launch->pids[i]))
-      report_child(launch, area, launch->pids[i]);
+    if (area->state == AREA_COUNTING && !stopped_includes(launch->processes[i].pid))
+      report_child(launch, area, i);
     munmap(area, area_size());
   }
   if (launch->process_count > MAX_PROCESSES)
@@ -230,11 +236,13 @@ static int run(int argc, char **argv) {
 
   struct child child = {.cannot_stop = ledger_plan(outside)->simulated};
   child_fork(&child, program);
+  reports_set_aside(launch, program, child.pid);
   inherited_let_go(reports_go_to);
-  launch->pids[launch->process_count++] = child.pid;
+  launch->processes[launch->process_count++].pid = child.pid;
   launch->holds_counters = !launch->counts_inside && outside_open(outside, child.pid);
   int error = child_release(&child);
   if (error) {
+    reports_put_back();
     message("cannot run %s: %s", program[0], strerror(error));
     return error == ENOENT ? EXIT_NOT_FOUND : EXIT_NOT_EXECUTABLE;
   }

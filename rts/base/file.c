@@ -4,6 +4,7 @@
 
 #include "base/message.h"
 #include "base/quiet_write.h"
+#include "base/set_aside.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -24,13 +25,26 @@ static bool is_a_stream(const char *path) {
          (stat(path, &status) == 0 && !S_ISREG(status.st_mode) && !S_ISDIR(status.st_mode));
 }
 
+/* For a link whose target is missing, as it is once that has been set aside. Both buffers have at
+ * least PATH_MAX bytes. */
+static void follow_links(const char *path, char *target, char *scratch) {
+  enum { MOST_LINKS = 40 };
+  text_set(target, PATH_MAX, "%s", path);
+  ssize_t length = 0;
+  for (int i = 0; i < MOST_LINKS && (length = readlink(target, scratch, PATH_MAX - 1)) > 0; i++) {
+    *(scratch[0] == '/' ? target : basename(target)) = '\0';
+    text_append(target, PATH_MAX, "%.*s", (int)length, scratch);
+  }
+}
+
 /* The path with its links resolved. For a file that does not exist yet, those of its folder. */
 static void resolve(const char *path, char *resolved) {
   if (realpath(path, resolved))
     return;
-  char folder[PATH_MAX];
-  const char *name = basename(path);
-  TEXT_SET(folder, "%.*s.", (int)(name - path), path);
+  char folder[PATH_MAX], target[PATH_MAX];
+  follow_links(path, target, folder);
+  const char *name = basename(target);
+  TEXT_SET(folder, "%.*s.", (int)(name - target), target);
   if (realpath(folder, resolved))
     text_append(resolved, PATH_MAX, "/%s", name);
   else
@@ -103,7 +117,12 @@ int file_begin(struct replacement *replacement, const char *path) {
   if (exists ? S_ISDIR(status.st_mode) || access(path, W_OK) != 0 : errno != ENOENT)
     return -1;
   if (!realpath(path, replacement->target))
-    TEXT_SET(replacement->target, "%s", path);
+    follow_links(path, replacement->target, replacement->temporary);
+  TEXT_SET(replacement->temporary, "%s" SET_ASIDE_SUFFIX, replacement->target);
+  if (!exists && stat(replacement->temporary, &status) == 0 && S_ISREG(status.st_mode)) {
+    exists = true; /* a report that was private stays so */
+    status.st_mode |= S_IRUSR | S_IWUSR;
+  }
   replacement->unnamed = open_unnamed(replacement);
   if (replacement->unnamed >= 0 && exists)
     fchmod(replacement->unnamed, status.st_mode & 0777);

@@ -36,6 +36,8 @@ static const char *const fixed_words[REASON_CODES] = {
                                    "in some phases; count fewer events at a time",
     [REASON_MULTIPLEXED] =
         "it shared the counters, so each phase is estimated from the part that was counted",
+    [REASON_WORK_BEFORE_EXEC] = "what the process did before it called exec was not counted; "
+                                "count each of its programs in a run of its own",
     [REASON_CHILDREN_NOT_COUNTED] = "child processes were not counted; name the program that does "
                                     "the work, or have the script exec it"};
 

@@ -24,7 +24,8 @@
   X(PHASES_WITHOUT_TURN, "phases-without-turn")                                                    \
   X(MULTIPLEXED, "multiplexed")                                                                    \
   X(FOOTPRINT, "footprint")                                                                        \
-  X(CHILDREN_NOT_COUNTED, "children-not-counted")
+  X(CHILDREN_NOT_COUNTED, "children-not-counted")                                                  \
+  X(WORK_BEFORE_EXEC, "work-before-exec")
 
 #define REASON_ENUMERATOR(code, name) REASON_##code,
 enum reason_code { REASON_NONE, REASONS(REASON_ENUMERATOR) REASON_CODES };

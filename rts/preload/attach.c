@@ -1,6 +1,8 @@
 /* Counts this process into its area of the launcher's shared memory. */
 #include "preload/attach.h"
 
+#include "base/clock.h"
+#include "count/judge.h"
 #include "preload/exec_mark.h"
 #include "protocol/own_work.h"
 #include "session/code_files.h"
@@ -23,6 +25,8 @@ static struct launch *launch; /* NULL if this process is not to be counted */
 static struct process_area *area;
 static size_t area_index;
 static struct process_identity identity;
+static pid_t borrower; /* the process in which a linked program has the area */
+static void (*stop_borrower)(void);
 
 static void *map_shared(off_t offset, size_t size) {
   int descriptor = open(launch_path, O_RDWR | O_CLOEXEC);
@@ -38,31 +42,70 @@ static void *map_shared(off_t offset, size_t size) {
 }
 
 static bool is_first_process(void) {
-  return launch->pids[0] == getpid();
+  return launch->processes[0].pid == getpid() && getppid() == launch->launcher;
 }
 
-/* A process keeps its area across exec, and starts afresh: a wrapper is not the program. */
-static struct process_area *take_area(bool may_add) {
-  size_t count = MIN(launch->process_count, MAX_PROCESSES), index = count;
-  while (index > 0 && launch->pids[index - 1] != getpid())
-    index--;
-  if (index > 0)
-    index--;
-  else if (!may_add || (index = launch->process_count++) >= MAX_PROCESSES)
-    return NULL;
-  launch->pids[index] = getpid();
-  struct process_area *taken = map_shared(area_offset(index), area_size());
-  area_index = index;
-  if (taken) {
-    monitor_stop(&taken->journal, JOURNAL_DISCARDED);
-    madvise(taken, area_size(), MADV_REMOVE);
+/* This process's place in the launch, or MAX_PROCESSES or more if it has none. */
+static size_t find_process(bool may_add) {
+  if (is_first_process())
+    return 0;
+  struct stat namespace = {0};
+  stat("/proc/self/ns/pid", &namespace);
+  uint64_t start_time = process_start_time("/proc/self/stat");
+  pid_t pid = getpid();
+  for (size_t index = MIN(launch->process_count, MAX_PROCESSES); index-- > 1;) {
+    const struct launched_process *known = &launch->processes[index];
+    if (known->pid == pid && known->start_time == start_time &&
+        known->pid_namespace == namespace.st_ino)
+      return index;
   }
-  return taken;
+  size_t index = may_add ? launch->process_count++ : MAX_PROCESSES;
+  if (index < MAX_PROCESSES) {
+    launch->processes[index].start_time = start_time;
+    launch->processes[index].pid_namespace = namespace.st_ino;
+    launch->processes[index].pid = pid;
+  }
+  return index;
 }
 
-static void note_arguments(char **argv) {
+static struct process_area *map_area(bool may_add) {
+  area_index = find_process(may_add);
+  return area_index < MAX_PROCESSES ? map_shared(area_offset(area_index), area_size()) : NULL;
+}
+
+static void empty_area(void) {
+  monitor_stop(&area->journal, JOURNAL_DISCARDED);
+  madvise(area, area_size(), MADV_REMOVE);
+}
+
+/* A process keeps its area across exec, and starts afresh: a wrapper is not the program. But a
+ * child gets no totals, so if it goes on without a runtime, what it has counted is its report. */
+static bool take_area_after_exec(bool has_runtime) {
+  struct launched_process *process = &launch->processes[area_index];
+  struct replaced_programs *replaced = &process->replaced;
+  bool was_counting = area->state == AREA_COUNTING;
+  if (process->has_run) {
+    replaced->cpu_time = read_clock(CLOCK_PROCESS_CPUTIME_ID);
+    replaced->instructions += area->instructions_at_exec;
+    replaced->had_runtime |= was_counting && area->identity.host.is_split;
+    area->instructions_at_exec = 0;
+  }
+  process->has_run = true;
+  if (was_counting && !has_runtime && !is_first_process() &&
+      children_matter(0,
+                      launch_replaced_time(replaced, ledger_plan(area_ledger(area))->simulated))) {
+    process->has_outlived_runtime = true;
+    return false;
+  }
+  process->has_outlived_runtime = false;
+  empty_area();
+  return true;
+}
+
+static void note_arguments(char *const *argv) {
   size_t used = 0;
-  for (; *argv && used + strlen(*argv) < sizeof identity.arguments; argv++) {
+  for (identity.argument_count = 0; *argv && used + strlen(*argv) < sizeof identity.arguments;
+       argv++) {
     memcpy(identity.arguments + used, *argv, strlen(*argv) + 1);
     used += strlen(*argv) + 1;
     identity.argument_count++;
@@ -117,7 +160,9 @@ bool attach_to_launch(char **argv, bool has_runtime) {
     return false;
   identity.host.is_split = has_runtime;
   note_arguments(argv);
-  area = take_area(has_runtime);
+  area = map_area(has_runtime);
+  if (area && !take_area_after_exec(has_runtime))
+    area = NULL;
   if (!area)
     return false;
   exec_mark_set();
@@ -129,7 +174,7 @@ bool attach_to_launch(char **argv, bool has_runtime) {
 }
 
 void attach_give_totals(const char *note) {
-  if (!area)
+  if (!area || area->is_linked)
     return;
   identity.host.is_split = area->journal.is_split = false;
   TEXT_SET(identity.host.note, "%s", note);
@@ -145,37 +190,53 @@ static void get_the_counters(void) {
     usleep(200);
 }
 
+static void share_task(struct monitor_task *task, bool needs_monitor) {
+  task->journal = &area->journal;
+  task->descriptor = needs_monitor ? open(launch_path, O_RDWR | O_CLOEXEC) : -1;
+  task->offset = area_offset(area_index);
+  task->starters_cpu_time = is_first_process() ? &launch->starters_cpu_time : NULL;
+  task->instructions_at_exec = &area->instructions_at_exec;
+  launch->processes[area_index].has_run = true;
+  area->identity = identity;
+}
+
 static void start_counting(void) {
+  /* Not on the stack, because a thread with a very small one may be the one that forks. */
+  static char profile[PATH_MAX], trace[PATH_MAX];
   bool is_first = is_first_process();
   char(*files)[PATH_MAX] = is_first ? launch->options.files : launch->childrens_files;
+  launch_name_for_child(launch, area_index, files[OUTPUT_PROFILE], profile, sizeof profile);
+  launch_name_for_child(launch, area_index, files[OUTPUT_TRACE], trace, sizeof trace);
   struct monitor_task task = {.program = is_first ? launch->program : basename(identity.arguments),
                               .folder = launch->folder,
-                              .profile_file = files[OUTPUT_PROFILE],
-                              .trace_file = files[OUTPUT_TRACE],
-                              .host = &identity.host,
-                              .journal = &area->journal,
-                              .descriptor = monitor_is_wanted(&launch->options)
-                                                ? open(launch_path, O_RDWR | O_CLOEXEC)
-                                                : -1,
-                              .offset = area_offset(area_index),
-                              .starters_cpu_time = is_first ? &launch->starters_cpu_time : NULL};
-  area->identity = identity;
+                              .profile_file = profile,
+                              .trace_file = trace,
+                              .host = &identity.host};
+  share_task(&task, monitor_is_wanted(&launch->options));
   counting_start(area_ledger(area), &area->facts, &task);
   area->state = AREA_COUNTING;
+}
+
+/* The loader cannot be asked in a forked child: a thread that is gone may hold its lock. */
+static void inherit_code(struct run_facts *facts, const struct run_facts *parents) {
+  facts->executable = parents->executable;
+  facts->library_count = parents->library_count;
+  memcpy(facts->libraries, parents->libraries, facts->library_count * sizeof *facts->libraries);
 }
 
 /* A child that goes on running the runtime gets an area of its own. PAPI does not survive a fork.
  */
 static void follow_fork(void) {
-  OWN_WORK_UNTIL_RETURN();
   int program_errno = errno;
   struct process_area *parents = area;
-  area = parents && parents->state == AREA_COUNTING &&
+  area = parents && parents->state == AREA_COUNTING && !parents->is_linked &&
                  ledger_plan(area_ledger(parents))->ranges[SOURCE_PAPI].count == 0
-             ? take_area(true)
+             ? map_area(true)
              : NULL;
   if (area) {
+    empty_area();
     ledger_inherit(area_ledger(area), area_ledger(parents));
+    inherit_code(&area->facts, &parents->facts);
     start_counting();
     papirts_phase_set(PAPIRTS_PHASE_MUTATOR);
   }
@@ -202,20 +263,50 @@ int papirts_init(int *argc, char ***argv, const papirts_config *config) {
 }
 
 void papirts_finish(void) {
-  OWN_WORK_UNTIL_RETURN();
+  if (stop_borrower)
+    stop_borrower();
   counting_stop(false);
 }
 
 __attribute__((visibility("default"))) handover_function papirts_preload_hand_over;
+__attribute__((visibility("default"))) lend_function papirts_preload_lend;
 
 const char *papirts_preload_hand_over(void) {
+  static char flags[sizeof launch->linked_flags[0] + 256];
   if (!launch || !(is_first_process() || launch->follows_children))
     return NULL;
-  if (area)
-    monitor_stop(&area->journal, JOURNAL_DISCARDED);
+  if (borrower == getpid()) /* a second copy of the library, as in a plugin */
+    return flags;
   counting_stop(true);
   get_the_counters();
-  if (area && (is_first_process() || area->state == AREA_COUNTING))
+  if (!area || launch->processes[area_index].pid != getpid()) /* it may be a parent's */
+    area = map_area(true);
+  if (area) {
+    monitor_stop(&area->journal, JOURNAL_DISCARDED);
     area->state = AREA_HANDED_OVER;
-  return launch->linked_flags[!is_first_process()];
+  }
+  launch_name_for_child(launch, area ? area_index : 0, launch->linked_flags[!is_first_process()],
+                        flags, sizeof flags);
+  return flags;
+}
+
+static void begin_loan(char *const *argv, struct monitor_task *task, bool needs_monitor) {
+  note_arguments(argv);
+  identity.host = *task->host;
+  share_task(task, needs_monitor);
+}
+
+bool papirts_preload_lend(const char *release, size_t launch_size, size_t size_of_area,
+                          void (*stop)(void), struct loan *loan) {
+  if (!area || area->state != AREA_HANDED_OVER || strcmp(release, PAPIRTS_VERSION) != 0 ||
+      launch_size != sizeof *launch || size_of_area != area_size())
+    return false;
+  empty_area();
+  area->state = AREA_LENT;
+  area->is_linked = true;
+  borrower = getpid();
+  stop_borrower = stop;
+  *loan = (struct loan){launch, &launch->processes[area_index], area, begin_loan};
+  loan->process->has_outlived_runtime = false;
+  return true;
 }

@@ -81,7 +81,10 @@ enum sim_request {
   /* Returns SIM_MODEL_VERSION. */
   SIM_REQUEST_MODEL,
   /* Returns how many threads the process has had. */
-  SIM_REQUEST_THREADS
+  SIM_REQUEST_THREADS,
+  /* (bool wanted, unsigned long long *note): before an exec, the instructions from now until then
+   * are put in `note`. With NULL, they are told on stderr. */
+  SIM_REQUEST_WATCH_EXEC
 };
 
 enum { SIM_CACHE_LEVELS = 3 };

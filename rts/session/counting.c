@@ -2,6 +2,7 @@
 #include "session/counting.h"
 
 #include "papi/planner.h"
+#include "protocol/sim_request.h"
 #include "session/constructors.h"
 #include "session/observing.h"
 #include "session/restart.h"
@@ -33,12 +34,16 @@ struct journal *counting_start(struct ledger *ledger, struct run_facts *facts,
   bool needs_monitor = plan->sample.event[0] || task->trace_file[0];
   struct journal *journal = needs_monitor ? monitor_start(plan, task) : NULL;
   observing_start(facts);
+  if (plan->simulated)
+    (void)SIM_REQUEST(SIM_REQUEST_WATCH_EXEC, true, task->instructions_at_exec);
   ledger_start(ledger, journal && journal->state == JOURNAL_WATCHED ? journal : NULL);
   return journal;
 }
 
 struct ledger *counting_stop(bool closing) {
   struct ledger *ledger = ledger_stop(closing);
+  if (ledger && ledger_plan(ledger)->simulated)
+    (void)SIM_REQUEST(SIM_REQUEST_WATCH_EXEC, false, NULL);
   if (closing)
     observing_look_again();
   observing_end();

@@ -1,6 +1,8 @@
 /* The session of a program that is linked with papirts: it reads its own flags, and has both the
- * counting half and the reporting half. */
+ * counting half and the reporting half. Under `papirts run` it counts in the launcher's memory, and
+ * the launcher writes the report if the program does not live to. */
 #include "base/environment.h"
+#include "base/set_aside.h"
 #include "flags/arguments.h"
 #include "flags/flags.h"
 #include "papi/listing.h"
@@ -8,6 +10,7 @@
 #include "protocol/own_work.h"
 #include "session/constructors.h"
 #include "session/counting.h"
+#include "session/launch.h"
 #include "session/reporting.h"
 #include "session/restart.h"
 
@@ -32,7 +35,9 @@ static struct run {
   struct options options;
   char launchers_files[OUTPUT_KINDS][PATH_MAX];
   struct host_identity host;
-  struct run_facts facts;
+  struct run_facts own_facts, *facts;
+  struct loan loan; /* all NULL unless it is launched */
+  struct set_aside earlier[OUTPUT_KINDS];
   struct reporting reporting;
   struct journal *journal;
 } * run;
@@ -73,6 +78,32 @@ static void stay_loaded(void) {
     (void)dlopen(object->l_name, RTLD_LAZY | RTLD_NOLOAD | RTLD_NODELETE);
 }
 
+/* A program that stays in `init` may yet refuse to start. What the launcher has set aside is not
+ * moved again: a file that is there now is of this run. */
+static void set_earlier_files_aside(bool may_put_back) {
+  for (int kind = 0; kind < OUTPUT_KINDS; kind++) {
+    const char *path = run->reporting.outputs.paths[kind];
+    if (!run->loan.launch || strcmp(path, run->loan.launch->outputs.paths[kind]) != 0)
+      file_set_aside(path, may_put_back ? &run->earlier[kind] : NULL);
+  }
+}
+
+static void start_ledger(struct ledger *ledger, char *const *argv) {
+  struct process_area *area = run->loan.area;
+  struct monitor_task task = {.program = run->reporting.report.program.name,
+                              .folder = ".",
+                              .profile_file = run->options.files[OUTPUT_PROFILE],
+                              .trace_file = run->options.files[OUTPUT_TRACE],
+                              .host = &run->host};
+  run->facts = area ? &area->facts : &run->own_facts;
+  if (area) {
+    run->loan.begin(argv, &task, monitor_is_wanted(&run->options));
+    area->outputs = run->reporting.outputs;
+    area->state = AREA_COUNTING;
+  }
+  run->journal = counting_start(ledger, run->facts, &task);
+}
+
 static bool start_counting(const papirts_config *config, char *const *argv, char *error) {
   host_identify(&run->host, config);
   run->host.is_split = true;
@@ -81,20 +112,15 @@ static bool start_counting(const papirts_config *config, char *const *argv, char
   if (!check_file_policy(config, error) ||
       !reporting_prepare(&run->reporting, &run->options, argv, getpid(), error))
     return false;
-  struct ledger *ledger = ledger_create();
+  struct ledger *ledger = run->loan.area ? area_ledger(run->loan.area) : ledger_create();
   if (!ledger)
     return FAIL(error, "there is no memory for the counts (%s)", strerror(errno));
   if (!counting_plan(ledger, &run->options, config->options, error))
     return false;
   stay_loaded();
   (void)on_exit(finish_at_exit, NULL);
-  run->journal =
-      counting_start(ledger, &run->facts,
-                     &(struct monitor_task){.program = run->reporting.report.program.name,
-                                            .folder = ".",
-                                            .profile_file = run->options.files[OUTPUT_PROFILE],
-                                            .trace_file = run->options.files[OUTPUT_TRACE],
-                                            .host = &run->host});
+  set_earlier_files_aside(config->options & PAPIRTS_STAY_IN_INIT); /* after the restart, so once */
+  start_ledger(ledger, argv);
   if (!(config->options & PAPIRTS_STAY_IN_INIT))
     papirts_phase_set(PAPIRTS_PHASE_MUTATOR);
   return true;
@@ -119,6 +145,20 @@ static const char *flags_from_launcher(const papirts_config *config) {
   return hand_over ? hand_over() : NULL;
 }
 
+static void stop_without_report(void) {
+  counting_stop(false);
+}
+
+static void borrow_area(void) {
+  lend_function *lend = NULL;
+  *(void **)&lend = dlsym(RTLD_DEFAULT, LEND_FUNCTION);
+  if (!lend)
+    dlerror(); /* the program must not find our failed look-up */
+  else if (lend(PAPIRTS_VERSION, sizeof(struct launch), area_size(), stop_without_report,
+                &run->loan))
+    stay_loaded();
+}
+
 static int initialize(int *argc, char ***argv, const papirts_config *config, char *error) {
   static char **kept;
   int count = argc && argv && *argv ? MAX(*argc, 0) : 0;
@@ -131,6 +171,8 @@ static int initialize(int *argc, char ***argv, const papirts_config *config, cha
   options_init(&run->options);
   run->options.quiet = config->options & PAPIRTS_QUIET;
   const char *launched = flags_from_launcher(config);
+  if (launched)
+    borrow_area();
   if (launched && !arguments_read_words(&run->options, launched, error))
     return PAPIRTS_ERROR;
   memcpy(run->launchers_files, run->options.files, sizeof run->launchers_files);
@@ -200,15 +242,21 @@ void papirts_exiting(int status) {
   report->program.signal = status < 0 && status > -NSIG ? -status : 0;
 }
 
-static void write_reports(const struct ledger *ledger) {
+static void write_reports(struct ledger *ledger) {
   struct remains remains = {
       .ledger = ledger,
       .journal = run->journal,
       .host = &run->host,
-      .facts = &run->facts,
-      .uncounted = {.children_time = run->facts.children_cpu_time,
-                    .lost_children = run->facts.lost_children,
+      .facts = run->facts,
+      .uncounted = {.children_time = run->facts->children_cpu_time,
+                    .lost_children = run->facts->lost_children,
                     .remedy = "papirts run --children reports each that has a known runtime"}};
+  const struct loan *loan = &run->loan;
+  if (loan->area)
+    remains.uncounted.replaced_time =
+        launch_replaced_time(&loan->process->replaced, ledger_plan(ledger)->simulated);
+  if (loan->area && loan->process == loan->launch->processes)
+    remains.uncounted.wrappers_time = launch_wrappers_time(loan->launch, run->facts);
   if (reporting_tally(&run->reporting, &remains))
     reporting_write(&run->reporting);
 }
@@ -224,6 +272,10 @@ void papirts_finish(void) {
     monitor_stop(run->journal, has_started ? JOURNAL_ENDED : JOURNAL_DISCARDED);
     if (has_started)
       write_reports(ledger);
+    for (int kind = 0; !has_started && kind < OUTPUT_KINDS; kind++)
+      file_put_back(&run->earlier[kind]);
+    if (run->loan.area)
+      run->loan.area->state = has_started ? AREA_REPORTED : AREA_LENT;
   }
   errno = program_errno;
 }

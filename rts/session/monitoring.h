@@ -23,6 +23,9 @@ struct monitor_task {
 
   /* If not NULL, gains the CPU time of the child that starts the monitor. */
   uint64_t *starters_cpu_time;
+
+  /* For counting_start: where the simulator notes what an exec cuts off. With NULL, on stderr. */
+  uint64_t *instructions_at_exec;
 };
 
 /* Comes before ledger_start. A failure is told on stderr, and the program goes on unwatched.

@@ -85,8 +85,10 @@ void observing_start(struct run_facts *facts) {
   observed_process = getpid();
   start_time = read_clock(CLOCK_MONOTONIC);
   facts->earlier_children_cpu_time = childrens_cpu_time();
-  code_observe_executable(&facts->executable);
-  code_observe_libraries(facts);
+  if (!facts->executable.path[0]) { /* a forked child has been given its parent's */
+    code_observe_executable(&facts->executable);
+    code_observe_libraries(facts);
+  }
   observe_cpus(facts);
   observe_cpu_features(facts);
   observed = facts;

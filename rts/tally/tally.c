@@ -179,15 +179,26 @@ void tally_totals_only(struct report *report) {
 /* About this much CPU time went into what was counted. The simulator's own time says nothing of
  * that, so it is taken from the instructions, at a usual speed. */
 static uint64_t counted_time(const struct snapshot *snapshot) {
-  enum { INSTRUCTIONS_IN_A_NANOSECOND = 4 };
   struct slot_range simulated = snapshot->plan.ranges[SOURCE_SIM];
   if (simulated.count > 0)
     return snapshot->whole_run[simulated.first + SIM_INSTRUCTIONS] / INSTRUCTIONS_IN_A_NANOSECOND;
   return snapshot->cpu_time;
 }
 
+/* The kernel's own accounts go on across an exec. Every other source starts again. */
+static void mark_work_before_exec(const struct snapshot *snapshot, struct report *report) {
+  for (size_t index = 0; index < report->event_count; index++) {
+    struct report_event *event = &report->events[index];
+    if (snapshot->plan.events[index].source != SOURCE_OS && event->status != STATUS_UNAVAILABLE &&
+        event->status != STATUS_PARTIAL)
+      set_verdict(event, (struct verdict){STATUS_PARTIAL, {.code = REASON_WORK_BEFORE_EXEC}, 0});
+  }
+}
+
 void tally_uncounted_work(const struct snapshot *snapshot, const struct uncounted_work *work,
                           struct report *report) {
+  if (children_matter(counted_time(snapshot), work->replaced_time))
+    mark_work_before_exec(snapshot, report);
   bool is_split = report_is_split(report);
   if (is_split && children_matter(counted_time(snapshot), work->wrappers_time))
     report_warn(report,

@@ -18,7 +18,11 @@ struct uncounted_work {
   bool lost_children;     /* it had more, whose time is not known */
   const char *remedy;     /* for children */
   uint64_t wrappers_time; /* what came before the program, in the same process and its children */
+  uint64_t replaced_time; /* of the programs that the process was before an exec */
 };
+
+/* The usual speed at which simulated work is turned into such a time. */
+enum { INSTRUCTIONS_IN_A_NANOSECOND = 4 };
 
 /* Makes every count partial if that work matters. A wrapper is no part of a runtime's phases, so a
  * split report only warns of it. */

@@ -1,6 +1,7 @@
 /* Reads files and lists folders. */
 #include "results/input.h"
 
+#include "base/set_aside.h"
 #include "command.h"
 
 #include <dirent.h>
@@ -88,7 +89,8 @@ char *input_read(const char *path) {
 static int is_listed(const struct dirent *entry) {
   static const char *const unlisted[] = {
       ".", "..", JOB_NOTE, REPLACED_FOLDER, TIMED_FOLDER, TIMED_INSIDE_FOLDER, NULL};
-  return !g_strv_contains(unlisted, entry->d_name) && !g_str_has_prefix(entry->d_name, "._");
+  return !g_strv_contains(unlisted, entry->d_name) && !g_str_has_prefix(entry->d_name, "._") &&
+         !g_str_has_suffix(entry->d_name, SET_ASIDE_SUFFIX);
 }
 
 bool input_visit(const char *path, input_visitor *visit, void *context, GError **error) {

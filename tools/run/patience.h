@@ -1,5 +1,6 @@
 /* Once the program has ended, the launcher waits for the monitors and writes the reports. A pipe
- * whose reader has stalled can hold up either. A signal that asks for the end limits those waits. */
+ * whose reader has stalled can hold up either. A signal that asks for the end limits those waits.
+ */
 #ifndef PAPIRTS_PATIENCE_H
 #define PAPIRTS_PATIENCE_H
 

@@ -2,19 +2,21 @@
 #include "run/reports.h"
 
 #include "base/file.h"
+#include "base/set_aside.h"
 #include "built.h"
 #include "command.h"
 #include "run/patience.h"
 #include "session/monitoring.h"
 #include "session/reporting.h"
+#include "tally/identity.h"
 
-#include <errno.h>
 #include <glib.h>
-#include <signal.h>
 #include <string.h>
 #include <sys/wait.h>
+#include <unistd.h>
 
 static struct reporting reporting;
+static struct set_aside earlier[OUTPUT_KINDS];
 
 void reports_check(const struct options *options, char **argv) {
   char error[REASON_SIZE];
@@ -33,13 +35,37 @@ bool reports_go_to(int descriptor) {
   return false;
 }
 
+void reports_set_aside(struct launch *launch, char **argv, pid_t pid) {
+  char error[REASON_SIZE];
+  memset(&reporting.report, 0, sizeof reporting.report);
+  if (!reporting_prepare(&reporting, &launch->options, argv, pid, error))
+    fatal("%s", error);
+  launch->outputs = reporting.outputs;
+  for (int kind = 0; kind < OUTPUT_KINDS; kind++)
+    file_set_aside(reporting.outputs.paths[kind], &earlier[kind]);
+}
+
+void reports_put_back(void) {
+  for (int kind = 0; kind < OUTPUT_KINDS; kind++)
+    file_put_back(&earlier[kind]);
+}
+
 static bool monitor_writes_to_pipe(const struct outputs *outputs) {
   mode_t profile = outputs->descriptors[OUTPUT_PROFILE].st_mode;
   mode_t trace = outputs->descriptors[OUTPUT_TRACE].st_mode;
   return (profile && !S_ISREG(profile)) || (trace && !S_ISREG(trace));
 }
 
+static void await_monitor(const struct launch *launch, struct process_area *area) {
+  const struct outputs *outputs = area->is_linked ? &area->outputs : &launch->outputs;
+  patience_await_monitor(&area->journal, monitor_writes_to_pipe(outputs));
+}
+
+/* A file that is there by now is that of an earlier program in the process, or for a child, that of
+ * an earlier run. */
 static void write_report(void) {
+  for (int kind = 0; kind < OUTPUT_PROFILE; kind++)
+    file_set_aside(reporting.outputs.paths[kind], NULL);
   patience_while_writing(true);
   reporting_write(&reporting);
   patience_while_writing(false);
@@ -55,15 +81,36 @@ static void explain_missing_runtime(struct host_identity *host) {
                 PAPIRTS_HOSTS_LEFT_OUT);
 }
 
-/* `status` is NULL for a child, since only its parent learns how that ended. */
-static bool make_report(const struct options *options, char **argv, pid_t pid, const int *status,
-                        struct remains remains, struct host_identity *host) {
+static bool prepare(const struct options *options, char **argv, pid_t pid) {
   char error[REASON_SIZE];
-  memset(&reporting.report, 0, sizeof reporting.report);
-  if (!reporting_prepare(&reporting, options, argv, pid, error)) {
-    message("%s", error);
-    return false;
-  }
+  memset(&reporting, 0, sizeof reporting);
+  if (reporting_prepare(&reporting, options, argv, pid, error))
+    return true;
+  message("%s", error);
+  return false;
+}
+
+/* The caller frees the array. */
+static char **arguments_of(struct process_identity *identity) {
+  char **argv = g_new0(char *, identity->argument_count + 1), *word = identity->arguments;
+  for (size_t i = 0; i < identity->argument_count; i++, word += strlen(word) + 1)
+    argv[i] = word;
+  return argv;
+}
+
+/* As the program would have, but the stream of its runtime's -s is gone with it. */
+static void prepare_for_linked(struct process_area *area, pid_t pid) {
+  g_autofree char **argv = arguments_of(&area->identity);
+  memset(&reporting, 0, sizeof reporting);
+  identify_program(&reporting.report, argv, pid);
+  identify_machine(&reporting.report);
+  reporting.outputs = area->outputs;
+  reporting.outputs.host_stream = NULL;
+  fstat(STDERR_FILENO, &reporting.outputs.standard_error);
+}
+
+/* `status` is NULL for a child, since only its parent learns how that ended. */
+static bool make_report(const int *status, struct remains remains, struct host_identity *host) {
   if (status) {
     reporting.report.program.signal = WIFSIGNALED(*status) ? WTERMSIG(*status) : 0;
     reporting.report.program.has_exited = WIFEXITED(*status);
@@ -75,17 +122,10 @@ static bool make_report(const struct options *options, char **argv, pid_t pid, c
   return reporting_tally(&reporting, &remains);
 }
 
-/* A wrapper may run a few small commands before it executes the program; they are let pass. */
-static uint64_t wrappers_time(const struct launch *launch, const struct run_facts *facts) {
-  enum { NOTICEABLE_NANOSECONDS = 10000000 };
-  uint64_t earlier = facts->earlier_children_cpu_time;
-  uint64_t time = earlier - MIN(earlier, launch->starters_cpu_time);
-  return time < NOTICEABLE_NANOSECONDS ? 0 : time;
-}
-
-static bool read_area(const struct launch *launch, const struct options *options,
-                      struct process_area *area, char **argv, pid_t pid, const int *status) {
-  patience_await_monitor(&area->journal, monitor_writes_to_pipe(&reporting.outputs));
+static void report_area(const struct launch *launch, const struct launched_process *process,
+                        struct process_area *area, const int *status) {
+  bool simulated = ledger_plan(area_ledger(area))->simulated;
+  await_monitor(launch, area);
   struct remains remains = {
       .ledger = area_ledger(area),
       .journal = &area->journal,
@@ -95,15 +135,19 @@ static bool read_area(const struct launch *launch, const struct options *options
                     .remedy = launch->follows_children
                                   ? "each that has a known runtime has its own report"
                                   : "--children reports each that has a known runtime",
-                    .wrappers_time = status ? wrappers_time(launch, &area->facts) : 0}};
-  return make_report(options, argv, pid, status, remains, &area->identity.host);
+                    .wrappers_time = status ? launch_wrappers_time(launch, &area->facts) : 0}};
+  if (!process->has_outlived_runtime)
+    remains.uncounted.replaced_time = launch_replaced_time(&process->replaced, simulated);
+  if (make_report(status, remains, &area->identity.host))
+    write_report();
 }
 
 void report_from_inside(const struct launch *launch, struct process_area *area, char **argv,
                         const struct child *child) {
-  if (!read_area(launch, &launch->options, area, argv, child->pid, &child->status))
-    return;
-  write_report();
+  if (area->is_linked)
+    prepare_for_linked(area, child->pid);
+  if (area->is_linked || prepare(&launch->options, argv, child->pid))
+    report_area(launch, &launch->processes[0], area, &child->status);
 }
 
 void report_from_outside(const struct launch *launch, struct ledger *ledger,
@@ -113,7 +157,7 @@ void report_from_outside(const struct launch *launch, struct ledger *ledger,
       "papirts could not get into the program, or the last that it executed, so these are totals. "
       "That happens to one that is static or setuid, or has lost its environment. Link it with "
       "papirts, as papirts-ghc does, and give it the flags directly.";
-  patience_await_monitor(&area->journal, monitor_writes_to_pipe(&reporting.outputs));
+  await_monitor(launch, area);
   if (!was_replaced && monitor_is_wanted(&launch->options))
     message("there is no profile or trace: papirts could not get into the program, as happens with "
             "one that is static or setuid");
@@ -131,7 +175,7 @@ void report_from_outside(const struct launch *launch, struct ledger *ledger,
       .uncounted = {.children_time = area->facts.unwaited_children_cpu_time,
                     .lost_children = area->facts.lost_children,
                     .remedy = "totals include only those that the program waits for"}};
-  if (make_report(&launch->options, argv, child->pid, &child->status, remains, &host))
+  if (prepare(&launch->options, argv, child->pid) && make_report(&child->status, remains, &host))
     write_report();
 }
 
@@ -146,20 +190,32 @@ char *pattern_for_children(const char *pattern) {
   return g_strdup_printf("%.*s-%%p%s", (int)(extension - pattern), pattern, extension);
 }
 
-void report_child(const struct launch *launch, struct process_area *area, pid_t pid) {
-  char *word = area->identity.arguments;
-  if (!ledger_is_finished(area_ledger(area)) && (kill(pid, 0) == 0 || errno != ESRCH)) {
-    message("child %d (%s) is still running, so it gets no report", pid, word);
+static bool is_running(const struct launched_process *process) {
+  char path[64];
+  TEXT_SET(path, "/proc/%d/stat", process->pid);
+  uint64_t start_time = process_start_time(path);
+  return start_time != 0 && start_time == process->start_time;
+}
+
+void report_child(const struct launch *launch, struct process_area *area, size_t index) {
+  const struct launched_process *process = &launch->processes[index];
+  const char *name = area->identity.arguments;
+  pid_t pid = process->pid;
+  if (!ledger_is_finished(area_ledger(area)) && !process->has_outlived_runtime &&
+      is_running(process)) {
+    message("child %d (%s) is still running, so it gets no report", pid, name);
     return;
   }
   struct options own = launch->options;
-  memcpy(own.files, launch->childrens_files, sizeof own.files);
-  char **argv = g_new0(char *, area->identity.argument_count + 1);
-  for (size_t i = 0; i < area->identity.argument_count; i++, word += strlen(word) + 1)
-    argv[i] = word;
-  if (own.summary && !own.files[OUTPUT_SUMMARY][0])
-    message("child %d (%s):", pid, area->identity.arguments);
-  if (read_area(launch, &own, area, argv, pid, NULL))
-    write_report();
-  g_free(argv);
+  for (int kind = 0; kind < OUTPUT_KINDS; kind++)
+    launch_name_for_child(launch, index, launch->childrens_files[kind], own.files[kind],
+                          sizeof own.files[kind]);
+  g_autofree char **argv = arguments_of(&area->identity);
+  if (area->is_linked)
+    prepare_for_linked(area, pid);
+  else if (!prepare(&own, argv, pid))
+    return;
+  if (reporting.outputs.summary && !reporting.outputs.paths[OUTPUT_SUMMARY][0])
+    message("child %d (%s):", pid, name);
+  report_area(launch, process, area, NULL);
 }

@@ -11,6 +11,10 @@ void reports_check(const struct options *options, char **argv);
 /* After that check: whether a report goes to the descriptor's file, under whatever name. */
 bool reports_go_to(int descriptor);
 
+/* Moves an earlier run's files out of the way, and back if the program never started. */
+void reports_set_aside(struct launch *launch, char **argv, pid_t pid);
+void reports_put_back(void);
+
 /* Of the program, which has been reaped: from its area, or from the ledger that was kept outside.
  * With `was_replaced`, the area is that of an earlier program in the same process. */
 void report_from_inside(const struct launch *launch, struct process_area *area, char **argv,
@@ -19,7 +23,7 @@ void report_from_outside(const struct launch *launch, struct ledger *ledger,
                          struct process_area *area, bool was_replaced, char **argv,
                          const struct child *child);
 
-void report_child(const struct launch *launch, struct process_area *area, pid_t pid);
+void report_child(const struct launch *launch, struct process_area *area, size_t index);
 
 /* The name for a child's file: the pattern if it holds %p, or else with -%p before its extension.
  * The caller frees. */

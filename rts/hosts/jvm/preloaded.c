@@ -58,12 +58,13 @@ INTERPOSED jint JNICALL Agent_OnLoad(JavaVM *vm, char *options, void *reserved) 
   return JNI_OK;
 }
 
+static Dl_info self; /* this library */
+
 /* A tool such as javac takes the JVM's options after -J. */
 static char **with_agent(int argc, char **argv, bool is_tool) {
   static char **longer;
-  Dl_info self;
   longer = calloc((size_t)argc + 2, sizeof *longer);
-  if (!longer || !dladdr(&is_wanted, &self) ||
+  if (!longer || !self.dli_fname ||
       asprintf(&longer[1], "%s-agentpath:%s", is_tool ? "-J" : "", self.dli_fname) < 0)
     return NULL;
   longer[0] = argv[0];
@@ -150,6 +151,7 @@ static void start(unsigned options) {
                    "The workers of ZGC and Shenandoah are concurrent-gc even during their pauses."};
   papirts_init(NULL, NULL, &config);
   is_wanted = papirts_counting();
+  dladdr(&is_wanted, &self);
   for (size_t i = 0; i < sizeof collector_threads / sizeof *collector_threads; i++)
     papirts_threads_adopt(collector_threads[i].prefix, collector_threads[i].phase);
 }

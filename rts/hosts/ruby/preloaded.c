@@ -48,7 +48,7 @@ static void warn_of_missed_collections(value unused) {
             gc_count() - collections_seen, gc_count());
 }
 
-#define FIND(variable, name) (*(void **)&(variable) = dlsym(RTLD_DEFAULT, name))
+#define FIND(variable, name) (*(void **)&(variable) = next_definition(name))
 
 static void attach(void) {
   void (*call_at_end)(void (*)(value), value) = NULL;
@@ -75,7 +75,7 @@ static bool is_wanted;
 INTERPOSED void *ruby_options(int argc, char **argv);
 void *ruby_options(int argc, char **argv) {
   void *(*real)(int, char **) = NULL;
-  *(void **)&real = dlsym(RTLD_NEXT, "ruby_options");
+  *(void **)&real = next_definition("ruby_options");
   if (is_wanted)
     attach();
   is_wanted = false;
