@@ -66,7 +66,6 @@ static void process_forked(ThreadId survivor) {
 
 void counts_init(void) {
   threads = VG_(calloc)("papirts.threads", VG_N_THREADS, sizeof *threads);
-  own_work_init();
   VG_(track_pre_thread_ll_create)(thread_created);
   VG_(track_pre_thread_first_insn)(thread_starts);
   VG_(track_pre_thread_ll_exit)(thread_ends);

@@ -8,7 +8,6 @@
 #include "pub_tool_threadstate.h"
 
 #include "protocol/own_work.h"
-#include "trace.h"
 
 static struct thread {
   UInt depth; /* one call of the library may make another */
@@ -17,6 +16,8 @@ static struct thread {
   Addr interrupted_stack;
 } * threads;
 
+static void (*flush)(void);
+
 Bool own_work_is_under_way(ThreadId thread) {
   return threads[thread].depth > 0;
 }
@@ -24,14 +25,14 @@ Bool own_work_is_under_way(ThreadId thread) {
 static void begin(void) {
   struct thread *thread = &threads[VG_(get_running_tid)()];
   if (thread->depth == 0)
-    trace_flush();
+    flush();
   thread->depth++;
 }
 
 static void end(void) {
   struct thread *thread = &threads[VG_(get_running_tid)()];
   if (thread->depth == 1)
-    trace_flush();
+    flush();
   if (thread->depth > 0)
     thread->depth--;
 }
@@ -90,7 +91,8 @@ void own_work_forget(ThreadId thread) {
   threads[thread] = (struct thread){0};
 }
 
-void own_work_init(void) {
+void own_work_init(void (*flush_traces)(void)) {
+  flush = flush_traces;
   threads = VG_(calloc)("papirts.own-work", VG_N_THREADS, sizeof *threads);
   VG_(track_pre_deliver_signal)(handler_starts);
   VG_(track_post_deliver_signal)(handler_returns);

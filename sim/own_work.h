@@ -8,7 +8,8 @@
 
 #include "pub_tool_tooliface.h"
 
-void own_work_init(void);
+/* The function is called just before a thread's own work begins, and just before it ends. */
+void own_work_init(void (*flush_traces)(void));
 
 /* The translation of a block that holds a mark, or NULL if it holds none. Such a block records
  * nothing, which leaves out the saving and restoring of registers around the marks too. */

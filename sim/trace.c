@@ -75,6 +75,7 @@ static void thread_stops(ThreadId thread, ULong blocks_done) {
 
 void trace_init(trace_player *player) {
   play = player;
+  own_work_init(trace_flush);
   VG_(track_start_client_code)(thread_runs);
   VG_(track_stop_client_code)(thread_stops);
 }

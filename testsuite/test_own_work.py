@@ -102,8 +102,8 @@ def test_a_gate_judges_a_count_unless_it_is_mostly_footprint(tmp_path, own, stat
         report["phases"]["gc"]["footprint"]["cpu-time-ns"] = int(own * 10 ** 9)
         (tmp_path / name).parent.mkdir(exist_ok=True)
         (tmp_path / f"{name}.json").write_text(json.dumps(report))
-    result = run(BUILD / "bin" / "papirts", "compare", "--fail-above=gc:cpu-time-ns=5%", "before", "after", cwd=tmp_path,
-                 status=status)
+    result = run(BUILD / "bin" / "papirts", "compare", "--fail-above=gc:cpu-time-ns=5%", "before", "after",
+                 cwd=tmp_path, status=status)
     assert ("mostly papirts's own work" in " ".join(result.stderr.split())) == (status == 2)
 
 
