@@ -1,11 +1,13 @@
 """How many runs papirts bench makes when it is not told."""
 
+import os
 import statistics
 
 import pytest
 
 from bench_support import SIMULATED, bench, build_c, make_suite, results
-from support import count, needs_simulator
+from run_support import PAPIRTS
+from support import count, needs_simulator, run
 
 # Its run number n, the warm-up being the first, does WORK rounds of a loop.
 COUNTING = """
@@ -82,3 +84,13 @@ def test_nor_is_that_of_a_program_whose_suite_says_that_it_varies(tmp_path):
 def test_tiny_counts_do_not_run_to_the_budget(tmp_path, event):
     assert "budget" not in bench(tmp_path, f"--flags=-a+{event}", "true").stderr
     assert len(results(tmp_path)) == 5
+
+
+@pytest.mark.skipif(len(os.sched_getaffinity(0)) < 2, reason="this needs two CPUs")
+def test_jobs_with_one_cpu_and_with_two_are_not_judged(tmp_path):
+    cpus = sorted(os.sched_getaffinity(0))
+    for name, usable in ("one", f"{cpus[0]}"), ("two", f"{cpus[0]},{cpus[1]}"):
+        run("taskset", "-c", usable, PAPIRTS, "bench", "--flags=-ao", "--repeats=2", f"--output={name}", "true",
+            cwd=tmp_path)
+    result = run(PAPIRTS, "compare", "one", "two", "--fail-above=total:page-faults=900%", cwd=tmp_path, status=2)
+    assert "usable CPUs (1 and 2" in result.stderr
