@@ -9,6 +9,7 @@
 #include "pub_tool_vki.h"
 #include "pub_tool_vkiscnums.h"
 
+#include "core.h"
 #include "counts.h"
 
 static Int watched_process; /* not a child that it forks */
@@ -28,15 +29,21 @@ static Bool names_a_program(Addr path) {
          (status.mode & 0111) != 0;
 }
 
+/* By the system call, since Valgrind's own messages are held back. */
+static void warn(ULong instructions) {
+  static const HChar format[] = "papirts: the program calls exec, so its %'llu simulated "
+                                "instructions so far are in no report; call papirts_finish first\n";
+  HChar line[sizeof format + 32];
+  UInt length = VG_(sprintf)(line, format, instructions);
+  kernel_call(__NR_write, (UWord)core_log_descriptor, (UWord)line, length);
+}
+
 void exec_before_system_call(UInt number, const UWord *arguments) {
   if ((number != __NR_execve && number != __NR_execveat) || VG_(getpid)() != watched_process)
     return;
   ULong instructions = counts_process_instructions() - instructions_at_start;
-  static const HChar warning[] =
-      "papirts: the program calls exec, so its %'llu simulated "
-      "instructions so far are in no report; call papirts_finish first\n";
   if (VG_(am_is_valid_for_client)(note_address, sizeof instructions, VKI_PROT_WRITE))
     *(ULong *)note_address = instructions;
   else if (number == __NR_execveat || names_a_program(arguments[0]))
-    VG_(printf)(warning, instructions);
+    warn(instructions);
 }

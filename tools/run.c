@@ -197,7 +197,7 @@ static void report_program(const struct launch *launch, struct ledger *outside, 
   facts_complete(&area->facts, launch, child, was_replaced, program[0]);
   stopped_read(shared_file, area_offset(MAX_PROCESSES));
   if (stopped_any()) { /* even a child's end may have changed what the program did */
-    monitor_stop(&area->journal, JOURNAL_ENDED);
+    patience_await_monitor(&area->journal, true);
   } else if (area->state == AREA_EMPTY || was_replaced) {
     outside_finish(outside, &child->usage);
     report_from_outside(launch, outside, area, was_replaced, program, child);
