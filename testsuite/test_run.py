@@ -158,6 +158,7 @@ def test_children_are_followed_on_request_only_and_get_files_of_their_own(tmp_pa
     command = ["--", "sh", "-c", f"{with_runtime()} fork; {program('pages')}; /bin/true"]
     run(PAPIRTS, "run", "-ao", "--papi-json=r.json", *command, cwd=tmp_path, env=ONE_MARKER)
     assert list(reports_in(tmp_path)) == ["r.json0"]
+    (tmp_path / "r.json").unlink()
     run(PAPIRTS, "run", "--children", "-ao", "--papi-json=r.json", *command, cwd=tmp_path, env=ONE_MARKER)
     found = reports_in(tmp_path)
     assert sorted(report["host"]["name"] for report in found.values()) == ["boehm", "boehm", "embedded", "none"]
