@@ -21,8 +21,8 @@ static __attribute__((noinline)) void spin(long turns) {
 }
 
 static void fault_pages(void) {
-  char *memory = mmap(NULL, PAGES * PAGE, PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
-  for (int page = 0; page < PAGES; page++)
+  char *memory = mmap(NULL, (size_t)PAGES * PAGE, PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+  for (size_t page = 0; page < PAGES; page++)
     ((volatile char *)memory)[page * PAGE] = 1;
 }
 
@@ -104,9 +104,9 @@ static void unguard(int signal) {
 
 static void handler(void) {
   guarded_name = mmap(NULL, PAGE, PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
-  strcpy(guarded_name, "guarded");
+  snprintf(guarded_name, PAGE, "guarded");
   mprotect(guarded_name, PAGE, PROT_NONE);
-  signal(SIGSEGV, unguard);
+  sigaction(SIGSEGV, &(struct sigaction){.sa_handler = unguard}, NULL);
   papirts_region_begin(guarded_name);
   papirts_region_end(guarded_name);
 }
@@ -187,7 +187,7 @@ int main(int argc, char **argv) {
   papirts_init(&argc, &argv,
                &(papirts_config){.size = sizeof(papirts_config),
                                  .options = PAPIRTS_MAY_EXIT | PAPIRTS_MAY_RESTART});
-  times = atol(argv[2]);
+  times = strtol(argv[2], NULL, 10);
   for (size_t i = 0; i < sizeof scenes / sizeof *scenes; i++)
     if (strcmp(argv[1], scenes[i].name) == 0)
       scenes[i].play();
