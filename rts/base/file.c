@@ -4,7 +4,6 @@
 
 #include "base/message.h"
 #include "base/quiet_write.h"
-#include "base/set_aside.h"
 
 #include <errno.h>
 #include <fcntl.h>

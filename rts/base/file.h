@@ -7,6 +7,9 @@
 #include <stddef.h>
 #include <sys/stat.h>
 
+/* An earlier file is kept under its name with this added. */
+#define SET_ASIDE_SUFFIX ".old"
+
 static inline bool is_same_file(const struct stat *one, const struct stat *other) {
   return one->st_dev == other->st_dev && one->st_ino == other->st_ino;
 }

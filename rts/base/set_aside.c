@@ -2,7 +2,6 @@
  * the program's, and leaves no third file behind after a crash. */
 #include "base/set_aside.h"
 
-#include "base/file.h"
 #include "base/message.h"
 
 #include <errno.h>

@@ -2,11 +2,11 @@
 #ifndef PAPIRTS_SET_ASIDE_H
 #define PAPIRTS_SET_ASIDE_H
 
+#include "base/file.h"
+
 #include <limits.h>
 #include <stddef.h>
 #include <sys/types.h>
-
-#define SET_ASIDE_SUFFIX ".old"
 
 /* What it takes to undo that. It starts as zeros. */
 struct set_aside {
