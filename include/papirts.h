@@ -21,8 +21,8 @@ enum {
   /* papirts_init may exit: with status 2 after an error, 0 after help or a listing. */
   PAPIRTS_MAY_EXIT = 1 << 0,
   /* Since main began, the program has done nothing that it must not do twice, so papirts_init may
-   * restart it under the simulator. It does not if the program or one of its libraries has
-   * constructors, since they would run again: see PAPIRTS_RESTART_EARLY. */
+   * restart it under the simulator. If there are constructors, it does so only if a trial shows
+   * that nothing up to here acts outside the process: see PAPIRTS_RESTART_EARLY. */
   PAPIRTS_MAY_RESTART = 1 << 1,
   /* A flag that would make papirts write a file is an error, unless papirts run gave it. */
   PAPIRTS_NO_FILES = 1 << 2,
@@ -185,7 +185,8 @@ PAPIRTS_API int papirts_threads_adopt(const char *prefix, papirts_phase phase);
 
 /* Restarts the program under the simulator if the flags need that, for a host that cannot call
  * papirts_init before the program's own code runs. Call it through the macro below. A constructor
- * of priority 102 may call it too, but then it does nothing if a library has constructors. */
+ * of priority 102 may call it too, but then it does nothing if an earlier one acts outside the
+ * process. */
 PAPIRTS_API void papirts_prepare(int argc, char **argv, const papirts_config *config);
 
 /* Write this once outside any function, in an executable: a restart under the simulator then comes
@@ -208,6 +209,10 @@ PAPIRTS_API void papirts_prepare(int argc, char **argv, const papirts_config *co
  * that runs with different settings are not taken for repeats. A later value replaces an earlier.
  * There is room for 32, with names of 31 bytes and values of 63. Call it after papirts_init. */
 PAPIRTS_API void papirts_setting(const char *name, const char *value);
+
+/* For a host that finds that work went to the wrong phase, as when the program removed its hook.
+ * The report warns with these words, of up to 255 bytes, and its counts are partial. */
+PAPIRTS_API void papirts_split_is_wrong(const char *why);
 
 /* Bracket work that a hook does only for papirts's sake, such as asking the runtime for the kind of
  * a collection. The simulator leaves it out of the counts; otherwise they do nothing. Call both on

@@ -24,6 +24,7 @@
 #include "steps.h"
 #include "system_calls.h"
 #include "trace.h"
+#include "trial.h"
 
 /* Valgrind's core has this function, but its headers for tools offer only a variant that works in a
  * client request. We need it in a system call too, where the core itself uses it for munmap. */
@@ -99,6 +100,10 @@ static Bool handle_request(ThreadId thread, UWord *arguments, UWord *result) {
     exec_watch(arguments[1] != 0, arguments[2]);
     *result = 1;
     return True;
+  case SIM_REQUEST_REACH:
+    trial_reach(arguments[1]);
+    *result = 1;
+    return True;
   case SIM_REQUEST_MODEL:
     *result = SIM_MODEL_VERSION;
     return True;
@@ -126,6 +131,7 @@ static void watch_fault_handlers(UWord signal, Addr action_address) {
 
 static void before_system_call(ThreadId thread, UInt number, UWord *arguments, UInt count) {
   (void)thread, (void)count;
+  trial_before_system_call(number, arguments);
   system_calls_note(number, arguments);
   address_space_note_call(number, arguments);
   exec_before_system_call(number, arguments);
@@ -136,6 +142,7 @@ static void before_system_call(ThreadId thread, UInt number, UWord *arguments, U
 static void after_system_call(ThreadId thread, UInt number, UWord *arguments, UInt count,
                               SysRes result) {
   (void)arguments, (void)count;
+  trial_after_system_call(number, result);
   /* The parent may ask for a new thread's counts before that thread has run. */
   if (number == __NR_clone)
     counts_name_child(thread, sr_isError(result) ? 0 : (Long)sr_Res(result));

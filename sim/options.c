@@ -7,6 +7,8 @@
 #include "pub_tool_libcprint.h"
 #include "pub_tool_tooliface.h"
 
+#include "trial.h"
+
 enum {
   ALL_MODELS = SIM_MODEL_L1 | SIM_MODEL_L2 | SIM_MODEL_LLC | SIM_MODEL_TLB | SIM_MODEL_BRANCHES,
   SHORTEST_LINE = 8,
@@ -89,7 +91,7 @@ static Bool parse_option(const HChar *argument) {
       return True;
     }
   }
-  return False;
+  return trial_take_option(argument);
 }
 
 static void print_usage(void) {

@@ -12,4 +12,7 @@ IRSB *watch_rounding_mode(IRSB *block);
 /* For one that has been, so that the accesses which this adds are not counted. */
 IRSB *obey_rounding_mode(IRSB *block);
 
+/* Stops the program, which has unmasked a floating-point exception. */
+void refuse_floating_point_traps(void);
+
 #endif

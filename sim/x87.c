@@ -5,10 +5,13 @@
  * are left to it. */
 #include "x87.h"
 
+#include "rounding.h"
+
 enum {
   REGISTERS = 8,
   CONDITION_BITS = 0x4700,
   DEFAULT_CONTROL = 0x037f,
+  EXCEPTION_MASKS = 0x003f,
   PRECISION_BITS = 0x0300,
   ROUNDING_SHIFT = 10,
   CARRY = 0x01,
@@ -189,6 +192,8 @@ ULong x87_run(VexGuestAMD64State *state, UWord instruction, void *operand) {
     *(UShort *)operand = control_word(state);
   } else if (is_about_control) {
     UShort control = *(const UShort *)operand;
+    if (~control & EXCEPTION_MASKS)
+      refuse_floating_point_traps();
     full_state_of(state)->precision_dropped = ~control & PRECISION_BITS;
     state->guest_FPROUND = control >> ROUNDING_SHIFT & 3;
   } else if (x87_is_conditional_move(instruction)) {

@@ -8,6 +8,7 @@
 #include "pub_tool_tooliface.h"
 
 #include "core.h"
+#include "failure.h"
 #include "prefixes.h"
 
 #define REGISTER(name) ((Int)offsetof(VexGuestAMD64State, name))
@@ -80,6 +81,18 @@ static void replace(IRSB *block, Int first, UWord instruction) {
   addStmtToIRSB(block, closing);
 }
 
+/* The decoder fails an assertion on these. */
+static void refuse_string_with_segment(const UChar *instruction, Addr address) {
+  const UChar *opcode = after_prefixes(instruction);
+  if (*opcode < 0xa4 || *opcode > 0xaf || (*opcode & 0xfe) == 0xa8) /* the last is `test` */
+    return;
+  for (const UChar *prefix = instruction; prefix < opcode; prefix++)
+    if (*prefix == 0x64 || *prefix == 0x65)
+      failure_stop(
+          "Valgrind cannot run the string instruction at %#lx, which has an %%fs or %%gs prefix",
+          address);
+}
+
 /* Mirrors the decoder's result. The length is 0 if it does not know the instruction. */
 struct decoded {
   UInt length, rest[3];
@@ -94,6 +107,7 @@ decoder decode REPLACES(disInstr_AMD64);
 struct decoded decode(IRSB *block, const UChar *code, Long offset, Addr address,
                       VexArch architecture, const VexArchInfo *cpu, const VexAbiInfo *abi,
                       VexEndness endness, Bool explains) {
+  refuse_string_with_segment(code + offset, address);
   Int first = block->stmts_used;
   struct decoded result =
       core_decode(block, code, offset, address, architecture, cpu, abi, endness, explains);

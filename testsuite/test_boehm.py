@@ -98,7 +98,9 @@ def test_work_after_abandoned_marking_is_the_mutators(program):
     ("incremental tree allocate", "incremental mode"),
 ])
 def test_work_that_libgc_hides_gets_a_warning(program, steps, warning):
-    assert warning in take(program, steps)[2]
+    report, _, stderr = take(program, steps)
+    assert warning in stderr
+    assert (report["events"]["page-faults"].get("reason-code") == "split-is-wrong") == ("incremental" not in steps)
 
 
 def test_the_report_names_the_collector_and_what_the_host_cannot_see(program):

@@ -1,6 +1,7 @@
-"""A restart under the simulator runs no constructor twice: it comes first, or not at all."""
+"""A restart under the simulator repeats no effect of a constructor: it comes first, after a trial, or not at all."""
 
 import json
+import shutil
 
 import pytest
 
@@ -110,6 +111,38 @@ def test_a_restart_that_would_repeat_one_is_refused_with_a_remedy_that_works(tmp
     assert f"constructors of {name} twice" in refusal and "papirts run" in refusal and logged(tmp_path) == once
     assert "CPU counters (simulated)" in run(PAPIRTS, "run", *SIMULATE, "./program", cwd=tmp_path).stderr
     assert logged(tmp_path) == once
+
+
+def test_a_program_whose_constructors_only_fill_memory_is_restarted(tmp_path):
+    if not shutil.which("c++"):
+        pytest.skip("there is no C++ compiler")
+    (tmp_path / "setting").write_text("blue\n")
+    (tmp_path / "main.cpp").write_text("""
+        #include <fstream>
+        #include <iostream>
+        #include <papirts.h>
+        static std::string colour = [] { std::string word; std::ifstream("setting") >> word; return word; }();
+        int main(int argc, char **argv) {
+          papirts_config config = {sizeof config, PAPIRTS_MAY_EXIT | PAPIRTS_MAY_RESTART};
+          papirts_init(&argc, &argv, &config);
+          std::cout << colour << ' ' << std::cin.rdbuf();
+        }""")
+    run("c++", f"-I{ROOT}/include", "main.cpp", *STATIC_LIBRARY, "-o", "program", cwd=tmp_path)
+    result = run("./program", "+RTS", *SIMULATE, input="sky", cwd=tmp_path)
+    assert result.stdout == "blue sky" and "CPU counters (simulated)" in result.stderr
+    assert "partial" not in result.stderr
+
+
+@pytest.mark.parametrize("act, output, rest", [
+    ('write(1, "once", 4)', "once", "abc"), ("read(0, &byte, 1)", "", "bc"), ('system("printf once")', "once", "abc"),
+    ('rename("older", "oldest"); rename("old", "older")', "", "abc")])
+def test_a_trial_lets_no_act_of_a_constructor_through(tmp_path, act, output, rest):
+    build(tmp_path, embedding(early="#include <stdlib.h>\n#include <unistd.h>\n"
+                              f"__attribute__((constructor)) static void act(void) {{ char byte; {act}; }}"),
+          *STATIC_LIBRARY)
+    (tmp_path / "old").touch()
+    result = run("sh", "-c", f"./program +RTS {' '.join(SIMULATE)}; echo $?; cat", input="abc", cwd=tmp_path)
+    assert result.stdout == f"{output}2\n{rest}" and not (tmp_path / "oldest").exists()
 
 
 def test_a_program_may_allow_them_to_run_again(tmp_path, parts):

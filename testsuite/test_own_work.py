@@ -107,6 +107,22 @@ def test_a_gate_judges_a_count_unless_it_is_mostly_footprint(tmp_path, own, stat
     assert ("mostly papirts's own work" in " ".join(result.stderr.split())) == (status == 2)
 
 
+@pytest.mark.parametrize("before, after, status", [
+    ((1400, 400), (1460, 400), 1), ((1052, 52), (1049, 49), 0), ((1049, 49), (1120, 60), 1)])
+def test_a_gate_goes_by_the_corrected_counts_of_both_sides(tmp_path, before, after, status):
+    """Each side is a count and its footprint. The program's own work rises by 6%, or not at all."""
+    report, _ = play("steps", 2000, "-ao")
+    for number, (side, (counted, own)) in enumerate([("before", before), ("after", after)] * 2):
+        report["run"]["id"] = f"{number:032}"
+        report["phases"]["gc"]["counts"]["cpu-time-ns"] = counted * 10 ** 6 + number
+        report["phases"]["gc"]["footprint"]["cpu-time-ns"] = own * 10 ** 6
+        (tmp_path / side).mkdir(exist_ok=True)
+        (tmp_path / side / f"p.{number}.1.json").write_text(json.dumps(report))
+    result = run(BUILD / "bin" / "papirts", "compare", "--fail-above=gc:cpu-time-ns=5%", "before", "after",
+                 cwd=tmp_path, status=status)
+    assert ("+6.0%" in result.stdout) == (status == 1)
+
+
 def faults_by_kind(report):
     return {name: kind["counts"]["page-faults"] for name, kind in report["phases"]["gc"]["kinds"].items()}
 
@@ -121,6 +137,12 @@ def test_a_leader_that_ends_inside_its_bracket_is_in_the_first_kind_with_a_warni
     report, _ = play("leader-ends", 0, "-ao")
     assert faults_by_kind(report) == pytest.approx({"0": PAGES, "1": 0}, abs=20)
     assert report["phases"]["gc"]["entries"] == 2 and "named their kind" in report["warnings"][0]
+
+
+def test_what_a_pause_or_reset_keeps_of_a_collection_is_in_its_kind():
+    report, _ = play("paused-collections", 0, "-ao")
+    assert faults_by_kind(report) == pytest.approx({"0": PAGES, "1": 3 * PAGES, "2": 2 * PAGES}, abs=20)
+    assert sum(faults_by_kind(report).values()) == count(report, "gc", "page-faults")
 
 
 def test_reading_a_crowd_of_busy_threads_takes_no_round_of_the_scheduler_for_each():

@@ -1,5 +1,6 @@
 """papirts run on each real runtime, against that runtime's own figures."""
 
+import json
 import re
 import shutil
 
@@ -119,6 +120,28 @@ def test_cruby_warns_of_collections_in_another_ractor():
     report, result = launch("-ao", need("ruby"), "-W0", "--disable-gems", "-e", script)
     missed = int(result.stdout) - report["phases"]["gc"]["entries"]
     assert 50 <= missed <= 52 and re.search(rf"5[012] of {int(result.stdout)} collections .* Ractors", result.stderr)
+    assert report["events"]["page-faults"]["reason-code"] == "split-is-wrong"
+
+
+@pytest.mark.parametrize("script, status", [("gc.callbacks.clear()", "partial"), ("gc.callbacks.append(max)", "exact")])
+def test_cpython_without_our_callback_has_a_whole_total_and_no_exact_split(tmp_path, script, status):
+    for name in "before/p.1", "before/p.2", "after/p.1", "after/p.2":
+        (tmp_path / name).parent.mkdir(exist_ok=True)
+        run(PAPIRTS, "run", "-a+page-faults", f"--papi-json={name}.json", need(PYTHON), "-I", "-S", "-c",
+            f"import gc; gc.collect(); {script}", cwd=tmp_path)
+    assert json.loads((tmp_path / "after/p.1.json").read_text())["events"]["page-faults"]["status"] == status
+    for phase, verdict in ("total", 0), ("mutator", 2 if status == "partial" else 0):
+        run(PAPIRTS, "compare", f"--fail-above={phase}:page-faults=50%", "before", "after", cwd=tmp_path,
+            status=verdict)
+
+
+def test_ocaml_without_our_hooks_has_no_exact_split(tmp_path):
+    (tmp_path / "unhook.c").write_text("extern void *caml_minor_gc_begin_hook, *caml_minor_gc_end_hook;"
+                                       "long unhook(long unit) { caml_minor_gc_begin_hook = 0;"
+                                       "caml_minor_gc_end_hook = 0; return unit; }")
+    (tmp_path / "main.ml").write_text('external unhook : unit -> unit = "unhook" let () = unhook (); Gc.minor ()')
+    run(need("ocamlopt"), "unhook.c", "main.ml", "-o", "program", cwd=tmp_path)
+    assert launch("-ao", tmp_path / "program")[0]["events"]["page-faults"]["reason-code"] == "split-is-wrong"
 
 
 def test_cruby_still_traces_allocations():
@@ -144,6 +167,20 @@ def test_the_note_on_cruby_says_what_its_hook_adds_to_an_allocation():
     stated = re.search(r"about (\d+) more instructions", launch("-ao", *command)[0]["host"]["note"])
     added = (instructions(PAPIRTS, "run", "-ao", "--", *command) - instructions(*command)) / objects
     assert added == (pytest.approx(int(stated[1]), rel=0.4) if stated else pytest.approx(0, abs=15))
+
+
+@needs_simulator
+def test_cruby_on_its_slow_path_is_scaled_and_corrected_to_the_count_without_the_hook():
+    def command(script):
+        return [need("ruby"), "--disable-gems", "-e", script]
+
+    allocating, adding = command("500_000.times { [] }"), command("500_000.times { _1 + 1 }")
+    report, _ = launch("-a1 --papi-source=sim", *allocating)
+    if "slow path" not in report["host"]["note"]:
+        pytest.skip("this Ruby has no such path")
+    assert {event["reason-code"] for event in report["events"].values()} == {"slowed-by-hook"}
+    assert report["total"]["corrected"]["instructions"] == pytest.approx(instructions(*allocating), rel=0.07)
+    assert launch("-a1 --papi-source=sim", *adding)[0]["events"]["instructions"]["status"] == "simulated"
 
 
 @pytest.fixture(scope="module")

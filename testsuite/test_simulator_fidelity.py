@@ -93,6 +93,23 @@ def test_what_cannot_be_simulated_is_not_the_programs_failure(case, cause, tmp_p
     assert list(tmp_path.iterdir()) == []
 
 
+@pytest.mark.parametrize("options", [["-ffast-math"], ["-ffast-math", "-mavx"]])
+def test_fast_math_runs_while_it_meets_no_subnormal_number(options):
+    if "-mavx" in options and "avx" not in Path("/proc/cpuinfo").read_text().split():
+        pytest.skip("the CPU lacks avx")
+    assert_same_when_simulated(compile_c("rounding.c", *options, "-frounding-math", "-lm", library=False))
+
+
+@pytest.mark.parametrize("case, cause", [
+    ("traps", "traps"), ("x87_traps", "traps"), ("tiny_result", "subnormal"), ("tiny_operand", "subnormal"),
+    ("tiny_comparison", "subnormal"), ("segment", "%fs or %gs")])
+def test_a_setting_that_valgrind_would_ignore_gives_no_wrong_value(case, cause):
+    program = compile_c("ignored_settings.c", "-lm", library=False)
+    assert run(program, case).stdout == "0\n"
+    result = run(PAPIRTS, "run", *SIMULATED.split(), "--", program, case, status=STOPPED)
+    assert result.stdout == "" and cause in result.stderr.splitlines()[-1] and "vex" not in result.stderr
+
+
 def test_without_a_launcher_the_simulator_says_it_itself(tmp_path):
     """The variable may be left from a launcher whose pid another process now has."""
     bystander = tmp_path / "file"

@@ -36,6 +36,8 @@ static const char *const fixed_words[REASON_CODES] = {
                                    "in some phases; count fewer events at a time",
     [REASON_MULTIPLEXED] =
         "it shared the counters, so each phase is estimated from the part that was counted",
+    [REASON_SPLIT_IS_WRONG] =
+        "the total is whole, but some of it is in the wrong phase; a warning says why",
     [REASON_WORK_BEFORE_EXEC] = "what the process did before it called exec was not counted; "
                                 "count each of its programs in a run of its own",
     [REASON_CHILDREN_NOT_COUNTED] = "child processes were not counted; name the program that does "
@@ -89,6 +91,11 @@ void reason_put_in_words(const struct reason *reason, char *words) {
         "out all of it",
         100 * reason->share, phase_names[reason->phase], reason->region ? " of region " : "",
         reason->region ? reason->region : "");
+    break;
+  case REASON_SLOWED_BY_HOOK:
+    SAY("papirts's hook puts the runtime on a slower path, which is about %.0f%% of the mutator's "
+        "work, so its counts are too high; only instructions can be corrected for that",
+        100 * reason->share);
     break;
   case REASON_SILENT:
     SAY("it opened, but stayed at 0 while %s; this CPU or hypervisor may not implement it%s",

@@ -24,6 +24,8 @@
   X(PHASES_WITHOUT_TURN, "phases-without-turn")                                                    \
   X(MULTIPLEXED, "multiplexed")                                                                    \
   X(FOOTPRINT, "footprint")                                                                        \
+  X(SLOWED_BY_HOOK, "slowed-by-hook")                                                              \
+  X(SPLIT_IS_WRONG, "split-is-wrong")                                                              \
   X(CHILDREN_NOT_COUNTED, "children-not-counted")                                                  \
   X(WORK_BEFORE_EXEC, "work-before-exec")
 

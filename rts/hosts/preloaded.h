@@ -27,6 +27,10 @@ PRELOADED_HOSTS(DECLARE_HOST)
  * totals only, and this note. */
 void host_withdraw(const char *note);
 
+/* For a hook that makes the runtime's mutator do more than it would: adds to an estimate of that
+ * work. The counts are not called exact or simulated if it is over 5% of the mutator's. */
+void host_add_caused_work(uint64_t instructions);
+
 /* Marks a function that stands in for the runtime's or libc's, and passes the call on. The library
  * exports these and the hand-over; mk/preload.map hides even the public API. */
 #define INTERPOSED __attribute__((visibility("default")))

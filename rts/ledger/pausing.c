@@ -19,8 +19,22 @@ static void exclude_shared_counts(struct ledger *ledger, int sign) {
   uint64_t process[MAX_SLOTS] = {0}, *gc = &ledger->excluded.cells[(size_t)PHASE_GC * slot_count];
   ledger_read_process(ledger, process);
   add_cells(ledger->excluded_process, process, sign, slot_count);
-  for (unsigned slot = 0; slot < slot_count; slot++)
-    gc[slot] += (uint64_t)sign * ledger->pending[slot];
+  for (unsigned slot = 0; slot < slot_count; slot++) {
+    uint64_t pending = (uint64_t)sign * ledger->pending[slot];
+    gc[slot] += pending;
+    ledger->awaiting_kind[slot] -= pending;
+  }
+  ledger->has_awaiting_kind = true;
+}
+
+/* Settles a thread that is in a collection, and notes how much of that is kept. */
+static unsigned settle_before_pause(struct ledger *ledger, struct thread_record *record) {
+  uint64_t share[MAX_SLOTS] = {0};
+  unsigned unread = ledger_settle_into(ledger, record, share, record == own_record);
+  add_cells(ledger_account(ledger, record, PAPIRTS_PHASE_GC), share, 1, ledger->plan.slot_count);
+  for (unsigned slot = 0; slot < ledger->plan.slot_count; slot++)
+    ledger->awaiting_kind[slot] += share[slot];
+  return unread;
 }
 
 /* Holds every record meanwhile, so that all threads are paused at one moment. */
@@ -36,7 +50,8 @@ static void set_paused(struct ledger *ledger, bool paused) {
     held[i] = borrow_record(record, HELD_BY_READER);
     if (held[i] && record->use != RECORD_FREE) {
       name_rules_apply(ledger, record);
-      unread |= ledger_settle(ledger, record, record == own_record);
+      unread |= paused && record->depth > 0 ? settle_before_pause(ledger, record)
+                                            : ledger_settle(ledger, record, record == own_record);
     }
     unread |= held[i] ? 0 : ALL_SOURCES;
     accounts_add(&ledger->excluded, &record->accounts, -sign, slot_count);
@@ -48,6 +63,7 @@ static void set_paused(struct ledger *ledger, bool paused) {
     ledger->losses[id].unread_at_pause |= unread >> id & 1;
   exclude_shared_counts(ledger, -sign);
   journal_mark(ledger, paused ? ENTRY_PAUSE : ENTRY_RESUME);
+  ledger->pause_cut_a_collection = paused && ledger->collections_open > 0;
   ledger->paused = paused;
   ledger->has_exclusions = true;
   for (size_t i = 0; i < count; i++)
@@ -65,6 +81,15 @@ static void resume_counting(struct ledger *ledger) {
     set_paused(ledger, false);
 }
 
+static void forget_cut_collections(struct ledger *ledger) {
+  ledger->pause_cut_a_collection = false;
+  for (unsigned kind = 0; kind < MAX_KINDS; kind++) {
+    ledger->ended_in_a_pause[kind] = 0;
+    for (unsigned slot = 0; slot < ledger->plan.slot_count; slot++)
+      ledger->kind_learnt_later[kind][slot] = ledger->awaiting_kind[slot] = 0;
+  }
+}
+
 static void reset_counts(struct ledger *ledger) {
   bool was_paused = ledger->paused;
   pause_counting(ledger);
@@ -72,6 +97,7 @@ static void reset_counts(struct ledger *ledger) {
   memset(ledger->pauses, 0, sizeof ledger->pauses);
   memset(&ledger->excluded, 0, sizeof ledger->excluded);
   memset(ledger->excluded_process, 0, sizeof ledger->excluded_process);
+  forget_cut_collections(ledger);
   for (struct region *region = ledger->regions; region < ledger->regions + ledger->region_count;
        region++) {
     region->entries = 0;

@@ -15,7 +15,16 @@ static inline void charge_account(struct ledger *ledger, struct thread_record *r
   ledger_probe_if_due(ledger, record, row);
 }
 
+static inline void take_awaiting(struct ledger *ledger, unsigned kind) {
+  if (!ledger->has_awaiting_kind || !atomic_exchange(&ledger->has_awaiting_kind, false))
+    return;
+  ledger->ended_in_a_pause[kind] += atomic_exchange(&ledger->pause_cut_a_collection, false);
+  for (unsigned slot = 0; slot < ledger->plan.slot_count; slot++)
+    ledger->kind_learnt_later[kind][slot] += atomic_exchange(&ledger->awaiting_kind[slot], 0);
+}
+
 static void take_pending(struct ledger *ledger, struct thread_record *record, unsigned kind) {
+  take_awaiting(ledger, kind);
   if (!ledger->has_pending || !atomic_exchange(&ledger->has_pending, false))
     return;
   uint64_t *row = ledger_account(ledger, record, FIRST_KIND_ACCOUNT + kind);
@@ -64,6 +73,7 @@ static void hand_on(struct ledger *ledger, struct thread_record *record, const u
 
 static void end_as_worker(struct ledger *ledger, struct thread_record *record) {
   if (ledger->collections_open == 0) {
+    take_awaiting(ledger, ledger->last_kind);
     charge_account(ledger, record, FIRST_KIND_ACCOUNT + ledger->last_kind);
     return;
   }

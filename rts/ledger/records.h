@@ -103,6 +103,13 @@ struct ledger {
   struct accounts excluded;
   uint64_t excluded_process[MAX_SLOTS];
 
+  /* A pause charges a collection under way to `gc` before its kind is known. That part waits here,
+   * and is added to the kind when the collection ends. */
+  atomic_bool has_awaiting_kind;
+  atomic_bool pause_cut_a_collection; /* which then counts as one, even if it ends in the pause */
+  _Atomic uint64_t ended_in_a_pause[MAX_KINDS];
+  _Atomic uint64_t awaiting_kind[MAX_SLOTS], kind_learnt_later[MAX_KINDS][MAX_SLOTS];
+
   size_t name_rule_count;
   struct name_rule {
     char prefix[16];

@@ -41,6 +41,12 @@ static void add_threads(struct snapshot *snapshot, const struct ledger *ledger) 
     uint64_t pending = ledger->pending[slot];
     snapshot->whole_run[slot] += pending;
     add_cells(&snapshot->phases[PHASE_GC].slots[slot], &pending, running, 1);
+    for (unsigned kind = 0; kind < MAX_KINDS; kind++)
+      snapshot->kinds[kind].slots[slot] += ledger->kind_learnt_later[kind][slot];
+  }
+  for (unsigned kind = 0; kind < MAX_KINDS; kind++) {
+    snapshot->kinds[kind].entries += ledger->ended_in_a_pause[kind];
+    snapshot->phases[PHASE_GC].entries += ledger->ended_in_a_pause[kind];
   }
   add_cells(snapshot->process, ledger->process, running, slot_count);
 

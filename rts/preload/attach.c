@@ -3,6 +3,7 @@
 
 #include "base/clock.h"
 #include "count/judge.h"
+#include "hosts/preloaded.h"
 #include "preload/exec_mark.h"
 #include "protocol/own_work.h"
 #include "session/code_files.h"
@@ -179,6 +180,11 @@ void attach_give_totals(const char *note) {
   identity.host.is_split = area->journal.is_split = false;
   TEXT_SET(identity.host.note, "%s", note);
   area->identity = identity;
+}
+
+void host_add_caused_work(uint64_t instructions) {
+  if (area && papirts_counting())
+    area->facts.hook_instructions += instructions;
 }
 
 static void get_the_counters(void) {

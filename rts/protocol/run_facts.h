@@ -41,6 +41,8 @@ struct run_facts {
 
   /* Not in the report. The launcher needs them to complete the rest. */
   bool has_ended;
+  char why_split_is_wrong[256];
+  uint64_t hook_instructions; /* an estimate of what the host's hook made the mutator run */
   uint64_t earlier_children_cpu_time, unwaited_children_cpu_time;
 };
 

@@ -84,8 +84,15 @@ enum sim_request {
   SIM_REQUEST_THREADS,
   /* (bool wanted, unsigned long long *note): before an exec, the instructions from now until then
    * are put in `note`. With NULL, they are told on stderr. */
-  SIM_REQUEST_WATCH_EXEC
+  SIM_REQUEST_WATCH_EXEC,
+  /* (enum sim_trial_goal place): the program has come this far. */
+  SIM_REQUEST_REACH
 };
+
+/* With --trial-until=GOAL the simulator finds out whether the program's start can be repeated. It
+ * exits at the goal, or else just before the program would act on anything outside itself. */
+enum sim_trial_goal { SIM_GOAL_PREPARE = 1, SIM_GOAL_INIT };
+enum { SIM_TRIAL_PASSED = 80, SIM_TRIAL_FAILED };
 
 enum { SIM_CACHE_LEVELS = 3 };
 

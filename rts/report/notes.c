@@ -27,8 +27,8 @@ static void note_natives(const struct report *report, const char *domain, FILE *
   TEXT_SET(note, "Counted in the %s domain:", domain);
   for (const struct report_event *event = report->events;
        event < report->events + report->event_count; event++) {
-    if (event->status == STATUS_UNAVAILABLE || event->status == STATUS_SIMULATED ||
-        !event->domain || !event->native || !event->source || strcmp(event->source, "os") == 0 ||
+    if (event->status == STATUS_UNAVAILABLE || report->simulated || !event->domain ||
+        !event->native || !event->source || strcmp(event->source, "os") == 0 ||
         strcmp(event->domain, domain) != 0)
       continue;
     TEXT_APPEND(note, "%s %s", listed++ ? ";" : "", event->name);
@@ -59,7 +59,7 @@ static void note_trouble(const struct report *report, size_t index, FILE *stream
   }
   TEXT_APPEND(note, ": %s", status_names[event->status]);
   if (event->coverage > 0 && event->status != STATUS_UNAVAILABLE &&
-      event->reason_code != REASON_FOOTPRINT) {
+      event->reason_code != REASON_FOOTPRINT && event->reason_code != REASON_SLOWED_BY_HOOK) {
     struct count mutator = report->phases[PHASE_MUTATOR].counts[index];
     struct count gc = report->phases[PHASE_GC].counts[index];
     TEXT_APPEND(note, ", coverage %.1f%%", 100 * event->coverage);
@@ -83,7 +83,7 @@ static void note_footprint(const struct report *report, FILE *stream) {
         TEXT_APPEND(shares, "%s%.1f%% of %s", shares[0] ? ", " : "", 100 * own / all,
                     phase_names[phase]);
     }
-    if (shares[0])
+    if (shares[0] && report->events[i].reason_code != REASON_SLOWED_BY_HOOK)
       TEXT_APPEND(note, "%s %.*f to %s (%s)", listed++ ? ";" : "",
                   report->events[i].switch_cost < 10, report->events[i].switch_cost,
                   report->events[i].name, shares);

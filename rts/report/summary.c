@@ -201,7 +201,8 @@ static void add_cells(struct table *table, const struct report *report, size_t i
 /* A region is what the user asked about, so there even a few microseconds are corrected. */
 static bool needs_correction(const struct report *report, size_t index,
                              const struct columns *columns) {
-  if (report->simulated || (report->events[index].status == STATUS_EXACT && !columns->of_a_region))
+  enum event_status status = report->events[index].status;
+  if (report->simulated ? status != STATUS_SCALED : status == STATUS_EXACT && !columns->of_a_region)
     return false;
   for (size_t i = 0; i < columns->count; i++)
     if (columns->all[i].account && account_needs_correction(columns->all[i].account, index))

@@ -14,10 +14,11 @@ static const char *restart_if_allowed(const struct options *options, unsigned al
     return "this program does not allow a restart under the simulator at this point; give "
            "the flags on its command line, or have its host set PAPIRTS_MAY_RESTART";
   const char *file = allowed & PAPIRTS_MAY_RERUN_CONSTRUCTORS ? NULL : file_with_constructors(true);
-  if (!file)
+  if (!file || !restart_repeats_an_effect(options, SIM_GOAL_INIT))
     return restart_if_needed(options);
   TEXT_SET(problem,
-           "a restart under the simulator would run the constructors of %s twice; start it with "
+           "a restart under the simulator would run the constructors of %s twice, and the program "
+           "acts outside itself before papirts_init; start it with "
            "papirts run, or add PAPIRTS_RESTART_EARLY to its source",
            file);
   return problem;

@@ -8,6 +8,7 @@
 #include "papi/listing.h"
 #include "protocol/handover.h"
 #include "protocol/own_work.h"
+#include "protocol/sim_request.h"
 #include "session/constructors.h"
 #include "session/counting.h"
 #include "session/launch.h"
@@ -202,6 +203,7 @@ int papirts_init(int *argc, char ***argv, const papirts_config *given) {
   static atomic_flag called = ATOMIC_FLAG_INIT;
   if (atomic_flag_test_and_set(&called))
     return PAPIRTS_OK;
+  (void)SIM_REQUEST(SIM_REQUEST_REACH, SIM_GOAL_INIT, 0);
   int program_errno = errno;
   papirts_config config = complete_config(given);
   char error[REASON_SIZE];
@@ -223,11 +225,14 @@ void papirts_prepare(int argc, char **argv, const papirts_config *given) {
   int program_errno = errno;
   if (argv && !libc_has_started())
     restart_undo(argc, argv);
+  if (libc_has_started())
+    (void)SIM_REQUEST(SIM_REQUEST_REACH, SIM_GOAL_PREPARE, 0);
   bool repeats_nothing = !libc_has_started() || !file_with_constructors(false) ||
                          config.options & PAPIRTS_MAY_RERUN_CONSTRUCTORS;
   options_init(&early);
-  if (repeats_nothing && arguments_read(&early, &config, argv ? argc : 0, argv, NULL, error) &&
-      !early.help && !early.list && options_complete(&early))
+  if (arguments_read(&early, &config, argv ? argc : 0, argv, NULL, error) && !early.help &&
+      !early.list && options_complete(&early) &&
+      (repeats_nothing || !restart_repeats_an_effect(&early, SIM_GOAL_PREPARE)))
     restart_if_needed(&early);
   errno = program_errno;
 }

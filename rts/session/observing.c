@@ -112,6 +112,15 @@ void papirts_setting(const char *name, const char *value) {
   pthread_mutex_unlock(&mutex);
 }
 
+void papirts_split_is_wrong(const char *why) {
+  OWN_WORK_UNTIL_RETURN();
+  struct run_facts *facts = observed ? own_facts() : NULL;
+  if (!facts || !why)
+    return;
+  TEXT_SET(facts->why_split_is_wrong, "%s", why);
+  message("%s", why); /* there may be no summary to say so */
+}
+
 void observing_look_again(void) {
   struct run_facts *facts = own_facts();
   if (facts)

@@ -82,7 +82,9 @@ bool reporting_tally(struct reporting *reporting, const struct remains *remains)
   locale_t program_locale = use_plain_numbers();
   tally(reporting->snapshot, &reporting->report);
   add_host(&reporting->report, remains->host);
+  tally_caused_work(reporting->snapshot, remains->facts->hook_instructions, &reporting->report);
   tally_uncounted_work(reporting->snapshot, &remains->uncounted, &reporting->report);
+  tally_wrong_split(remains->facts->why_split_is_wrong, &reporting->report);
   restore_locale(program_locale);
   add_facts(&reporting->report, remains->facts);
   if (remains->journal && remains->journal->version != 0)

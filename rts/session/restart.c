@@ -12,6 +12,7 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <limits.h>
+#include <spawn.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -19,6 +20,7 @@
 #include <sys/param.h>
 #include <sys/prctl.h>
 #include <sys/resource.h>
+#include <sys/wait.h>
 #include <unistd.h>
 
 /* What Valgrind changes crosses the restart in variables with this prefix. */
@@ -84,8 +86,10 @@ static void words_free(struct words *words) {
   free(words->all);
 }
 
+enum { NO_TRIAL = 0 };
+
 static void build_command(struct words *command, const struct sim_setup *setup,
-                          const char *executable) {
+                          const char *executable, int trial_goal) {
   static const char *const fixed[] = {
       "valgrind",
       "--tool=papirts",
@@ -98,7 +102,9 @@ static void build_command(struct words *command, const struct sim_setup *setup,
       "--run-cxx-freeres=no"};
   for (size_t i = 0; i < COUNT_OF(fixed); i++)
     ADD(command, "%s", fixed[i]);
-  if (fcntl(STDERR_FILENO, F_GETFD) < 0) /* Valgrind would refuse to start */
+  if (trial_goal)
+    ADD(command, "--trial-until=%d", trial_goal);
+  if (trial_goal || fcntl(STDERR_FILENO, F_GETFD) < 0) /* Valgrind would refuse to start */
     ADD(command, "--log-fd=-1");
   struct rlimit stack; /* Valgrind would stop at 16 MiB */
   if (getrlimit(RLIMIT_STACK, &stack) == 0)
@@ -135,24 +141,48 @@ static void build_environment(struct words *environment, const char *tool) {
   ADD(environment, SAVED "ARGV0=%s", process_argv[0]);
 }
 
-void restart_under_simulator(const struct sim_setup *setup) {
+static bool passes_in_a_child(const char *tool, char **command, char **environment) {
+  pid_t child = 0;
+  int status = 0;
+  if (posix_spawn(&child, tool, NULL, NULL, command, environment) != 0)
+    return false;
+  return TEMP_FAILURE_RETRY(waitpid(child, &status, 0)) == child && WIFEXITED(status) &&
+         WEXITSTATUS(status) == SIM_TRIAL_PASSED;
+}
+
+/* Returns whether the trial passed. With NO_TRIAL it returns only on failure, with errno set. */
+static bool run_simulator(const struct sim_setup *setup, int trial_goal) {
   char tool[PATH_MAX], executable[PATH_MAX];
   TEXT_SET(tool, "%s/" SIMULATOR_FILE, libexec_folder());
   errno = EINVAL;
   if (!process_argv || !process_argv[0] || !realpath("/proc/self/exe", executable) ||
       access(executable, R_OK) != 0)
-    return;
+    return false;
+  bool has_passed = false;
   struct words command = words_with_room(process_argv), environment = words_with_room(environ);
   if (command.all && environment.all) {
-    build_command(&command, setup, executable);
+    build_command(&command, setup, executable, trial_goal);
     build_environment(&environment, tool);
-    if (!command.failed && !environment.failed)
+    bool is_built = !command.failed && !environment.failed;
+    if (is_built && trial_goal)
+      has_passed = passes_in_a_child(tool, command.all, environment.all);
+    else if (is_built)
       execve(tool, command.all, environment.all);
   }
   int error = errno;
   words_free(&command);
   words_free(&environment);
   errno = error;
+  return has_passed;
+}
+
+void restart_under_simulator(const struct sim_setup *setup) {
+  run_simulator(setup, NO_TRIAL);
+}
+
+bool restart_repeats_an_effect(const struct options *options, enum sim_trial_goal place) {
+  struct sim_setup setup;
+  return planner_needs_restart(options, &setup) && !run_simulator(&setup, (int)place);
 }
 
 const char *restart_if_needed(const struct options *options) {

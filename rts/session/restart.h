@@ -12,6 +12,11 @@ void restart_undo(int argc, char **argv);
  * if none was tried. */
 const char *restart_if_needed(const struct options *options);
 
+/* Whether the planner needs a restart, and the program may act on something outside itself on its
+ * way to `place`. A child process tries that way under the simulator, which lets no such act
+ * through. */
+bool restart_repeats_an_effect(const struct options *options, enum sim_trial_goal place);
+
 /* The restart itself. Returns only on failure, with errno set. */
 void restart_under_simulator(const struct sim_setup *setup);
 

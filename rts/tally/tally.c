@@ -185,6 +185,41 @@ static uint64_t counted_time(const struct snapshot *snapshot) {
   return snapshot->cpu_time;
 }
 
+/* The mutator's instructions: as counted, or else as its CPU time suggests. */
+static uint64_t mutators_instructions(const struct snapshot *snapshot,
+                                      const struct report *report) {
+  const struct count *counts = report->phases[PHASE_MUTATOR].counts;
+  int counted = report_find_event(report, "instructions");
+  int clock = report_find_event(report, "cpu-time-ns");
+  if (counted >= 0 && counts[counted].known)
+    return counts[counted].value;
+  return INSTRUCTIONS_IN_A_NANOSECOND *
+         (clock >= 0 && counts[clock].known ? counts[clock].value : counted_time(snapshot));
+}
+
+void tally_caused_work(const struct snapshot *snapshot, uint64_t instructions,
+                       struct report *report) {
+  uint64_t all = mutators_instructions(snapshot, report);
+  if (!footprint_matters(instructions, all))
+    return;
+  instructions = MIN(instructions, all);
+  struct reason reason = {.code = REASON_SLOWED_BY_HOOK,
+                          .share = (double)instructions / (double)MAX(all, 1)};
+  for (size_t index = 0; index < report->event_count; index++) {
+    struct report_event *event = &report->events[index];
+    bool is_of_cpu = report->simulated || snapshot->plan.events[index].on_hardware ||
+                     (event->unit && strcmp(event->unit, "ns") == 0);
+    if (!is_of_cpu || event->status == STATUS_PARTIAL || event->status == STATUS_UNAVAILABLE)
+      continue;
+    if (event->status != STATUS_SCALED)
+      set_verdict(event, (struct verdict){STATUS_SCALED, reason, event->coverage});
+    if (strcmp(event->name, "instructions") == 0) {
+      report->phases[PHASE_MUTATOR].footprint[index] += instructions;
+      report->total.footprint[index] += instructions;
+    }
+  }
+}
+
 /* The kernel's own accounts go on across an exec. Every other source starts again. */
 static void mark_work_before_exec(const struct snapshot *snapshot, struct report *report) {
   for (size_t index = 0; index < report->event_count; index++) {
@@ -219,4 +254,14 @@ void tally_uncounted_work(const struct snapshot *snapshot, const struct uncounte
     if (event->status != STATUS_UNAVAILABLE && event->status != STATUS_PARTIAL)
       set_verdict(event,
                   (struct verdict){STATUS_PARTIAL, {.code = REASON_CHILDREN_NOT_COUNTED}, 0});
+}
+
+void tally_wrong_split(const char *why, struct report *report) {
+  if (!why[0])
+    return;
+  report_warn(report, "%s", why);
+  for (struct report_event *event = report->events; event < report->events + report->event_count;
+       event++)
+    if (event->status != STATUS_UNAVAILABLE && event->status != STATUS_PARTIAL)
+      set_verdict(event, (struct verdict){STATUS_PARTIAL, {.code = REASON_SPLIT_IS_WRONG}, 0});
 }

@@ -12,6 +12,11 @@ void tally(const struct snapshot *snapshot, struct report *report);
 /* For a process where no runtime told the phases apart: moves all counts to `other`. */
 void tally_totals_only(struct report *report);
 
+/* For instructions that the mutator ran only because of the host's hook. If they matter, every
+ * count of the CPU's work is scaled. */
+void tally_caused_work(const struct snapshot *snapshot, uint64_t instructions,
+                       struct report *report);
+
 /* Work of the command that is not in the counts. Times are CPU times. */
 struct uncounted_work {
   uint64_t children_time;
@@ -28,5 +33,9 @@ enum { INSTRUCTIONS_IN_A_NANOSECOND = 4 };
  * split report only warns of it. */
 void tally_uncounted_work(const struct snapshot *snapshot, const struct uncounted_work *work,
                           struct report *report);
+
+/* Makes every count partial if `why` is not empty. Call it last, since it stands for a whole total.
+ */
+void tally_wrong_split(const char *why, struct report *report);
 
 #endif

@@ -138,6 +138,34 @@ static void leader_ends(void) {
   end_collection(1);
 }
 
+/* Kind 1 keeps three lots of pages and kind 2 two, after a reset that leaves kind 0 one. */
+static void paused_collections(void) {
+  papirts_gc_begin();
+  fault_pages();
+  on_thread_that_ends_inside(papirts_worker_begin);
+  papirts_reset();
+  fault_pages();
+  end_collection(0);
+
+  papirts_gc_begin();
+  fault_pages();
+  on_thread_that_ends_inside(papirts_worker_begin);
+  papirts_pause();
+  fault_pages();
+  on_thread_that_ends_inside(papirts_worker_begin);
+  papirts_resume();
+  fault_pages();
+  end_collection(1);
+
+  papirts_gc_begin();
+  fault_pages();
+  on_thread_that_ends_inside(papirts_worker_begin);
+  papirts_pause();
+  fault_pages();
+  end_collection(2);
+  papirts_resume();
+}
+
 static atomic_long jobs;
 static atomic_int started, stop;
 
@@ -183,6 +211,7 @@ int main(int argc, char **argv) {
                 {"handler", handler},
                 {"worker-ends", worker_ends},
                 {"leader-ends", leader_ends},
+                {"paused-collections", paused_collections},
                 {"crowd", crowd}};
   papirts_init(&argc, &argv,
                &(papirts_config){.size = sizeof(papirts_config),

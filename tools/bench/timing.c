@@ -35,7 +35,8 @@ static void take_inside_figures(struct timing *timing, const struct report *repo
     sample_add(&timing->peak_bytes, (double)report->run->peak_memory);
   if (!report_is_split(report) || clock < 0 ||
       (report->events[clock].status != STATUS_EXACT &&
-       report->events[clock].reason_code != REASON_FOOTPRINT))
+       report->events[clock].reason_code != REASON_FOOTPRINT &&
+       report->events[clock].reason_code != REASON_SLOWED_BY_HOOK))
     return;
   double own = (double)gc->footprint[clock];
   sample_add(&timing->gc_seconds, fmax(0, (double)gc->counts[clock].value - own) * nanosecond);

@@ -125,6 +125,10 @@ struct change comparison_change(const struct comparison *comparison, size_t set,
   change.obstacle = find_obstacle(comparison, set, program, &change);
   if (change.obstacle != OBSTACLE_NONE)
     return change;
+  if (change.before.is_corrected || change.after.is_corrected) { /* like is compared with like */
+    change.before.sample = change.before.corrected;
+    change.after.sample = change.after.corrected;
+  }
   const struct series *before = &change.before, *after = &change.after;
   double base = before->sample.mean, difference = after->sample.mean - base;
   change.crosses_machines = machines_differ(comparison, set, program, &change);

@@ -34,15 +34,29 @@ struct origin {
   const struct report *report;
 };
 
-/* The event is NULL for a figure that the runtime gives. */
-static void add_value(const struct origin *origin, const char *metric,
-                      const struct report_event *event, uint64_t value) {
-  g_autofree char *basis = describe_basis(origin->report, event);
+/* A figure that the runtime gives. */
+static void add_value(const struct origin *origin, const char *metric, uint64_t value) {
+  g_autofree char *basis = describe_basis(origin->report, NULL);
   program_add_value(origin->program, metric,
                     (struct observation){.run = origin->run,
                                          .value = (double)value,
-                                         .basis = {origin->report->simulated, basis},
-                                         .scaled = event && event->status == STATUS_SCALED});
+                                         .basis = {origin->report->simulated, basis}});
+}
+
+static void add_count(const struct origin *origin, const char *metric,
+                      const struct report_account *account, size_t index) {
+  const struct report_event *event = &origin->report->events[index];
+  g_autofree char *basis = describe_basis(origin->report, event);
+  uint64_t value = account->counts[index].value;
+  bool scaled = event->status == STATUS_SCALED;
+  program_add_value(
+      origin->program, metric,
+      (struct observation){.run = origin->run,
+                           .value = (double)value,
+                           .basis = {origin->report->simulated, basis},
+                           .scaled = scaled,
+                           .footprint = (double)MIN(account->footprint[index], value),
+                           .needs_correction = scaled && account_needs_correction(account, index)});
 }
 
 static void add_account(const struct origin *origin, const char *phase,
@@ -50,28 +64,29 @@ static void add_account(const struct origin *origin, const char *phase,
   for (size_t i = 0; i < origin->report->event_count; i++) {
     const struct report_event *event = &origin->report->events[i];
     g_autofree char *metric = g_strconcat(phase, ":", event->name, NULL);
-    if (event->status == STATUS_PARTIAL)
+    bool is_whole =
+        event->reason_code == REASON_SPLIT_IS_WRONG && account == &origin->report->total;
+    if (event->status == STATUS_PARTIAL && !is_whole)
       program_add_gap(origin->program, metric, RESULT_PARTIAL, event->reason);
     else if (event->status == STATUS_UNAVAILABLE)
       program_add_gap(origin->program, metric, RESULT_UNAVAILABLE, event->reason);
     else if (!account->counts[i].known)
       program_add_gap(origin->program, metric, RESULT_UNKNOWN_IN_PHASE, "");
-    else if (event->reason_code == REASON_FOOTPRINT &&
-             account->footprint[i] > account->counts[i].value / 2)
+    else if (event->status == STATUS_SCALED && account->footprint[i] > account->counts[i].value / 2)
       program_add_gap(origin->program, metric, RESULT_MOSTLY_FOOTPRINT, "");
     else
-      add_value(origin, metric, event, account->counts[i].value);
+      add_count(origin, metric, account, i);
   }
 }
 
 static void add_figures(const struct origin *origin) {
   const struct report *report = origin->report;
   if (report->bytes_allocated > 0)
-    add_value(origin, "total:bytes-allocated", NULL, report->bytes_allocated);
+    add_value(origin, "total:bytes-allocated", report->bytes_allocated);
   if (report_is_split(report)) {
-    add_value(origin, "gc:collections", NULL, report->phases[PHASE_GC].entries);
+    add_value(origin, "gc:collections", report->phases[PHASE_GC].entries);
     if (report->phases[PHASE_GC].bytes_copied > 0)
-      add_value(origin, "gc:bytes-copied", NULL, report->phases[PHASE_GC].bytes_copied);
+      add_value(origin, "gc:bytes-copied", report->phases[PHASE_GC].bytes_copied);
     for (size_t phase = 0; phase < PHASE_COUNT; phase++)
       add_account(origin, phase_names[phase], &report->phases[phase]);
   }
@@ -79,9 +94,9 @@ static void add_figures(const struct origin *origin) {
     g_autofree char *phase = g_strconcat("gc.", report->kind_names[kind], NULL);
     g_autofree char *collections = g_strconcat(phase, ":collections", NULL);
     g_autofree char *bytes_copied = g_strconcat(phase, ":bytes-copied", NULL);
-    add_value(origin, collections, NULL, report->kinds[kind].entries);
+    add_value(origin, collections, report->kinds[kind].entries);
     if (report->phases[PHASE_GC].bytes_copied > 0)
-      add_value(origin, bytes_copied, NULL, report->kinds[kind].bytes_copied);
+      add_value(origin, bytes_copied, report->kinds[kind].bytes_copied);
     add_account(origin, phase, &report->kinds[kind]);
   }
   add_account(origin, "total", &report->total);

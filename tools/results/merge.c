@@ -48,7 +48,9 @@ static bool merge_events(struct report *sum, const struct report *next, int *pla
         (!event->caveat != !other->caveat || !texts_agree(event->caveat, other->caveat)))
       return INPUT_FAIL(error, INPUT_UNLIKE, "its %s is another native event", event->name);
     double coverage = MIN(coverage_of(event), coverage_of(other));
-    if (badness(other->status) > badness(event->status))
+    bool loses_whole_total =
+        event->reason_code == REASON_SPLIT_IS_WRONG && other->status == STATUS_PARTIAL;
+    if (badness(other->status) > badness(event->status) || loses_whole_total)
       *event = *other;
     if (badness(event->status) != STATUS_EXACT)
       event->coverage = coverage;

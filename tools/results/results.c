@@ -215,6 +215,10 @@ bool basis_is_same(struct basis one, struct basis other) {
 
 static void add_to_series(struct series *series, const struct observation *observation) {
   sample_add(&series->sample, observation->value);
+  sample_add(&series->corrected, observation->value - observation->footprint);
+  series->is_corrected = series->is_corrected || observation->needs_correction;
+  if (series->is_corrected)
+    series->sample = series->corrected;
   series->basis = observation->basis;
   series->scaled = series->scaled || observation->scaled;
   if (observation->resolution > 0)
@@ -243,10 +247,12 @@ static struct series with_zeros(const struct program_results *program, struct se
     return series;
   if (series.status == RESULT_NOT_COUNTED) {
     series = whole;
-    series.sample = (struct sample){0};
+    series.sample = series.corrected = (struct sample){0};
   }
-  while (series.sample.size < whole.sample.size)
+  while (series.sample.size < whole.sample.size) {
     sample_add(&series.sample, 0);
+    sample_add(&series.corrected, 0);
+  }
   return series;
 }
 

@@ -51,6 +51,8 @@ struct observation {
   struct basis basis;
   double resolution; /* the step to which it was rounded, if that matters */
   bool scaled;
+  double footprint; /* the part of `value` that papirts caused, by its estimate */
+  bool needs_correction;
 };
 
 struct metric {
@@ -132,6 +134,8 @@ struct series {
   const char *reason;   /* NULL if it is usable */
   bool program_problem; /* the status is the same for all its metrics */
   struct sample sample;
+  struct sample corrected; /* less the footprint */
+  bool is_corrected;       /* a run needed that, so `sample` is the same */
   struct basis basis;
   const char *caches; /* of the machines that measured it, or NULL */
   bool mixed_caches;  /* they differ, and `caches` says only that */

@@ -117,15 +117,18 @@ static void warn_of_misplaced_work(void) {
     return;
   GC_word collections = libgc.get_gc_no();
   GC_word seen = collections_seen;
-  if (collections > seen)
-    fprintf(stderr,
-            "papirts: %lu collections were counted as mutator: the program replaced the callback "
-            "of GC_set_on_collection_event. Call the one it replaces from it.\n",
-            (unsigned long)(collections - seen));
+  if (collections > seen) {
+    char why[256];
+    (void)snprintf(why, sizeof why,
+                   "%lu collections were counted as mutator: the program replaced the callback "
+                   "of GC_set_on_collection_event. Call the one it replaces from it",
+                   (unsigned long)(collections - seen));
+    papirts_split_is_wrong(why);
+  }
   if (preparations_unfinished > 0)
-    fputs("papirts: the GC's counts may be too high: a collection was abandoned before marking, "
-          "which libgc does not announce, so its thread stayed in gc until it next collected.\n",
-          stderr);
+    papirts_split_is_wrong(
+        "the GC's counts may be too high: a collection was abandoned before marking, "
+        "which libgc does not announce, so its thread stayed in gc until it next collected");
   if (libgc.is_incremental_mode())
     fputs("papirts: the GC's counts are of its pauses only: in incremental mode libgc does not "
           "announce the marking between them, which is counted as mutator.\n",

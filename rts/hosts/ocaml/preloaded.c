@@ -2,6 +2,7 @@
 #include "hosts/preloaded.h"
 
 #include <dlfcn.h>
+#include <stdlib.h>
 
 enum kind { MINOR, MAJOR };
 
@@ -51,6 +52,18 @@ static bool is_present(void) {
   return true;
 }
 
+/* Where the runtime keeps each. */
+static void (**places[sizeof hooks / sizeof *hooks])(void);
+
+static void check_hooks(void) {
+  for (size_t i = 0; i < sizeof hooks / sizeof *hooks; i++)
+    if (places[i] && *places[i] != hooks[i].function) {
+      papirts_split_is_wrong("the program replaced the collector's hooks, so later collections may "
+                             "have been counted as mutator");
+      return;
+    }
+}
+
 static void start(unsigned options) {
   papirts_config config = {
       .size = sizeof config,
@@ -62,8 +75,11 @@ static void start(unsigned options) {
           "Gc.major, Gc.full_major and Gc.compact, so that is counted as mutator. In OCaml 5 "
           "each domain's part counts as a collection."};
   papirts_init(NULL, NULL, &config);
-  for (size_t i = 0; papirts_counting() && i < sizeof hooks / sizeof *hooks; i++)
-    *(void (**)(void))dlsym(RTLD_DEFAULT, hooks[i].variable) = hooks[i].function;
+  for (size_t i = 0; papirts_counting() && i < sizeof hooks / sizeof *hooks; i++) {
+    places[i] = dlsym(RTLD_DEFAULT, hooks[i].variable);
+    *places[i] = hooks[i].function;
+  }
+  (void)atexit(check_hooks);
 }
 
 const struct preloaded_host ocaml_host = {is_present, start};

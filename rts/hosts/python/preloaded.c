@@ -28,6 +28,8 @@ enum { TAKES_A_TUPLE = 1 };
   X(const char *, Py_GetVersion, void)                                                             \
   X(object *, Py_BuildValue, const char *, ...)                                                    \
   X(void, Py_DecRef, object *)                                                                     \
+  X(int, Py_IsInitialized, void)                                                                   \
+  X(object *, PyCapsule_New, void *, const char *, void (*)(object *))                             \
   X(void, PyErr_Clear, void)                                                                       \
   X(object *, PyImport_ImportModule, const char *)                                                 \
   X(object *, PyObject_GetAttrString, object *, const char *)                                      \
@@ -63,15 +65,32 @@ static object *on_collection(object *self, object *arguments) {
   return none;
 }
 
+/* The main interpreter's callback holds a capsule, and so this runs when that callback is dropped.
+ */
+static void on_removal(object *capsule) {
+  (void)capsule;
+  if (Py_IsInitialized())
+    papirts_split_is_wrong("the program took papirts's function out of gc.callbacks, so later "
+                           "collections were counted as mutator");
+}
+
+static object *new_callback(void) {
+  static struct method method = {"papirts", on_collection, TAKES_A_TUPLE, NULL};
+  static bool has_made_one;
+  object *capsule = has_made_one ? NULL : PyCapsule_New(&method, NULL, on_removal);
+  has_made_one = true;
+  object *callback = PyCFunction_NewEx(&method, capsule, NULL);
+  Py_DecRef(capsule);
+  return callback;
+}
+
 static object *(*initialize_posix)(void);
 
 /* Each interpreter imports posix as soon as it can import anything. */
 static object *attach_and_initialize_posix(void) {
-  static struct method method = {"papirts", on_collection, TAKES_A_TUPLE, NULL};
   object *module = PyImport_ImportModule("gc");
   object *callbacks = module ? PyObject_GetAttrString(module, "callbacks") : NULL;
-  object *callback =
-      callbacks && PyList_Size(callbacks) == 0 ? PyCFunction_NewEx(&method, NULL, NULL) : NULL;
+  object *callback = callbacks && PyList_Size(callbacks) == 0 ? new_callback() : NULL;
   if (!callback || PyList_Append(callbacks, callback) != 0)
     PyErr_Clear();
   Py_DecRef(callback);
@@ -110,8 +129,7 @@ static void start(unsigned options) {
       .kind_label = "Gen",
       .host_note =
           "GC is the cycle collector only. Reference counting, which frees most objects, is "
-          "counted as mutator, and so are a few collections at the interpreter's start and end, "
-          "and all after the program empties gc.callbacks."};
+          "counted as mutator, and so are a few collections at the interpreter's start and end."};
   papirts_init(NULL, NULL, &config);
   if (papirts_counting()) {
     initialize_posix = find_posix()->initialize;

@@ -18,6 +18,22 @@ static value major_by, nothing; /* a symbol, and nil, whose bits differ between 
 static bool collecting;
 static size_t collections_seen;
 
+/* Before 3.3, a hook on any GC event sets a flag that only hooks on allocation need, and no call
+ * clears it. The cost for each object was measured with Callgrind, on 3.1. */
+enum { SLOW_PATH_INSTRUCTIONS = 180 };
+static bool allocation_is_slowed;
+static size_t (*gc_statistic)(value key);
+static value total_allocated_objects;
+static size_t objects_seen;
+
+static void add_slowed_allocations(void) {
+  if (!allocation_is_slowed)
+    return;
+  size_t objects = gc_statistic(total_allocated_objects);
+  host_add_caused_work((uint64_t)(objects - objects_seen) * SLOW_PATH_INSTRUCTIONS);
+  objects_seen = objects;
+}
+
 static void on_event(uint32_t event, value data, value self, value method, value class) {
   (void)data, (void)self, (void)method, (void)class;
   papirts_hook_begin();
@@ -30,6 +46,7 @@ static void on_event(uint32_t event, value data, value self, value method, value
     papirts_worker_end();
   } else if (event == GC_EXIT && collecting) {
     collecting = false;
+    add_slowed_allocations();
     papirts_gc_end(&(papirts_gc_info){.size = sizeof(papirts_gc_info),
                                       .kind = latest_gc_info(major_by) != nothing});
   } else if (event == GC_EXIT) {
@@ -39,13 +56,17 @@ static void on_event(uint32_t event, value data, value self, value method, value
 }
 
 /* An at_exit procedure, which runs after the program's own. Hooks are those of one Ractor. */
-static void warn_of_missed_collections(value unused) {
+static void at_end(value unused) {
   (void)unused;
-  if (papirts_counting() && gc_count() > collections_seen)
-    fprintf(stderr,
-            "papirts: %zu of %zu collections were counted as mutator: Ruby does not announce those "
-            "in other Ractors than the main one.\n",
-            gc_count() - collections_seen, gc_count());
+  add_slowed_allocations();
+  if (gc_count() <= collections_seen)
+    return;
+  char why[256];
+  (void)snprintf(why, sizeof why,
+                 "%zu of %zu collections were counted as mutator: Ruby does not announce those "
+                 "in other Ractors than the main one",
+                 gc_count() - collections_seen, gc_count());
+  papirts_split_is_wrong(why);
 }
 
 #define FIND(variable, name) (*(void **)&(variable) = next_definition(name))
@@ -57,14 +78,16 @@ static void attach(void) {
   value (*new_array)(void) = NULL;
   value (*pop)(value) = NULL;
   if (!FIND(add_event_hook, "rb_add_event_hook") || !FIND(latest_gc_info, "rb_gc_latest_gc_info") ||
-      !FIND(gc_count, "rb_gc_count") || !FIND(call_at_end, "rb_set_end_proc") ||
-      !FIND(intern, "rb_intern") || !FIND(to_symbol, "rb_id2sym") ||
-      !FIND(new_array, "rb_ary_new") || !FIND(pop, "rb_ary_pop"))
+      !FIND(gc_count, "rb_gc_count") || !FIND(gc_statistic, "rb_gc_stat") ||
+      !FIND(call_at_end, "rb_set_end_proc") || !FIND(intern, "rb_intern") ||
+      !FIND(to_symbol, "rb_id2sym") || !FIND(new_array, "rb_ary_new") || !FIND(pop, "rb_ary_pop"))
     return;
   nothing = pop(new_array());
   major_by = to_symbol(intern("major_by"));
   latest_gc_info(major_by); /* its first call allocates, which it must not do in a collection */
-  call_at_end(warn_of_missed_collections, nothing);
+  total_allocated_objects = to_symbol(intern("total_allocated_objects"));
+  objects_seen = gc_statistic(total_allocated_objects); /* likewise */
+  call_at_end(at_end, nothing);
   add_event_hook(on_event, OUR_EVENTS, nothing);
   collections_seen = gc_count();
 }
@@ -83,10 +106,9 @@ void *ruby_options(int argc, char **argv) {
 }
 
 static void warn_if_never_attached(void) {
-  if (is_wanted && papirts_counting())
-    fputs("papirts: the program has libruby but never called ruby_options, so any collections were "
-          "counted as mutator.\n",
-          stderr);
+  if (is_wanted)
+    papirts_split_is_wrong("the program has libruby but never called ruby_options, so any "
+                           "collections were counted as mutator");
 }
 
 /* In a ruby that holds its own runtime, the call above could not be seen. */
@@ -99,25 +121,19 @@ static bool is_present(void) {
   "Write barriers, finalizers, and collections in Ractors other than the main one are counted as " \
   "mutator."
 
-/* Before 3.3, a hook on any GC event sets a flag that only hooks on allocation need, and no call
- * clears it. */
-static const char *note_for_this_version(void) {
-  const int *version = dlsym(RTLD_DEFAULT, "ruby_api_version");
-  if (version && (version[0] > 3 || (version[0] == 3 && version[1] >= 3)))
-    return NOTE;
-  return "The mutator does more work than in a run without papirts: while its collector is "
-         "watched, "
-         "a Ruby before 3.3 allocates on a slow path, at about 180 more instructions for each "
-         "object. Use Ruby 3.3 or later to avoid that. " NOTE;
-}
+#define SLOW_PATH_NOTE                                                                             \
+  "While its collector is watched, a Ruby before 3.3 allocates on a slow path, at about 180 more " \
+  "instructions for each object. Use Ruby 3.3 or later to avoid that. "
 
 static void start(unsigned options) {
+  const int *version = dlsym(RTLD_DEFAULT, "ruby_api_version");
+  allocation_is_slowed = !version || version[0] < 3 || (version[0] == 3 && version[1] < 3);
   papirts_config config = {.size = sizeof config,
                            .options = options,
                            .host_name = "cruby",
                            .host_version = dlsym(RTLD_DEFAULT, "ruby_version"),
                            .kind_names = (const char *const[]){"minor", "major", NULL},
-                           .host_note = note_for_this_version()};
+                           .host_note = allocation_is_slowed ? SLOW_PATH_NOTE NOTE : NOTE};
   papirts_init(NULL, NULL, &config);
   is_wanted = papirts_counting();
   (void)atexit(warn_if_never_attached);
