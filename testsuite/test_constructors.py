@@ -145,6 +145,13 @@ def test_a_trial_lets_no_act_of_a_constructor_through(tmp_path, act, output, res
     assert result.stdout == f"{output}2\n{rest}" and not (tmp_path / "oldest").exists()
 
 
+def test_a_constructor_finds_the_environment_as_it_did_the_first_time(tmp_path):
+    build(tmp_path, embedding(early="""#include <stdlib.h>
+        __attribute__((constructor)) static void take(void) { printf("%s", getenv("TICKET")); unsetenv("TICKET"); }"""),
+          *STATIC_LIBRARY)
+    assert run("./program", "+RTS", *SIMULATE, env={"TICKET": "one"}, cwd=tmp_path).stdout == "one"
+
+
 def test_a_program_may_allow_them_to_run_again(tmp_path, parts):
     build(tmp_path, embedding(more="| PAPIRTS_MAY_RERUN_CONSTRUCTORS"), *parts["own"], *STATIC_LIBRARY)
     run("./program", "+RTS", *SIMULATE, cwd=tmp_path)

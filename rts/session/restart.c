@@ -118,9 +118,44 @@ static void build_command(struct words *command, const struct sim_setup *setup,
     ADD(command, "%s", *argument);
 }
 
-static void build_environment(struct words *environment, const char *tool) {
+/* The environment as the process got it, or as it is now if that cannot be read. Code that changed
+ * it runs again after a restart, and must find what it found the first time. */
+static char **first_environment(void) {
+  static char **first;
+  if (first)
+    return first;
+  FILE *file = libc_has_started() ? fopen("/proc/self/environ", "re") : NULL;
+  if (!file)
+    return environ;
+  char **entries = NULL;
+  for (size_t count = 0; !first; count++) {
+    char **longer = reallocarray(entries, count + 1, sizeof *entries);
+    if (!longer)
+      break;
+    entries = longer;
+    entries[count] = NULL;
+    if (getdelim(&entries[count], &(size_t){0}, '\0', file) < 0) {
+      free(entries[count]);
+      entries[count] = NULL;
+      first = entries;
+    }
+  }
+  (void)fclose(file);
+  if (!first)
+    free(entries);
+  return first ? first : environ;
+}
+
+static bool is_changed_by_valgrind(const char *entry) {
+  for (size_t i = 0; i < COUNT_OF(changed_variables); i++)
+    if (starts_with(entry, changed_variables[i]) && entry[strlen(changed_variables[i])] == '=')
+      return true;
+  return false;
+}
+
+static void build_environment(struct words *environment, char *const *variables, const char *tool) {
   bool has_folder = false;
-  for (char **entry = environ; *entry; entry++) {
+  for (char *const *entry = variables; *entry; entry++) {
     if (starts_with(*entry, "VALGRIND_LIB=")) { /* replaced in place, to keep the order */
       ADD(environment, "VALGRIND_LIB=%s", libexec_folder());
       has_folder = true;
@@ -131,10 +166,10 @@ static void build_environment(struct words *environment, const char *tool) {
   if (!has_folder)
     ADD(environment, "VALGRIND_LIB=%s", libexec_folder());
   ADD(environment, "VALGRIND_LAUNCHER=%s", tool);
-  for (size_t i = 0; i < COUNT_OF(changed_variables); i++)
-    if (environment_value(changed_variables[i]))
-      ADD(environment, SAVED "%s=%s", changed_variables[i],
-          environment_value(changed_variables[i]));
+  size_t saved = 0; /* a variable may be there twice, and the room is limited */
+  for (char *const *entry = variables; *entry; entry++)
+    if (is_changed_by_valgrind(*entry) && saved++ < COUNT_OF(changed_variables))
+      ADD(environment, SAVED "%s", *entry);
   char thread_name[16] = "";
   prctl(PR_GET_NAME, thread_name);
   ADD(environment, SAVED "THREAD_NAME=%s", thread_name);
@@ -151,7 +186,7 @@ static bool passes_in_a_child(const char *tool, char **command, char **environme
 }
 
 /* Returns whether the trial passed. With NO_TRIAL it returns only on failure, with errno set. */
-static bool run_simulator(const struct sim_setup *setup, int trial_goal) {
+static bool run_simulator(const struct sim_setup *setup, char *const *variables, int trial_goal) {
   char tool[PATH_MAX], executable[PATH_MAX];
   TEXT_SET(tool, "%s/" SIMULATOR_FILE, libexec_folder());
   errno = EINVAL;
@@ -159,10 +194,10 @@ static bool run_simulator(const struct sim_setup *setup, int trial_goal) {
       access(executable, R_OK) != 0)
     return false;
   bool has_passed = false;
-  struct words command = words_with_room(process_argv), environment = words_with_room(environ);
+  struct words command = words_with_room(process_argv), environment = words_with_room(variables);
   if (command.all && environment.all) {
     build_command(&command, setup, executable, trial_goal);
-    build_environment(&environment, tool);
+    build_environment(&environment, variables, tool);
     bool is_built = !command.failed && !environment.failed;
     if (is_built && trial_goal)
       has_passed = passes_in_a_child(tool, command.all, environment.all);
@@ -177,12 +212,13 @@ static bool run_simulator(const struct sim_setup *setup, int trial_goal) {
 }
 
 void restart_under_simulator(const struct sim_setup *setup) {
-  run_simulator(setup, NO_TRIAL);
+  run_simulator(setup, environ, NO_TRIAL);
 }
 
 bool restart_repeats_an_effect(const struct options *options, enum sim_trial_goal place) {
   struct sim_setup setup;
-  return planner_needs_restart(options, &setup) && !run_simulator(&setup, (int)place);
+  return planner_needs_restart(options, &setup) &&
+         !run_simulator(&setup, first_environment(), (int)place);
 }
 
 const char *restart_if_needed(const struct options *options) {
@@ -192,7 +228,7 @@ const char *restart_if_needed(const struct options *options) {
     return NULL;
   if (options->planning == PLAN_OWN)
     planner_announce_simulation(options);
-  restart_under_simulator(&setup);
+  run_simulator(&setup, first_environment(), NO_TRIAL);
   TEXT_SET(problem, "the program cannot be restarted under the simulator (%s)", strerror(errno));
   return problem;
 }
