@@ -42,6 +42,7 @@ def files(tmp_path_factory):
     folder = tmp_path_factory.mktemp("files")
     (folder / "Main.hs").write_text(HASKELL)
     (folder / "program.c").write_text(C)
+    (folder / "input").write_text("")
     (folder / "script.py").write_text("import gc\ngc.collect()\n")
     run(BUILD / "bin/papirts-ghc", "-rtsopts", "-outputdir", tmp_path_factory.mktemp("objects"), "Main.hs", "-o",
         "program", cwd=folder)
@@ -63,6 +64,8 @@ def files(tmp_path_factory):
 def test_commands(page, files, tmp_path):
     folder = shutil.copytree(files, tmp_path / "work", symlinks=True)
     script = "\n".join(commands(page))
+    if "--fail-above" not in script:  # only a gate needs narrow intervals, which take minutes
+        script = re.sub(r"(?m)^papirts bench ", "papirts bench --repeats=2 --budget=1 ", script)
     environment = {"PATH": f"{BUILD}/bin:/usr/bin:{os.environ['PATH']}", "PKG_CONFIG_PATH": BUILD / "lib/pkgconfig"}
     if page.name == "comparing.md":  # its first gate needs results
         for name in "before", "after":

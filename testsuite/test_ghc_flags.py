@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import shutil
 import signal
 import subprocess
@@ -159,4 +160,4 @@ def test_the_report_appears_after_ctrl_c(options, tmp_path):
 def test_a_forked_child_adds_no_report():
     result = run(work(), "fork", "+RTS", "-ao")
     assert result.stdout == "20000\nJust (Exited ExitSuccess)\n"
-    assert result.stderr.count("CPU counters") == 1
+    assert len(re.findall("CPU counters.*Mutator", result.stderr)) == 1

@@ -12,7 +12,8 @@ enum { EXIT_FINE = 0, EXIT_GATE_FAILED = 1, EXIT_TROUBLE = 2 };
 /* papirts bench announces a simulation once, and sets this so that each papirts run does not. */
 #define SIMULATION_ANNOUNCED_VARIABLE "PAPIRTS_SIMULATION_ANNOUNCED"
 
-/* papirts bench sets this to time a program untouched: papirts run then counts only from outside. */
+/* papirts bench sets this to time a program untouched: papirts run then counts only from outside.
+ */
 #define STAY_OUTSIDE_VARIABLE "PAPIRTS_STAY_OUTSIDE"
 
 struct command_option {

@@ -23,6 +23,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
+#include <sys/wait.h>
 #include <unistd.h>
 
 #define CHILDREN "children"
@@ -188,11 +189,14 @@ static void report_program(const struct launch *launch, struct ledger *outside, 
   struct process_area *area = map_shared(area_offset(0), area_size());
   bool is_unread = area->state == AREA_COUNTING && !ledger_is_finished(area_ledger(area));
   bool is_ours = area->state == AREA_EMPTY || area->state == AREA_COUNTING;
-  bool was_replaced = is_ours && area->facts.executable.path[0] && !area->facts.has_ended &&
-                      child_lacks_exec_mark(child);
+  bool has_vanished = is_ours && area->facts.executable.path[0] && !area->facts.has_ended;
+  bool is_unmarked = area->is_unmarked && area->state == AREA_EMPTY;
+  bool was_replaced = has_vanished && !is_unmarked && child_lacks_exec_mark(child);
   if (is_unread && !was_replaced)
     outside_salvage(area_ledger(area), child->pid);
   child_reap(child);
+  if (has_vanished && is_unmarked) /* we would have seen it exit */
+    was_replaced = WIFEXITED(child->status);
   patience_begin();
   facts_complete(&area->facts, launch, child, was_replaced, program[0]);
   stopped_read(shared_file, area_offset(MAX_PROCESSES));

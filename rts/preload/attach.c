@@ -166,9 +166,9 @@ bool attach_to_launch(char **argv, bool has_runtime) {
     area = NULL;
   if (!area)
     return false;
-  exec_mark_set();
   (void)atexit(finish_at_exit);
   bool counts_inside = has_runtime || (is_first_process() && launch->counts_inside);
+  area->is_unmarked = !exec_mark_set(counts_inside);
   if (!counts_inside)
     observing_start(&area->facts);
   return counts_inside;

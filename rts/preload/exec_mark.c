@@ -14,10 +14,13 @@ static void end_process(int number) {
   syscall(SYS_exit_group, 128 + number);
 }
 
-void exec_mark_set(void) {
+bool exec_mark_set(bool even_if_ignored) {
   struct kernel_action old = {0};
-  if (syscall(SYS_rt_sigaction, EXEC_MARK_SIGNAL, NULL, &old, _NSIG / 8) == 0 &&
-      (old.handler == SIG_DFL || old.handler == SIG_IGN))
+  if (syscall(SYS_rt_sigaction, EXEC_MARK_SIGNAL, NULL, &old, _NSIG / 8) != 0 ||
+      (old.handler == SIG_IGN && !even_if_ignored))
+    return false;
+  if (old.handler == SIG_DFL || old.handler == SIG_IGN)
     syscall(SYS_rt_sigaction, EXEC_MARK_SIGNAL, &(struct kernel_action){.handler = end_process},
             NULL, _NSIG / 8);
+  return true;
 }

@@ -14,8 +14,8 @@ extern const uintptr_t own_table_end[] __asm__("__init_array_end")
     __attribute__((weak, visibility("hidden")));
 
 static bool is_harmless(const char *name) {
-  static const char *const harmless[] = {"libc.so",    "libgcc_s.so", "libstdc++.so", "libc++.so",
-                                         "libpapi.so", "libpfm.so",   "libpapirts"};
+  static const char *const harmless[] = {"libc.so",  "libgcc_s.so", "libstdc++.so", "libc++.so",
+                                         "libpapi.", "libpfm.so",   "libpapirts"};
   for (size_t i = 0; i < COUNT_OF(harmless); i++)
     if (starts_with(name, harmless[i]))
       return true;

@@ -75,6 +75,7 @@ struct process_identity {
 struct process_area {
   struct journal journal; /* first, since the monitor maps it alone */
   enum area_state state;
+  bool is_unmarked; /* see preload/exec_mark.h */
   struct process_identity identity;
   struct run_facts facts;
   uint64_t instructions_at_exec; /* from the simulator */

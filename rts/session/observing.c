@@ -45,6 +45,15 @@ static struct run_facts *own_facts(void) {
   return getpid() == observed_process ? observed : NULL;
 }
 
+#ifdef FEATURES_THAT_LIBC_CHOOSES_BY
+/* What CPU_FEATURE_ACTIVE does, which in glibc 2.36 shifts into the sign bit. */
+static bool is_active(unsigned feature) {
+  enum { BITS = 32, REGISTERS = 4 };
+  const struct cpuid_feature *leaf = __x86_get_cpuid_feature_leaf(feature / (BITS * REGISTERS));
+  return leaf->active_array[feature / BITS % REGISTERS] >> feature % BITS & 1;
+}
+#endif
+
 static void observe_cpu_features(struct run_facts *facts) {
 #ifdef FEATURES_THAT_LIBC_CHOOSES_BY
 #define FEATURE_ROW(name) {#name, x86_cpu_##name},
@@ -54,7 +63,7 @@ static void observe_cpu_features(struct run_facts *facts) {
   } features[] = {FEATURES_THAT_LIBC_CHOOSES_BY(FEATURE_ROW)};
   char *end = facts->cpu_features;
   for (size_t i = 0; i < COUNT_OF(features); i++)
-    if (x86_cpu_active(features[i].number))
+    if (is_active(features[i].number))
       end = stpcpy(stpcpy(end, end > facts->cpu_features ? " " : ""), features[i].name);
 #else
   TEXT_SET(facts->cpu_features, "hwcap=%lx hwcap2=%lx", getauxval(AT_HWCAP), getauxval(AT_HWCAP2));

@@ -16,6 +16,7 @@ enum { PAGE = 4096, PAGES = 100, NAMES = 256, CROWD = 32 };
 static long times;
 
 static __attribute__((noinline)) void spin(long turns) {
+#pragma GCC unroll 1 /* a branch for each turn */
   for (long turn = 0; turn < turns; turn++)
     __asm__ volatile("");
 }
