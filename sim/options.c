@@ -20,6 +20,7 @@ enum {
 struct sim_setup setup = {
     .models = ALL_MODELS,
     .caches = {{32 << 10, 8, 64}, {1 << 20, 16, 64}, {8 << 20, 16, 64}},
+    .machine = SIM_GENERIC_MACHINE,
 };
 Bool print_totals;
 
@@ -72,6 +73,21 @@ static const HChar *value_of(const HChar *argument, const HChar *option) {
   return VG_(strncmp)(argument, option, length) == 0 ? argument + length : NULL;
 }
 
+static Bool parse_machine(const HChar *argument, const HChar *text) {
+  for (Int index = 0; index < SIM_MACHINE_PARAMETERS; index++) {
+    const struct sim_parameter *row = sim_parameter(index);
+    const HChar *value = value_of(text, row->name);
+    if (!value || *value++ != '=')
+      continue;
+    ULong number;
+    require(take_number(&value, '\0', &number) && number >= row->least && number <= row->most,
+            argument, "give a whole number in the range that --help shows");
+    sim_machine_set(&setup.machine, index, number);
+    return True;
+  }
+  return False;
+}
+
 static Bool parse_option(const HChar *argument) {
   const HChar *value = value_of(argument, "--models=");
   if (value) {
@@ -91,7 +107,8 @@ static Bool parse_option(const HChar *argument) {
       return True;
     }
   }
-  return trial_take_option(argument);
+  value = value_of(argument, "--machine-");
+  return value ? parse_machine(argument, value) : trial_take_option(argument);
 }
 
 static void print_usage(void) {
@@ -102,6 +119,11 @@ static void print_usage(void) {
       "    --llc=BYTES,WAYS,LINE     the last level [8388608,16,64]\n"
       "    --print-totals=no|yes     print the process's counts when it exits [no]\n";
   VG_(printf)("%s", usage);
+  for (Int index = 0; index < SIM_MACHINE_PARAMETERS; index++) {
+    const struct sim_parameter *row = sim_parameter(index);
+    VG_(printf)
+    ("    --machine-%s=%llu..%llu  %s\n", row->name, row->least, row->most, row->meaning);
+  }
 }
 
 static void print_debug_usage(void) {

@@ -40,7 +40,7 @@ static bool check_name(const char *name, const struct options *options, char *er
 /* Whether the flags call for the simulator, and with what. */
 static bool wants_simulation(const struct options *options, struct sim_setup *setup) {
   bool any = false;
-  *setup = (struct sim_setup){0};
+  *setup = (struct sim_setup){.machine = SIM_GENERIC_MACHINE};
   memcpy(setup->caches, options->caches, sizeof setup->caches);
   for (size_t i = 0; i < options->event_count; i++) {
     const struct requested_event *event = &options->events[i];

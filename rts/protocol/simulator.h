@@ -1,11 +1,13 @@
 /* What the library and the simulator (sim/) agree on: counters, models and client requests. The
- * simulator has no libc, so this file includes nothing.
+ * simulator has no libc, so this file includes none of it.
  *
  * The tool is started with --models=MASK (decimal, of enum sim_model) and, for each cache,
  * --l1=, --l2= and --llc=BYTES,WAYS,LINE_BYTES. All three have one line size; the line size and the
- * number of sets are powers of two. */
+ * number of sets are powers of two. machine.h has the options of the timing model. */
 #ifndef PAPIRTS_PROTOCOL_SIMULATOR_H
 #define PAPIRTS_PROTOCOL_SIMULATOR_H
+
+#include "protocol/machine.h"
 
 enum { SIM_PROTOCOL_VERSION = 2 };
 
@@ -103,6 +105,7 @@ struct sim_cache {
 struct sim_setup {
   unsigned long long models;
   struct sim_cache caches[SIM_CACHE_LEVELS];
+  struct sim_machine machine;
 };
 
 enum { SIM_RING_RECORDS = 1024, SIM_STACK_BYTES = 8192 };

@@ -74,7 +74,7 @@ struct words {
   ((words)->failed |= asprintf(&(words)->all[(words)->count++], __VA_ARGS__) < 0)
 
 static struct words words_with_room(char *const *others) {
-  size_t room = 32;
+  size_t room = 32 + SIM_MACHINE_PARAMETERS;
   while (*others++)
     room++;
   return (struct words){.all = calloc(room, sizeof(char *))};
@@ -113,6 +113,9 @@ static void build_command(struct words *command, const struct sim_setup *setup,
   for (int level = 0; level < SIM_CACHE_LEVELS; level++)
     ADD(command, "--%s=%llu,%llu,%llu", cache_level_names[level], setup->caches[level].bytes,
         setup->caches[level].ways, setup->caches[level].line_bytes);
+  for (int index = 0; index < SIM_MACHINE_PARAMETERS; index++)
+    ADD(command, "--machine-%s=%llu", sim_parameter(index)->name,
+        sim_machine_get(&setup->machine, index));
   ADD(command, "%s", executable);
   for (char **argument = process_argv + 1; *argument; argument++)
     ADD(command, "%s", *argument);

@@ -22,8 +22,8 @@ static bool gets_under_simulator(void) {
     puts(simulator_problem());
     return false;
   }
-  restart_under_simulator(
-      &(struct sim_setup){SIM_MODEL_L1, {{1024, 1, 64}, {2048, 1, 64}, {4096, 1, 64}}});
+  restart_under_simulator(&(struct sim_setup){
+      SIM_MODEL_L1, {{1024, 1, 64}, {2048, 1, 64}, {4096, 1, 64}}, SIM_GENERIC_MACHINE});
   perror("it cannot be started");
   return false;
 }
