@@ -40,6 +40,13 @@ static const struct {
     [SIM_INDIRECT_BRANCHES] = {"indirect-branches", SIM_MODEL_BRANCHES},
     [SIM_INDIRECT_MISSES] = {"indirect-misses", SIM_MODEL_BRANCHES},
     [SIM_OTHER_BRANCHES] = {"other-branches", SIM_MODEL_BRANCHES},
+    [SIM_CYCLES] = {"cycles", SIM_MODEL_TIMING},
+    [SIM_STALLS_FRONTEND] = {"stalls-frontend", SIM_MODEL_TIMING},
+    [SIM_STALLS_BRANCH] = {"stalls-branch", SIM_MODEL_TIMING},
+    [SIM_STALLS_BACKEND] = {"stalls-backend", SIM_MODEL_TIMING},
+    [SIM_STALLS_MEMORY] = {"stalls-memory", SIM_MODEL_TIMING},
+    [SIM_L1I_MISSES] = {"l1i-misses", SIM_MODEL_TIMING},
+    [SIM_FIRST_TOUCHES] = {"first-touches", SIM_MODEL_TIMING},
 };
 
 static void thread_created(ThreadId parent, ThreadId child) {

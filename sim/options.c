@@ -10,7 +10,6 @@
 #include "trial.h"
 
 enum {
-  ALL_MODELS = SIM_MODEL_L1 | SIM_MODEL_L2 | SIM_MODEL_LLC | SIM_MODEL_TLB | SIM_MODEL_BRANCHES,
   SHORTEST_LINE = 8,
   LONGEST_LINE = 4096,
   MOST_LINES = 1 << 26,
@@ -18,7 +17,7 @@ enum {
 };
 
 struct sim_setup setup = {
-    .models = ALL_MODELS,
+    .models = SIM_ALL_MODELS & ~SIM_MODEL_TIMING,
     .caches = {{32 << 10, 8, 64}, {1 << 20, 16, 64}, {8 << 20, 16, 64}},
     .machine = SIM_GENERIC_MACHINE,
 };
@@ -61,8 +60,10 @@ static void parse_cache(const HChar *argument, const HChar *text, struct sim_cac
 }
 
 static void parse_models(const HChar *argument, const HChar *text) {
-  require(take_number(&text, '\0', &setup.models) && setup.models <= ALL_MODELS, argument,
-          "give a sum of 1 (L1), 2 (L2), 4 (LLC), 8 (TLB) and 16 (branches)");
+  require(take_number(&text, '\0', &setup.models) && setup.models <= SIM_ALL_MODELS, argument,
+          "give a sum of 1 (L1), 2 (L2), 4 (LLC), 8 (TLB) and 16 (branches), or 63 for timing too");
+  require(!modelling(SIM_MODEL_TIMING) || setup.models == SIM_ALL_MODELS, argument,
+          "timing needs all the other models: give 63");
   require((modelling(SIM_MODEL_L1) || !modelling(SIM_MODEL_L2)) &&
               (modelling(SIM_MODEL_L2) || !modelling(SIM_MODEL_LLC)),
           argument, "a cache level needs the levels above it: 3 for L2, 7 for LLC");
@@ -114,6 +115,7 @@ static Bool parse_option(const HChar *argument) {
 static void print_usage(void) {
   static const HChar usage[] =
       "    --models=SUM              of 1 (L1), 2 (L2), 4 (LLC), 8 (TLB), 16 (branches) [31]\n"
+      "                              or 63 for all of these with timing\n"
       "    --l1=BYTES,WAYS,LINE      the first-level data cache [32768,8,64]\n"
       "    --l2=BYTES,WAYS,LINE      the second level [1048576,16,64]\n"
       "    --llc=BYTES,WAYS,LINE     the last level [8388608,16,64]\n"

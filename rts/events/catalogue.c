@@ -45,7 +45,13 @@ const struct catalogue_event catalogue_events[] = {
     {"stalls-frontend", "waiting for instructions", "cycles", "cycles", "share of cycles", true},
     {"stalls-backend", "waiting for data or execution units", "cycles", "cycles", "share of cycles",
      true},
+    {"stalls-branch", "recovering from mispredictions", "cycles", "cycles", "share of cycles",
+     true},
+    {"stalls-memory", "waiting for caches and TLBs; a part of stalls-backend", "cycles", "cycles",
+     "share of cycles", true},
+    {"l1i-misses", "level 1 instruction cache misses", NULL, NULL, NULL, true},
     {"dtlb-misses", "data TLB misses", NULL, NULL, NULL, true},
+    {"first-touches", "pages of data touched for the first time", NULL, NULL, NULL, true},
     {"cpu-time-ns", "CPU time in nanoseconds", "ns", NULL, NULL, false},
     {"page-faults", "page faults", NULL, NULL, NULL, false},
     {"minor-faults", "page faults served from memory", NULL, NULL, NULL, false},
@@ -98,6 +104,7 @@ static const struct way ways[] = {
   {"cycles", WAY_PRESET, ANY, {{"PAPI_TOT_CYC", 0}}, 0, NULL},
   {"cycles", WAY_NATIVE, ARM, {{"CPU_CYCLES", 0x11}}, AS_PRESET, NULL},
   {"cycles", WAY_GENERIC, ANY, {{"cycles", PERF_COUNT_HW_CPU_CYCLES}}, AS_PRESET, NULL},
+  {"cycles", WAY_SIM, ANY, {{"cycles", SIM_CYCLES}}, AS_PRESET, NULL},
 
   {"instructions", WAY_PRESET, ANY, {{"PAPI_TOT_INS", 0}}, 0, NULL},
   {"instructions", WAY_NATIVE, ARM, {{"INST_RETIRED", 0x08}}, AS_PRESET, NULL},
@@ -264,6 +271,7 @@ static const struct way ways[] = {
   {"stalls-frontend", WAY_NATIVE, ARM, {{"STALL_FRONTEND", 0x23}}, 0, NULL},
   {"stalls-frontend", WAY_GENERIC, UNLISTED,
    {{"stalled-cycles-frontend", PERF_COUNT_HW_STALLED_CYCLES_FRONTEND}}, 0, NULL},
+  {"stalls-frontend", WAY_SIM, ANY, {{"stalls-frontend", SIM_STALLS_FRONTEND}}, 0, NULL},
 
   UNLISTED_PRESET("stalls-backend", "PAPI_RES_STL"),
   {"stalls-backend", WAY_NATIVE, SKYLAKE, {{"RESOURCE_STALLS:ANY", 0x1a2}}, AS_PRESET, NULL},
@@ -286,6 +294,12 @@ static const struct way ways[] = {
   {"stalls-backend", WAY_NATIVE, ARM, {{"STALL_BACKEND", 0x24}}, 0, NULL},
   {"stalls-backend", WAY_GENERIC, UNLISTED,
    {{"stalled-cycles-backend", PERF_COUNT_HW_STALLED_CYCLES_BACKEND}}, 0, NULL},
+  {"stalls-backend", WAY_SIM, ANY, {{"stalls-backend", SIM_STALLS_BACKEND}}, 0, NULL},
+
+  {"stalls-branch", WAY_SIM, ANY, {{"stalls-branch", SIM_STALLS_BRANCH}}, 0, NULL},
+  {"stalls-memory", WAY_SIM, ANY, {{"stalls-memory", SIM_STALLS_MEMORY}}, 0, NULL},
+  {"l1i-misses", WAY_SIM, ANY, {{"l1i-misses", SIM_L1I_MISSES}}, 0, NULL},
+  {"first-touches", WAY_SIM, ANY, {{"first-touches", SIM_FIRST_TOUCHES}}, 0, NULL},
 
   UNLISTED_PRESET("dtlb-misses", "PAPI_TLB_DM"),
   {"dtlb-misses", WAY_NATIVE, SKYLAKE | FAMILY_ICE_LAKE | TO_DARKMONT,

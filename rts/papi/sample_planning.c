@@ -15,8 +15,9 @@ static const struct periods {
   const char *ending;
   uint64_t least, measured, simulated;
 } periods[] = {{"cpu-time-ns", 10000, 5300003, 0},
-               {"cycles", 10000, 4000037, 0},
+               {"cycles", 10000, 4000037, 100003},
                {"instructions", 10000, 8000009, 100003},
+               {"first-touches", 1, 101, 11},
                {"-faults", 1, 101, 0},
                {"-switches", 1, 11, 0},
                {"-migrations", 1, 1, 0},

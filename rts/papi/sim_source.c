@@ -11,8 +11,8 @@ static bool sim_offer(const struct plan *plan, struct planned_event *event) {
   if (known && !way && catalogue_nearest(event->name))
     return event_refuse(event, "the simulator does not model what PAPI means by it");
   if (!known || !way)
-    return event_refuse(event, "the simulator models caches, the TLB and branches, not this; count "
-                               "it on a machine with hardware counters");
+    return event_refuse(event, "the simulator models caches, the TLB, branches and cycles, not "
+                               "this; count it on a machine with hardware counters");
   if (catalogue_sim_models(event->name) & ~plan->simulation.models)
     return event_refuse(event, "the simulator was started without its model; give the flag on the "
                                "command line or in PAPIRTS");

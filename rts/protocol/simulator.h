@@ -15,13 +15,16 @@ enum { SIM_PROTOCOL_VERSION = 2 };
  */
 enum { SIM_MODEL_VERSION = 2 };
 
-/* Instructions are always counted. A cache level needs the levels above it. */
+/* Instructions are always counted. A cache level needs the levels above it, and timing needs all
+ * the others. */
 enum sim_model {
   SIM_MODEL_L1 = 1 << 0,
   SIM_MODEL_L2 = 1 << 1,
   SIM_MODEL_LLC = 1 << 2,
   SIM_MODEL_TLB = 1 << 3,
-  SIM_MODEL_BRANCHES = 1 << 4
+  SIM_MODEL_BRANCHES = 1 << 4,
+  SIM_MODEL_TIMING = 1 << 5,
+  SIM_ALL_MODELS = (1 << 6) - 1
 };
 
 enum sim_counter {
@@ -36,6 +39,14 @@ enum sim_counter {
   SIM_INDIRECT_BRANCHES, /* jumps and calls through a register or memory */
   SIM_INDIRECT_MISSES,
   SIM_OTHER_BRANCHES, /* direct jumps, direct calls and returns: taken to be predicted */
+  SIM_CYCLES,
+  /* These three do not overlap. The rest of the cycles went into issuing instructions. */
+  SIM_STALLS_FRONTEND,
+  SIM_STALLS_BRANCH,
+  SIM_STALLS_BACKEND,
+  SIM_STALLS_MEMORY, /* a part of SIM_STALLS_BACKEND */
+  SIM_L1I_MISSES,
+  SIM_FIRST_TOUCHES, /* of pages, each of which costs a fault in the kernel */
   SIM_COUNTERS
 };
 
@@ -57,6 +68,14 @@ static inline unsigned sim_models_for(enum sim_counter counter) {
   case SIM_INDIRECT_MISSES:
   case SIM_OTHER_BRANCHES:
     return SIM_MODEL_BRANCHES;
+  case SIM_CYCLES:
+  case SIM_STALLS_FRONTEND:
+  case SIM_STALLS_BRANCH:
+  case SIM_STALLS_BACKEND:
+  case SIM_STALLS_MEMORY:
+  case SIM_L1I_MISSES:
+  case SIM_FIRST_TOUCHES:
+    return SIM_ALL_MODELS;
   case SIM_INSTRUCTIONS:
   case SIM_COUNTERS:
     break;
