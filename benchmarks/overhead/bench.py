@@ -2,6 +2,7 @@
 
 import sys
 
+import clock
 import programs
 import runtimes
 import sampling
@@ -12,6 +13,7 @@ from harness import SCRATCH, CannotRun, show
 SECTIONS = {section.__name__: section for section in [
     switches.switches, programs.collections, programs.ordinary, switches.scaling, simulation.simulator,
     simulation.nursery, switches.idle_region, runtimes.runtimes, sampling.sampling, sampling.watching,
+    clock.clock,
 ]}
 
 
