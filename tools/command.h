@@ -32,8 +32,8 @@ struct command {
   int (*run)(int argc, char **argv); /* argv[0] is the command's name */
 };
 
-extern const struct command run_command, list_command, doctor_command, bench_command,
-    compare_command, report_command;
+extern const struct command run_command, list_command, doctor_command, calibrate_command,
+    bench_command, compare_command, report_command;
 
 /* Ends with NULL. */
 extern const struct command *const command_table[];

@@ -2,5 +2,5 @@
 #include "command.h"
 
 const struct command *const command_table[] = {
-    &run_command,    &list_command, &doctor_command, &bench_command, &compare_command,
-    &report_command, NULL};
+    &run_command,   &list_command,    &doctor_command, &calibrate_command,
+    &bench_command, &compare_command, &report_command, NULL};

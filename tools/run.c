@@ -6,6 +6,7 @@
 #include "base/suggestion.h"
 #include "flags/arguments.h"
 #include "flags/flags.h"
+#include "flags/machine_choice.h"
 #include "ledger/outside.h"
 #include "papi/listing.h"
 #include "papi/planner.h"
@@ -75,6 +76,14 @@ static void take_flag(struct launch *launch, const char *flag) {
   add_linked_flag(launch, false, flag);
 }
 
+static void load_machine(struct launch *launch) {
+  char error[REASON_SIZE], flag[MACHINE_TEXT_SIZE];
+  if (!machine_load(&launch->options, error))
+    fatal("%s", error);
+  if (machine_as_flag(&launch->options, flag))
+    add_linked_flag(launch, false, flag);
+}
+
 static void flags_for_children(struct launch *launch) {
   memcpy(launch->linked_flags[true], launch->linked_flags[false], sizeof launch->linked_flags[0]);
   for (int kind = 0; kind < OUTPUT_KINDS; kind++) {
@@ -133,6 +142,7 @@ static char **read_flags(struct launch *launch, char **words) {
     take_flag(launch, "-s");
     options_complete(options);
   }
+  load_machine(launch);
   flags_for_children(launch);
   TEXT_SET(launch->program, "%s", basename(*words));
   secrets_mask_known(&own_secrets, launch->program);

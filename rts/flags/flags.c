@@ -6,11 +6,13 @@
 #include "base/suggestion.h"
 #include "events/catalogue.h"
 #include "flags/geometry.h"
+#include "flags/machine_choice.h"
 #include "flags/sample_spec.h"
 
 #include <string.h>
 
 #define OS_EVENTS "cpu-time-ns page-faults context-switches"
+#define SIMULATED_STALL_EVENTS "stalls-branch stalls-memory l1i-misses branch-misses first-touches"
 
 const char *const source_choice_names[CHOICE_COUNT] = {"auto", "hardware", "papi",
                                                        "perf", "os",       "sim"};
@@ -28,6 +30,10 @@ static bool request(struct options *options, const char *name, size_t length, en
   for (size_t i = 0; i < options->event_count; i++) {
     struct requested_event *event = &options->events[i];
     if (strlen(event->name) == length && strncmp(event->name, name, length) == 0) {
+      if (event->demand == DEMAND_IF_SIMULATED) { /* its place is where it was really asked for */
+        memmove(event, event + 1, (--options->event_count - i) * sizeof *event);
+        break;
+      }
       event->demand = demand > event->demand ? demand : event->demand;
       return true;
     }
@@ -62,6 +68,13 @@ static bool apply_hardware_preset(struct options *options, const struct flag *fl
   return request_all(options, "cycles", DEMAND_IF_MEASURED, error) &&
          request_all(options, "instructions", DEMAND_IF_COUNTABLE, error) &&
          apply_preset(options, flag, value, error);
+}
+
+/* The simulator tells more than the two events that CPUs have. */
+static bool apply_stalls(struct options *options, const struct flag *flag, const char *value,
+                         char *error) {
+  return apply_hardware_preset(options, flag, value, error) &&
+         request_all(options, SIMULATED_STALL_EVENTS, DEMAND_IF_SIMULATED, error);
 }
 
 static bool apply_name(struct options *options, const struct flag *flag, const char *value,
@@ -142,7 +155,17 @@ static bool apply_cache(struct options *options, const struct flag *flag, const 
                         char *error) {
   (void)flag;
   options->has_settings = true;
+  for (int level = 0; level < SIM_CACHE_LEVELS; level++)
+    options->has_own_cache[level] |= strcasestr(value, cache_level_names[level]) != NULL;
+  options->has_own_line |= strcasestr(value, "line") != NULL;
   return geometry_parse(options->caches, value, error);
+}
+
+static bool apply_machine(struct options *options, const struct flag *flag, const char *value,
+                          char *error) {
+  (void)flag;
+  options->has_settings = true;
+  return set_file(options->machine_name, value, error);
 }
 
 static bool apply_list(struct options *options, const struct flag *flag, const char *value,
@@ -175,7 +198,8 @@ const struct flag flag_table[] = {
     {"-a3", NULL, "Last-level cache", apply_hardware_preset, "llc-accesses llc-misses", NULL},
     {"-ab", NULL, "Branches", apply_hardware_preset,
      "branches branch-misses indirect-branch-misses", NULL},
-    {"-as", NULL, "Stalls", apply_hardware_preset, "stalls-frontend stalls-backend", NULL},
+    {"-as", NULL, "Where the cycles go; the simulator adds " SIMULATED_STALL_EVENTS " to these",
+     apply_stalls, "stalls-frontend stalls-backend", NULL},
     {"-ae", NULL, "The costly events together", apply_hardware_preset,
      "l2-hits l2-misses branch-misses", NULL},
     {"-at", NULL, "Data TLB", apply_hardware_preset, "dtlb-misses", NULL},
@@ -203,9 +227,14 @@ const struct flag flag_table[] = {
      apply_source, NULL, "auto hardware papi perf os sim"},
     {"--papi-domain=", "DOMAIN", "What hardware counts: user (the default) or user+kernel.",
      apply_domain, NULL, "user user+kernel"},
+    {MACHINE_FLAG, "MACHINE",
+     "The simulated machine: generic (the default, the same everywhere), host (as papirts "
+     "calibrate "
+     "measured it), or a FILE that papirts calibrate wrote.",
+     apply_machine, NULL, "generic host"},
     {"--papi-cache=", "GEOMETRY",
-     "Simulated caches, as LEVEL=SIZE[:WAYS] and line=BYTES; any part of the default, which "
-     "is " DEFAULT_GEOMETRY ".",
+     "Simulated caches, as LEVEL=SIZE[:WAYS] and line=BYTES; any part of the machine's. "
+     "generic has " DEFAULT_GEOMETRY ".",
      apply_cache, NULL, NULL},
     {"--papi-list", "[=TEXT]", "List the events that this machine can count, or those with TEXT.",
      apply_list, NULL, NULL},
@@ -217,6 +246,7 @@ const struct flag flag_table[] = {
 void options_init(struct options *options) {
   char error[REASON_SIZE];
   memset(options, 0, sizeof *options);
+  options->machine = (struct sim_machine)SIM_GENERIC_MACHINE;
   geometry_parse(options->caches, DEFAULT_GEOMETRY, error);
 }
 

@@ -71,6 +71,13 @@ static bool check(const struct sim_cache *cache, const char *name, char *error) 
   return true;
 }
 
+bool geometry_check(const struct sim_cache caches[SIM_CACHE_LEVELS], char *error) {
+  for (int level = 0; level < SIM_CACHE_LEVELS; level++)
+    if (!check(&caches[level], cache_level_names[level], error))
+      return false;
+  return true;
+}
+
 bool geometry_parse(struct sim_cache caches[SIM_CACHE_LEVELS], const char *text, char *error) {
   struct sim_cache changed[SIM_CACHE_LEVELS];
   memcpy(changed, caches, sizeof changed);
@@ -78,9 +85,8 @@ bool geometry_parse(struct sim_cache caches[SIM_CACHE_LEVELS], const char *text,
     if (!parse_part(changed, &text) || (*text && *text != ','))
       return FAIL(error, "expected parts of " DEFAULT_GEOMETRY);
   } while (*text++);
-  for (int level = 0; level < SIM_CACHE_LEVELS; level++)
-    if (!check(&changed[level], cache_level_names[level], error))
-      return false;
+  if (!geometry_check(changed, error))
+    return false;
   memcpy(caches, changed, sizeof changed);
   return true;
 }

@@ -24,6 +24,7 @@ enum source_choice {
 
 /* Why an event is counted; a stronger demand replaces a weaker one. */
 enum demand {
+  DEMAND_IF_SIMULATED, /* not even tried unless the run is simulated */
   DEMAND_IF_MEASURED,  /* dropped from the report unless hardware counts it */
   DEMAND_IF_COUNTABLE, /* dropped unless some source counts it */
   DEMAND_ASKED
@@ -50,6 +51,9 @@ struct options {
   bool count_kernel;
   bool has_settings; /* a flag that says how to count, and not what */
   struct sim_cache caches[SIM_CACHE_LEVELS];
+  bool has_own_cache[SIM_CACHE_LEVELS], has_own_line; /* from --papi-cache, and not the machine's */
+  char machine_name[PATH_MAX];                        /* as typed; see machine_choice.h */
+  struct sim_machine machine;
   struct sample_request sample;
 
   bool summary;

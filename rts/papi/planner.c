@@ -40,14 +40,13 @@ static bool check_name(const char *name, const struct options *options, char *er
 /* Whether the flags call for the simulator, and with what. */
 static bool wants_simulation(const struct options *options, struct sim_setup *setup) {
   bool any = false;
-  *setup = (struct sim_setup){.machine = SIM_GENERIC_MACHINE};
+  *setup = (struct sim_setup){.machine = options->machine};
   memcpy(setup->caches, options->caches, sizeof setup->caches);
   for (size_t i = 0; i < options->event_count; i++) {
     const struct requested_event *event = &options->events[i];
-    if (event->demand == DEMAND_ASKED && catalogue_only_way(event->name, WAY_SIM)) {
-      any = true;
+    any = any || (event->demand == DEMAND_ASKED && catalogue_only_way(event->name, WAY_SIM));
+    if (event->demand == DEMAND_ASKED || event->demand == DEMAND_IF_SIMULATED)
       setup->models |= catalogue_sim_models(event->name);
-    }
   }
   return any && (options->source == CHOICE_SIM ||
                  (options->source == CHOICE_AUTO && !diagnose()->hardware_works));
@@ -148,6 +147,14 @@ static void keep_hardware_together(struct plan *plan) {
       move_to_perf(plan, event);
 }
 
+static void drop_simulated_extras(struct plan *plan) {
+  size_t kept = 0;
+  for (size_t i = 0; i < plan->event_count; i++)
+    if (plan->events[i].demand != DEMAND_IF_SIMULATED)
+      plan->events[kept++] = plan->events[i];
+  plan->event_count = kept;
+}
+
 static void choose_sources(struct plan *plan, const struct options *options,
                            const char *not_simulated) {
   for (struct planned_event *event = plan->events; event < plan->events + plan->event_count;
@@ -246,6 +253,8 @@ bool planner_make(struct plan *plan, const struct options *options, const char *
     plan->simulated = !not_simulated;
     plan->simulation = setup;
   }
+  if (!plan->simulated)
+    drop_simulated_extras(plan);
   choose_sources(plan, options, not_simulated);
   lay_out(plan);
   return check_named_source(plan, options->source, error) && sample_plan(plan, error);

@@ -5,7 +5,9 @@
 #include "base/set_aside.h"
 #include "flags/arguments.h"
 #include "flags/flags.h"
+#include "flags/machine_choice.h"
 #include "papi/listing.h"
+#include "papi/simulator.h"
 #include "protocol/handover.h"
 #include "protocol/own_work.h"
 #include "protocol/sim_request.h"
@@ -65,6 +67,16 @@ static bool check_file_policy(const papirts_config *config, char *error) {
   return true;
 }
 
+/* After the restart the simulator has the machine, and its file is not read again. A launcher hands
+ * over values, so the policy need make no exception for it. */
+static bool load_machine(struct options *options, const papirts_config *config, char *error) {
+  if (config->options & PAPIRTS_NO_FILES && machine_is_from_named_file(options))
+    return FAIL(error, MACHINE_FLAG "%.200s: this program does not let flags name files%s",
+                options->machine_name,
+                config->options & PAPIRTS_SHARE_FLAGS ? "; link it with -rtsopts" : "");
+  return simulator_running(&(struct sim_setup){0}) || machine_load(options, error);
+}
+
 static void finish_at_exit(int status, void *unused) {
   (void)unused;
   papirts_exiting(status & EXIT_STATUS_MASK);
@@ -110,7 +122,7 @@ static bool start_counting(const papirts_config *config, char *const *argv, char
   run->host.is_split = true;
   run->reporting.outputs.host_stream = config->summary_stream;
   /* Everything that can be found wrong is, before a restart. */
-  if (!check_file_policy(config, error) ||
+  if (!check_file_policy(config, error) || !load_machine(&run->options, config, error) ||
       !reporting_prepare(&run->reporting, &run->options, argv, getpid(), error))
     return false;
   struct ledger *ledger = run->loan.area ? area_ledger(run->loan.area) : ledger_create();
@@ -231,7 +243,7 @@ void papirts_prepare(int argc, char **argv, const papirts_config *given) {
                          config.options & PAPIRTS_MAY_RERUN_CONSTRUCTORS;
   options_init(&early);
   if (arguments_read(&early, &config, argv ? argc : 0, argv, NULL, error) && !early.help &&
-      !early.list && options_complete(&early) &&
+      !early.list && options_complete(&early) && load_machine(&early, &config, error) &&
       (repeats_nothing || !restart_repeats_an_effect(&early, SIM_GOAL_PREPARE)))
     restart_if_needed(&early);
   errno = program_errno;

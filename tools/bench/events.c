@@ -5,6 +5,7 @@
 #include "command.h"
 #include "flags/arguments.h"
 #include "flags/flags.h"
+#include "flags/machine_choice.h"
 #include "papi/planner.h"
 
 #include <glib.h>
@@ -48,31 +49,37 @@ static void spread_events(struct job *job, const struct plan *plan, const char *
   }
 }
 
-/* Of the events that can be counted: the first of misses, or else the first time, or else the last.
- * NULL if there is none. */
+/* Of the events that can be counted: the first of misses that was asked for, or else simulated
+ * cycles, or else the first time, or else the last. NULL if there is none. */
 static const struct planned_event *default_main_event(const struct plan *plan) {
   const struct planned_event *chosen = NULL;
   for (size_t i = 0; i < plan->event_count; i++) {
     const struct planned_event *event = &plan->events[i];
-    if (event->source == SOURCE_NONE)
+    if (event->source == SOURCE_NONE || event->demand == DEMAND_IF_SIMULATED)
       continue;
     if (strstr(event->name, "-misses"))
       return event;
     if (!chosen || strcmp(chosen->unit, "ns") != 0)
       chosen = event;
   }
-  return chosen;
+  const struct planned_event *cycles = plan_find_event(plan, "cycles");
+  return cycles && cycles->source == SOURCE_SIM ? cycles : chosen;
 }
 
-static const struct plan *plan_for(const char *flags) {
+/* The machine's values join the flags. So every run models the same one, in whatever folder, and a
+ * job is not resumed with another. */
+static const struct plan *plan_for(GString *flags) {
   static struct options options;
   static struct plan plan;
   char error[REASON_SIZE];
   options_init(&options);
-  if (!arguments_read_words(&options, flags, error))
+  if (!arguments_read_words(&options, flags->str, error) || !machine_load(&options, error))
     fatal("in --flags: %s", error);
   if (options.files[OUTPUT_JSON][0] || options.help || options.list)
     usage_error(&bench_command, "--flags says what to count and how; the reports go to --output");
+  char machine[MACHINE_TEXT_SIZE];
+  if (machine_as_flag(&options, machine))
+    g_string_append_printf(flags, " %s", machine);
   options.summary = true;
   options_complete(&options);
   options.planning = PLAN_FROM_OUTSIDE;
@@ -83,7 +90,8 @@ static const struct plan *plan_for(const char *flags) {
   return &plan;
 }
 
-void job_plan_events(struct job *job, const char *flags, bool spread) {
+void job_plan_events(struct job *job, const char *typed_flags, bool spread) {
+  g_autoptr(GString) flags = g_string_new(typed_flags);
   const struct plan *plan = plan_for(flags);
   const struct planned_event *by_default = default_main_event(plan);
   if (!by_default) {
@@ -96,7 +104,7 @@ void job_plan_events(struct job *job, const char *flags, bool spread) {
     job->main_event = g_strdup(by_default->name);
   job->simulated = plan->simulated;
   if (spread && !plan->simulated)
-    spread_events(job, plan, flags);
+    spread_events(job, plan, flags->str);
   else
-    job->parts[job->part_count++] = g_strdup(flags);
+    job->parts[job->part_count++] = g_strdup(flags->str);
 }
