@@ -1,5 +1,6 @@
 /* The JSON report. docs/json.md describes it. */
 #include "flags/geometry.h"
+#include "flags/machine_file.h"
 #include "report/json_text.h"
 #include "report/writers.h"
 
@@ -44,7 +45,12 @@ static json_t *simulation_json(const struct report *report) {
              json_pack("{so so so}", "bytes", number(cache->bytes), "ways", number(cache->ways),
                        "line-bytes", number(cache->line_bytes)));
   }
-  return json_pack("{so so}", "model", number(report->simulation_model), "caches", caches);
+  json_t *machine = report->simulated_machine.width > 0 ? json_object() : NULL;
+  for (int index = 0; machine && index < SIM_MACHINE_PARAMETERS; index++)
+    json_put(machine, machine_key(index).text,
+             number(sim_machine_get(&report->simulated_machine, index)));
+  return json_pack("{so so so*}", "model", number(report->simulation_model), "caches", caches,
+                   "machine", machine);
 }
 
 static json_t *number_if_known(uint64_t value) {

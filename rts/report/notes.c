@@ -7,6 +7,27 @@
 /* Not on the stack, because a thread with a very small one may be the one that exits. */
 static char note[8192];
 
+static bool has_modelled_time(const struct report *report) {
+  for (size_t i = 0; i < report->event_count; i++) {
+    const struct report_event *event = &report->events[i];
+    if (event->status != STATUS_UNAVAILABLE && event->unit && strcmp(event->unit, "cycles") == 0)
+      return true;
+  }
+  return false;
+}
+
+static void append_timing(const struct sim_machine *machine) {
+  static const struct sim_machine generic = SIM_GENERIC_MACHINE;
+  TEXT_APPEND(
+      note,
+      ". Cycles are an estimate for %s machine: %llu instructions wide, %llu MHz, %llu "
+      "cycles to memory. Prefetchers shorten its stalls, but remove no miss from the counts. "
+      "Cycles are summed over threads, and leave out the kernel, where each first touch of "
+      "a page costs a fault.",
+      memcmp(machine, &generic, sizeof generic) == 0 ? "the generic" : "the given", machine->width,
+      machine->clock_mhz, machine->memory_latency);
+}
+
 static void note_simulation(const struct report *report, FILE *stream) {
   static const char *const levels[SIM_CACHE_LEVELS] = {"L1", "L2", "last level"};
   TEXT_SET(note, "Simulated, not measured:");
@@ -15,8 +36,12 @@ static void note_simulation(const struct report *report, FILE *stream) {
     TEXT_APPEND(note, " %s %g KiB %llu-way,", levels[level], (double)cache->bytes / 1024,
                 cache->ways);
   }
-  TEXT_APPEND(note, " %llu-byte lines, no prefetcher. %s slowed by the simulator.",
-              report->simulated_caches[0].line_bytes,
+  TEXT_APPEND(note, " %llu-byte lines", report->simulated_caches[0].line_bytes);
+  if (has_modelled_time(report))
+    append_timing(&report->simulated_machine);
+  else
+    TEXT_APPEND(note, ", no prefetcher.");
+  TEXT_APPEND(note, " %s slowed by the simulator.",
               strcmp(report->host.name, "ghc") == 0 ? "GHC's own times are"
                                                     : "Any times that the program printed are");
   print_note(stream, note);

@@ -73,6 +73,7 @@ struct report {
   bool simulated;
   unsigned simulation_model;
   struct sim_cache simulated_caches[SIM_CACHE_LEVELS];
+  struct sim_machine simulated_machine; /* all 0 in a report that does not record it */
 
   size_t event_count;
   struct report_event events[MAX_EVENTS];

@@ -150,6 +150,11 @@ static void add_derived_rows(struct table *table, const struct report *report, s
   if (is_a_divisor(report, event) ||
       (event->source && strcmp(event->source, "os") == 0 && !is_in(event, "ns")))
     return;
+  if (is_in(event, "cycles") && event->rate_name && report_has_top_down(report)) {
+    /* Its table has the phases' shares; this row adds those of the kinds of collection. */
+    add_rate_row(table, report, index, event->per, event->rate_name, percent, columns);
+    return;
+  }
   if (is_instructions)
     add_rate_row(table, report, index, event->per, "per cycle (IPC)", plain, columns);
   else if (is_in(event, "slots"))
@@ -299,6 +304,8 @@ bool report_write_summary(const struct report *report, FILE *stream) {
   }
   print_and_free(&table, stream);
 
+  if (report_has_top_down(report))
+    report_write_top_down(report, stream);
   if (is_split && has_counts(report, &report->total)) {
     columns = other_columns(report);
     table.columns = columns.count + 1;

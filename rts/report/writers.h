@@ -18,4 +18,8 @@ REPORT_FORMATS(DECLARE_WRITER)
 void report_write_profile(const struct report *report, FILE *stream);
 void report_write_notes(const struct report *report, FILE *stream);
 
+/* Whether the report has all that the summary's table of cycles needs, and that table. */
+bool report_has_top_down(const struct report *report);
+void report_write_top_down(const struct report *report, FILE *stream);
+
 #endif

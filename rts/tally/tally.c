@@ -36,6 +36,7 @@ static void lay_out(const struct snapshot *snapshot, struct report *report) {
   report->simulation_model = snapshot->plan.simulation_model;
   memcpy(report->simulated_caches, snapshot->plan.simulation.caches,
          sizeof report->simulated_caches);
+  report->simulated_machine = snapshot->plan.simulation.machine;
 
   size_t count = snapshot->region_count;
   report->regions = count > 0 ? calloc(count, sizeof *report->regions) : NULL;

@@ -68,6 +68,15 @@ static inline void loop_chase_each(void **links, size_t count) {
                    : "rax", "cc", "memory");
 }
 
+/* Reads a word at each of `count` offsets. */
+static inline void loop_gather(const char *memory, const uint32_t *offsets, size_t count) {
+  __asm__ volatile(
+      LOOP("mov (%[offsets]), %%eax\n mov (%[memory],%%rax), %%rax\n add $4, %[offsets]")
+      : [count] "+&r"(count), [offsets] "+&r"(offsets)
+      : [memory] "r"(memory)
+      : "rax", "cc", "memory");
+}
+
 /* Reads a word of each of `count` lines. */
 static inline void loop_stream(const char *lines, size_t count) {
   __asm__ volatile(LOOP("mov (%[lines]), %%rax\n add $64, %[lines]")

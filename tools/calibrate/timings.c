@@ -15,11 +15,17 @@
 #include <sys/mman.h>
 #include <time.h>
 
-enum { MOST_ROUNDS = 10, BUDGET_SECONDS = 20, HUGE_PAGE_BYTES = 2 << 20 };
+enum {
+  MOST_ROUNDS = 10,
+  BUDGET_SECONDS = 20,
+  HUGE_PAGE_BYTES = 2 << 20,
+  MOST_WARMED_LINES = 1 << 20
+};
 
 struct bench {
   struct timings *least;
   char *huge, *small;
+  uint32_t *order; /* the offsets of a chain's lines */
   GRand *random;
   double clock_cost; /* of reading the time */
 };
@@ -74,11 +80,34 @@ static void **random_line(const struct bench *bench, char *memory, size_t spacin
   return line_of(memory, spacing, (size_t)g_rand_int_range(bench->random, 0, (gint32)lines));
 }
 
+/* Reads the lines in the chain's order, but with loads that overlap. A chase is too slow to warm a
+ * last level that busy neighbours share: a line is gone again before its next turn. */
+static void warm(const struct bench *bench, const char *memory, size_t lines) {
+  for (int pass = 0; pass < 3; pass++)
+    loop_gather(memory, bench->order, lines);
+}
+
+static void time_chain(const struct bench *bench, char *memory, size_t lines, double *least) {
+  enum { STEPS = 4096, TRIALS = 4, WARMINGS = 3 };
+  bool is_warmed = lines <= MOST_WARMED_LINES;
+  void *link = memory;
+  for (size_t step = 0; is_warmed && step < lines; step++, link = *(void **)link)
+    bench->order[step] = (uint32_t)((char *)link - memory);
+  if (!is_warmed) /* drives out the lines that were just written */
+    link = loop_chase(link, MOST_WARMED_LINES / 4);
+  for (int warming = 0; warming < WARMINGS; warming++) {
+    if (is_warmed) {
+      warm(bench, memory, lines);
+      link = memory;
+    }
+    for (int trial = 0; trial < TRIALS; trial++)
+      TRIAL(bench, link = loop_chase(link, STEPS), STEPS, least);
+  }
+}
+
 /* Putting each new line after a random earlier one keeps the chain one cycle, in random order. */
 static void time_curve(const struct bench *bench, char *memory, size_t spacing, double *curve,
                        int points) {
-  enum { STEPS = 4096, TRIALS = 8, MOST_WARMING_STEPS = 400000 };
-  void *link = memory;
   *(void **)memory = memory;
   size_t lines = 1;
   for (int point = 0; point < points; point++) {
@@ -88,9 +117,7 @@ static void time_curve(const struct bench *bench, char *memory, size_t spacing, 
       *added = *earlier;
       *earlier = added;
     }
-    link = loop_chase(link, MIN(3 * lines, (size_t)MOST_WARMING_STEPS));
-    for (int trial = 0; trial < TRIALS; trial++)
-      TRIAL(bench, link = loop_chase(link, STEPS), STEPS, &curve[point]);
+    time_chain(bench, memory, lines, &curve[point]);
     time_core(bench);
   }
 }
@@ -156,12 +183,14 @@ static void stay_on_this_cpu(void) {
 
 void timings_measure(struct timings *timings) {
   g_autoptr(GRand) random = g_rand_new_with_seed(1);
+  g_autofree uint32_t *order = g_new(uint32_t, MOST_WARMED_LINES);
   *timings = (struct timings){0};
   stay_on_this_cpu();
   struct bench bench = {
       .least = timings,
       .huge = map_memory(lines_at(DENSE_POINTS - 1) * LINE_BYTES, MADV_HUGEPAGE),
       .small = map_memory(lines_at(SMALL_PAGE_POINTS - 1) * PAGE_BYTES, MADV_NOHUGEPAGE),
+      .order = order,
       .random = random};
   double clock_cost = 0;
   for (int trial = 0; trial < 1000; trial++)

@@ -115,6 +115,10 @@ static enum obstacle find_obstacle(const struct comparison *comparison, size_t s
     TEXT_APPEND(change->problem, "; measure the baseline again, with the same papirts");
     return OBSTACLE_OTHER_BASIS;
   }
+  if (conditions_differ(comparison, set, program, CONDITION_MODELLED_MACHINE, change)) {
+    TEXT_APPEND(change->problem, "; give both the same file as --papi-machine, or neither");
+    return OBSTACLE_OTHER_BASIS;
+  }
   return OBSTACLE_NONE;
 }
 

@@ -1,6 +1,8 @@
 /* Takes the conditions of a run from its report, and words how those of two runs differ. */
 #include "results/conditions.h"
 
+#include "flags/machine_file.h"
+
 #include <inttypes.h>
 #include <string.h>
 
@@ -12,6 +14,7 @@ static const struct kind {
   bool has_private_names, has_private_values;
 } kinds[CONDITION_KINDS] = {
     [CONDITION_MODEL] = {"the version of the simulator's model", .shows_values = true},
+    [CONDITION_MODELLED_MACHINE] = {"the modelled machine", .shows_values = true},
     [CONDITION_CPUS] = {"usable CPUs", .shows_values = true},
     [CONDITION_CPU_FEATURES] = {"CPU features", .shows_values = true},
     [CONDITION_EXECUTABLE] = {"the executable", .shows_values = false},
@@ -62,6 +65,10 @@ struct conditions *conditions_of_report(const struct report *report) {
   struct ordered **of_kind = conditions->of_kind;
   if (report->simulated)
     ordered_put(of_kind[CONDITION_MODEL], "", g_strdup_printf("%u", report->simulation_model));
+  for (int index = 0; report->simulated_machine.width > 0 && index < SIM_MACHINE_PARAMETERS;
+       index++)
+    ordered_put(of_kind[CONDITION_MODELLED_MACHINE], machine_key(index).text,
+                g_strdup_printf("%llu", sim_machine_get(&report->simulated_machine, index)));
   const struct run_facts *facts = report->run;
   if (!facts)
     return conditions;

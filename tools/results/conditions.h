@@ -8,6 +8,7 @@
 
 enum condition_kind {
   CONDITION_MODEL, /* the version of the simulator's */
+  CONDITION_MODELLED_MACHINE,
   CONDITION_CPUS,
   CONDITION_CPU_FEATURES,
   CONDITION_EXECUTABLE,

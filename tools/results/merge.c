@@ -36,6 +36,8 @@ static bool merge_events(struct report *sum, const struct report *next, int *pla
   if (sum->simulation_model != next->simulation_model)
     return INPUT_FAIL(error, INPUT_UNLIKE, "it was simulated with version %u of the model, not %u",
                       next->simulation_model, sum->simulation_model);
+  if (memcmp(&sum->simulated_machine, &next->simulated_machine, sizeof sum->simulated_machine) != 0)
+    return INPUT_FAIL(error, INPUT_UNLIKE, "it was simulated with another --papi-machine");
   for (size_t i = 0; i < sum->event_count; i++) {
     struct report_event *event = &sum->events[i];
     places[i] = report_find_event(next, event->name);

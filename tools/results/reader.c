@@ -3,6 +3,7 @@
 
 #include "events/catalogue.h"
 #include "flags/geometry.h"
+#include "flags/machine_file.h"
 #include "results/fields.h"
 #include "results/input.h"
 #include "results/masking.h"
@@ -45,6 +46,9 @@ static void read_identity(struct node root, struct report *report) {
   report->simulated = has_field(root, "simulation");
   if (report->simulated) /* the first model's reports do not name it */
     report->simulation_model = (unsigned)MAX(whole_at(object_at(root, "simulation"), "model"), 1);
+  struct node modelled = optional_at(optional_at(root, "simulation"), "machine");
+  for (int index = 0; index < SIM_MACHINE_PARAMETERS; index++)
+    sim_machine_set(&report->simulated_machine, index, whole_at(modelled, machine_key(index).text));
   for (int level = 0; level < SIM_CACHE_LEVELS; level++) {
     const char *name = cache_level_names[level];
     report->machine.cache_bytes[level] = whole_at(optional_at(machine, "cache-bytes"), name);
