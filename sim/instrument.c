@@ -50,8 +50,7 @@ static void make_room(struct walk *walk, const IRSB *original) {
     const IRStmt *statement = original->stmts[index];
     enum branch_kind kind = statement->tag == Ist_IMark ? kind_of(statement) : NOT_A_BRANCH;
     used[TRACE_ACCESSES] |= modelling(SIM_MODEL_L1 | SIM_MODEL_TLB) && accesses_most(statement) > 0;
-    used[TRACE_CONDITIONAL] |= kind == CONDITIONAL_BRANCH;
-    used[TRACE_INDIRECT] |= kind == INDIRECT_BRANCH;
+    used[TRACE_BRANCHES] |= kind == CONDITIONAL_BRANCH || kind == INDIRECT_BRANCH;
   }
   for (enum trace trace = 0; trace < TRACES; trace++)
     if (used[trace])
@@ -70,9 +69,9 @@ static void record(struct walk *walk, enum trace trace, IRExpr *word) {
 static void record_branch(struct walk *walk, IRExpr *target) {
   if (walk->kind == CONDITIONAL_BRANCH) {
     Bool taken = !eqIRAtom(target, constant(walk->following));
-    record(walk, TRACE_CONDITIONAL, constant(conditional_branch(walk->address, taken)));
+    record(walk, TRACE_BRANCHES, constant(conditional_branch(walk->address, taken)));
   } else if (walk->kind == INDIRECT_BRANCH) {
-    record(walk, TRACE_INDIRECT,
+    record(walk, TRACE_BRANCHES,
            recorder_sum(&walk->recorder, indirect_site_bits(walk->address), target));
   }
   walk->branch_recorded = True;
@@ -94,8 +93,7 @@ static void count_instruction(struct walk *walk) {
   if (walk->kind == OTHER_BRANCH)
     steps_add(&walk->steps, BRANCH_STEPS, SIM_OTHER_BRANCHES, TRACES, 0);
   else if (walk->kind != NOT_A_BRANCH)
-    steps_add(&walk->steps, BRANCH_STEPS, SIM_COUNTERS,
-              walk->kind == CONDITIONAL_BRANCH ? TRACE_CONDITIONAL : TRACE_INDIRECT, 0);
+    steps_add(&walk->steps, BRANCH_STEPS, SIM_COUNTERS, TRACE_BRANCHES, 0);
 }
 
 static void begin_instruction(struct walk *walk, const IRStmt *mark) {

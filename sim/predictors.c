@@ -1,69 +1,282 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
-/* Predicts the direction of conditional branches and the target of indirect ones, each from the
- * branch's address and the recent history of its kind. The loops avoid branching on what they
- * replay: the real CPU would mispredict wherever the program does. */
+/* Predicts the direction of conditional branches and the target of indirect ones, after Seznec and
+ * Michaud's TAGE. A branch's context is its site and the path of taken branches that led to it. A
+ * table for each of several lengths of path holds what followed a context before, and the longest
+ * that knows the context predicts. A miss makes an entry for a longer one.
+ *
+ * Most branches always go one way. Those are "steady", and are predicted with no look at the
+ * tables, which saves the tables' room and the simulator's time. */
 #include "predictors.h"
 
 #include "counts.h"
 
+#define ALWAYS_INLINE inline __attribute__((always_inline))
+#define EACH_TABLE _Pragma("GCC unroll 4") for (Int table = 0; table < TABLES; table++)
+
 enum {
-  OUTCOMES_REMEMBERED = 14,
-  TARGET_TABLE_BITS = 12,
-  TARGETS_REMEMBERED = 4,
-  TARGET_TABLE_MASK = (1 << TARGET_TABLE_BITS) - 1
+  TABLES = 4,
+  DIRECTION_SITES = 1 << 14,
+  DIRECTION_INDEX_BITS = 12,
+  TARGET_SITES = 1 << 12,
+  TARGET_INDEX_BITS = 10,
+  REPEATS_UNTIL_STEADY = 255
 };
 
-/* One table look-up gives a counter's next value, plus MISS if its prediction was wrong. The values
- * of a whole trace add up to less than MISS, so their sum divided by MISS is the number of misses.
- */
-enum { MISS = 1 << 24 };
+/* ---- The path ---- */
 
-/* Two-bit saturating counters; 2 and 3 predict "taken". */
-static UChar directions[1 << SITE_BITS];
-static ULong outcome_history;
+/* A path is hashed as a polynomial: each taken branch multiplies the hash by FACTOR, and adds
+ * itself. So the hash of its last N branches is the present hash less the one of N branches ago,
+ * multiplied N times. That takes one multiplication, however large N is. */
+#define FACTOR 0xD1342543DE82EF95ULL
+#define SQUARE(x) ((x) * (x))
+#define FACTOR_4 SQUARE(SQUARE(FACTOR))
+#define FACTOR_12 (SQUARE(FACTOR_4) * FACTOR_4)
+#define FACTOR_36 (SQUARE(FACTOR_12) * FACTOR_12)
+#define FACTOR_108 (SQUARE(FACTOR_36) * FACTOR_36)
 
-void predictors_replay_conditional(const ULong *branches, SizeT count) {
-  /* Indexed by the outcome, and then by the counter. */
-  static const ULong steps[2][4] = {{0, 0, MISS + 1, MISS + 2}, {MISS + 1, MISS + 2, 3, 3}};
-  ULong history = outcome_history, sum = 0;
-#pragma GCC unroll 4
-  for (SizeT index = 0; index < count; index++) {
-    /* Loading the site and the outcome apart is cheaper than splitting the word. */
-    const UShort *fields = (const UShort *)&branches[index];
-    /* NOLINTNEXTLINE(clang-analyzer-core.uninitialized.Assign): fields[1] is part of that word. */
-    ULong slot = fields[0] ^ history, taken = fields[1];
-    ULong step = steps[taken][directions[slot]];
-    directions[slot] = (UChar)step;
-    sum += step;
-    history = (history * 2 + taken) & ((1 << OUTCOMES_REMEMBERED) - 1);
-  }
-  outcome_history = history;
-  counts_add(SIM_CONDITIONAL_BRANCHES, count);
-  counts_add(SIM_CONDITIONAL_MISSES, sum / MISS);
+static const struct {
+  UChar branches;
+  ULong factor;
+} lengths[TABLES] = {{4, FACTOR_4}, {12, FACTOR_12}, {36, FACTOR_36}, {108, FACTOR_108}};
+
+struct path {
+  ULong hash;
+  UChar position; /* in earlier_hashes, around which it wraps */
+};
+
+static struct path path_so_far;
+static ULong earlier_hashes[256];
+
+/* Here and in the look-ups, a choice is a conditional move: on a jump, the real CPU would
+ * mispredict wherever the program does. */
+static ALWAYS_INLINE void extend(struct path *path, ULong branch, ULong taken) {
+  ULong longer = path->hash * FACTOR + branch;
+  earlier_hashes[(UChar)(path->position + 1)] = longer;
+  path->hash ^= (path->hash ^ longer) & -taken;
+  path->position += (UChar)taken;
 }
 
-/* by_site has each branch's last target. by_path has the target that last followed the same recent
- * targets, and is preferred. An entry is a whole word of the trace, so its top bits tell whether it
- * is this branch's, or that of another with the same index. */
-static ULong by_site[1 << TARGET_TABLE_BITS], by_path[1 << TARGET_TABLE_BITS];
-static ULong path_history;
+/* The top bits of a context are its index in the table, and the next are its tag. */
+static ALWAYS_INLINE ULong context(struct path path, ULong site, Int table) {
+  ULong forgotten = earlier_hashes[(UChar)(path.position - lengths[table].branches)];
+  return (path.hash * FACTOR + site) * FACTOR -
+         forgotten * (lengths[table].factor * SQUARE(FACTOR));
+}
 
-void predictors_replay_indirect(const ULong *branches, SizeT count) {
-  ULong path = path_history, misses = 0;
-  for (SizeT index = 0; index < count; index++) {
-    ULong branch = branches[index];
-    ULong site = branch >> INDIRECT_SITE_SHIFT;
-    ULong *last = &by_site[site & TARGET_TABLE_MASK];
-    ULong *after_path = &by_path[(site ^ path) & TARGET_TABLE_MASK];
-    ULong fallback = *last, specific = *after_path;
-    ULong predicted = specific >> INDIRECT_SITE_SHIFT == site ? specific : fallback;
-    misses += predicted != branch;
-    /* A branch that its last target predicts takes no room in the table of paths. */
-    *after_path = predicted != branch ? branch : specific;
-    *last = branch;
-    path = path << (TARGET_TABLE_BITS / TARGETS_REMEMBERED) ^ branch_site(branch);
+/* ---- What a table knows of a context ---- */
+
+/* An entry is a tag, a bit that keeps it from being replaced, a direction, and how sure it is. */
+enum { CONFIDENCE = 3, TAKEN = 4, PREDICTION = TAKEN | CONFIDENCE, USEFUL = 8, TAG = 0xFFF0 };
+enum { NOT_USEFUL = 0xFFFF ^ USEFUL, NO_TABLE = -1 };
+
+struct look_up {
+  UShort *entries[TABLES], tags[TABLES];
+  Int longest, second; /* the tables that know the context */
+};
+
+static ALWAYS_INLINE UShort *entry_of(UShort *tables, Int index_bits, Int table, ULong context) {
+  return &tables[((ULong)table << index_bits) + (context >> (64 - index_bits))];
+}
+
+/* Only its bits of TAG matter. */
+static ALWAYS_INLINE UShort tag_of(Int index_bits, ULong context) {
+  return (UShort)(context >> (64 - index_bits - 16));
+}
+
+static ALWAYS_INLINE Bool has_tag(UInt entry, UInt tag) {
+  return ((entry ^ tag) & TAG) == 0;
+}
+
+static ALWAYS_INLINE void look_up(struct look_up *found, UShort *tables, Int index_bits,
+                                  struct path path, ULong site) {
+  UInt known = 0;
+  EACH_TABLE {
+    found->entries[table] = entry_of(tables, index_bits, table, context(path, site, table));
+    found->tags[table] = tag_of(index_bits, context(path, site, table));
+    known |= (UInt)has_tag(*found->entries[table], found->tags[table]) << table;
   }
-  path_history = path;
-  counts_add(SIM_INDIRECT_BRANCHES, count);
-  counts_add(SIM_INDIRECT_MISSES, misses);
+  /* By the set of tables that know it: the highest bit, and the one after that. */
+  static const Char longest[1 << TABLES] = {-1, 0, 1, 1, 2, 2, 2, 2, 3, 3, 3, 3, 3, 3, 3, 3};
+  static const Char second[1 << TABLES] = {-1, -1, -1, 0, -1, 0, 1, 1, -1, 0, 1, 1, 2, 2, 2, 2};
+  found->longest = (Int)longest[known];
+  found->second = (Int)second[known];
+}
+
+static ULong dice;
+
+/* Returns a new entry for a longer context than any that is known, or NULL. A useful entry that is
+ * in the way is spared once. At times a table is passed over, or two contexts that want the same
+ * place would take it from each other for ever. */
+static ALWAYS_INLINE UShort *claim(const struct look_up *found, UShort prediction) {
+  dice = dice * FACTOR + 1;
+  Bool passes_over = (dice >> 62 == 0) & (found->longest + 2 < TABLES);
+  for (Int table = found->longest + 1 + passes_over; table < TABLES; table++) {
+    UShort *entry = found->entries[table];
+    if (!(*entry & USEFUL)) {
+      *entry = (found->tags[table] & TAG) | prediction;
+      return entry;
+    }
+    *entry &= NOT_USEFUL;
+  }
+  return NULL;
+}
+
+/* ---- Conditional branches ---- */
+
+static UShort directions[TABLES << DIRECTION_INDEX_BITS];
+
+/* A site's habit is its last outcome, plus twice the repeats that it lacks to be steady. So a
+ * branch that was never seen is steadily not taken. Its counter serves where no table does. */
+static struct direction_site { UShort habit, counter; } direction_sites[DIRECTION_SITES];
+
+static ALWAYS_INLINE Bool says_taken(UShort entry) {
+  return (entry & TAKEN) != 0;
+}
+
+/* Moves the confidence up or down, and turns an entry that is wrong and has none. */
+static ALWAYS_INLINE void train(UShort *entry, ULong taken) {
+  static const Char steps[2][PREDICTION + 1] = {{1, 1, 1, 0, -TAKEN, -1, -1, -1},
+                                                {TAKEN, -1, -1, -1, 1, 1, 1, 0}};
+  *entry = (UShort)(*entry + steps[taken][*entry & PREDICTION]);
+}
+
+/* Returns whether the tables were wrong. */
+static __attribute__((noinline)) Bool learn_direction(struct path path, ULong site, ULong taken) {
+  struct look_up found;
+  look_up(&found, directions, DIRECTION_INDEX_BITS, path, site);
+  UShort *by_site = &direction_sites[site % DIRECTION_SITES].counter;
+  UShort *first = found.longest == NO_TABLE ? by_site : found.entries[found.longest];
+  UShort *second = found.second == NO_TABLE ? by_site : found.entries[found.second];
+  /* A new entry may record a mere accident, so it is not believed until it has been right once. */
+  Bool is_new = (*first & (USEFUL | CONFIDENCE)) == 0;
+  Bool first_is_wrong = says_taken(*first) != taken, second_is_wrong = says_taken(*second) != taken;
+  Bool missed = is_new ? second_is_wrong : first_is_wrong;
+  if (first_is_wrong != second_is_wrong)
+    *first = first_is_wrong ? *first & NOT_USEFUL : *first | USEFUL;
+  if (is_new && second != first)
+    train(second, taken);
+  train(first, taken);
+  if (missed & first_is_wrong)
+    claim(&found, taken ? TAKEN : 0);
+  return missed;
+}
+
+static ALWAYS_INLINE Bool direction_is_missed(struct path path, ULong site, ULong taken) {
+  struct direction_site *known = &direction_sites[site % DIRECTION_SITES];
+  UShort habit = known->habit;
+  if (habit == taken)
+    return False;
+  Bool was_steady = habit < 2;
+  UInt changed = -((habit ^ taken) & 1);
+  known->habit =
+      (UShort)(((habit - 2) & ~changed) | ((2 * REPEATS_UNTIL_STEADY + taken) & changed));
+  /* Mostly the longest match is sure and right, and there is nothing to learn. */
+  UInt longest = known->counter;
+  EACH_TABLE {
+    ULong key = context(path, site, table);
+    UInt entry = *entry_of(directions, DIRECTION_INDEX_BITS, table, key);
+    longest = has_tag(entry, tag_of(DIRECTION_INDEX_BITS, key)) ? entry : longest;
+  }
+  if ((longest & PREDICTION) == taken * TAKEN + CONFIDENCE)
+    return was_steady;
+  return learn_direction(path, site, taken) | was_steady;
+}
+
+/* ---- Indirect branches ---- */
+
+/* A target is kept as the branch's whole word, so that of another branch is never right. */
+static UShort target_entries[TABLES << TARGET_INDEX_BITS];
+static ULong targets[TABLES << TARGET_INDEX_BITS];
+static struct target_site { ULong last, repeats_lacking; } target_sites[TARGET_SITES];
+
+static ALWAYS_INLINE ULong *target_of(const UShort *entry) {
+  return &targets[entry - target_entries];
+}
+
+/* Returns whether the tables were wrong. Where none knows the context, `last` is their guess. */
+static __attribute__((noinline)) Bool learn_target(struct path path, ULong branch, ULong last) {
+  struct look_up found;
+  look_up(&found, target_entries, TARGET_INDEX_BITS, path, branch >> INDIRECT_SITE_SHIFT);
+  ULong guess = last;
+  if (found.longest != NO_TABLE) {
+    UShort *entry = found.entries[found.longest];
+    UInt confidence = *entry & CONFIDENCE;
+    /* As with directions, an entry that has not been right yet gives way to a shorter one. */
+    Bool gives_way = confidence == 0 && found.second != NO_TABLE;
+    guess = *target_of(gives_way ? found.entries[found.second] : entry);
+    if (*target_of(entry) == branch) {
+      *entry = (UShort)(*entry + (confidence < CONFIDENCE)) | USEFUL;
+      return guess != branch;
+    }
+    if (confidence == 0)
+      *target_of(entry) = branch;
+    *entry = (UShort)(*entry - (confidence > 0)) & NOT_USEFUL;
+  }
+  if (guess == branch)
+    return False;
+  UShort *claimed = claim(&found, 0);
+  if (claimed)
+    *target_of(claimed) = branch;
+  return True;
+}
+
+static ALWAYS_INLINE Bool target_is_missed(struct path path, ULong branch) {
+  struct target_site *known = &target_sites[(branch >> INDIRECT_SITE_SHIFT) % TARGET_SITES];
+  ULong last = known->last;
+  Bool was_steady = known->repeats_lacking == 0;
+  if (was_steady && last == branch)
+    return False;
+  known->last = branch;
+  if (last == 0)
+    return True;
+  known->repeats_lacking = last == branch ? known->repeats_lacking - 1 : REPEATS_UNTIL_STEADY;
+  /* Branches that share a place push each other out of it, and the tables may still know them. */
+  Bool is_own = last >> INDIRECT_SITE_SHIFT == branch >> INDIRECT_SITE_SHIFT;
+  return learn_target(path, branch, last) | (was_steady & is_own);
+}
+
+/* ---- Both kinds ---- */
+
+static ALWAYS_INLINE Bool is_indirect(ULong branch) {
+  return (Long)branch < 0;
+}
+
+static ALWAYS_INLINE Bool play_conditional(struct path *path, ULong branch) {
+  Bool missed = direction_is_missed(*path, branch >> 1, branch & 1);
+  extend(path, branch, branch & 1);
+  return missed;
+}
+
+static ALWAYS_INLINE Bool play_indirect(struct path *path, ULong branch) {
+  Bool missed = target_is_missed(*path, branch);
+  extend(path, branch, 1);
+  return missed;
+}
+
+void predictors_replay(const ULong *branches, SizeT count) {
+  struct path path = path_so_far;
+  ULong indirect = 0, indirect_misses = 0, conditional_misses = 0;
+  for (const ULong *branch = branches; branch < branches + count; branch++) {
+    if (is_indirect(*branch)) {
+      indirect++;
+      indirect_misses += play_indirect(&path, *branch);
+    } else {
+      conditional_misses += play_conditional(&path, *branch);
+    }
+  }
+  path_so_far = path;
+  counts_add(SIM_CONDITIONAL_BRANCHES, count - indirect);
+  counts_add(SIM_CONDITIONAL_MISSES, conditional_misses);
+  counts_add(SIM_INDIRECT_BRANCHES, indirect);
+  counts_add(SIM_INDIRECT_MISSES, indirect_misses);
+}
+
+Bool predictors_play(ULong branch) {
+  Bool indirect = is_indirect(branch);
+  Bool missed =
+      indirect ? play_indirect(&path_so_far, branch) : play_conditional(&path_so_far, branch);
+  counts_add(indirect ? SIM_INDIRECT_BRANCHES : SIM_CONDITIONAL_BRANCHES, 1);
+  if (missed)
+    counts_add(indirect ? SIM_INDIRECT_MISSES : SIM_CONDITIONAL_MISSES, 1);
+  return missed;
 }

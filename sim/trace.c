@@ -23,15 +23,13 @@ static trace_player *play;
 void trace_play(enum trace trace, ULong *words, SizeT count) {
   if (count > 0 && trace == TRACE_ACCESSES)
     caches_replay(words, count);
-  else if (count > 0 && trace == TRACE_CONDITIONAL)
-    predictors_replay_conditional(words, count);
   else if (count > 0)
-    predictors_replay_indirect(words, count);
+    predictors_replay(words, count);
 }
 
 static void play_and_empty(ThreadId thread, const SizeT words[TRACES], const struct step *last) {
   const struct trace_registers empty = {
-      .cursors = {(Addr)trace_buffers[0], (Addr)trace_buffers[1], (Addr)trace_buffers[2]},
+      .cursors = {(Addr)trace_buffers[0], (Addr)trace_buffers[1]},
       .countdown = play(thread, words, last)};
   VG_(set_shadow_regs_area)(thread, FIRST_SHADOW, 0, sizeof empty, (const UChar *)&empty);
 }

@@ -14,7 +14,7 @@
 #include "protocol/simulator.h"
 
 /* caches.h and predictors.h say what a word of each holds. */
-enum trace { TRACE_ACCESSES, TRACE_CONDITIONAL, TRACE_INDIRECT, TRACES };
+enum trace { TRACE_ACCESSES, TRACE_BRANCHES, TRACES };
 
 /* A block checks for room only once, at its start, and flushes if a trace has more than TRACE_FULL
  * words. So a buffer needs room beyond that for all that one block can append. */

@@ -1,164 +1,186 @@
-/* The simulator's branch predictors, against figures worked by hand and against naive models. */
+/* The simulator's branch predictors, on patterns whose best possible prediction is known. */
 #include "sim_models.h"
 
 #include "sim/predictors.c" /* NOLINT(bugprone-suspicious-include) */
 
 #define CODE 0x401000ULL
 
+enum { LONGEST_PATH = 108, TRIALS = 20000 };
+
 static int start_empty(void **state) {
   (void)state;
   memset(directions, 0, sizeof directions);
-  memset(by_site, 0, sizeof by_site);
-  memset(by_path, 0, sizeof by_path);
-  outcome_history = path_history = 0;
+  memset(direction_sites, 0, sizeof direction_sites);
+  memset(target_entries, 0, sizeof target_entries);
+  memset(targets, 0, sizeof targets);
+  memset(target_sites, 0, sizeof target_sites);
+  memset(earlier_hashes, 0, sizeof earlier_hashes);
+  path_so_far = (struct path){0};
+  dice = 0;
   memset(counted, 0, sizeof counted);
   return 0;
 }
 
-/* ---- Conditional branches, worked by hand. Counters start at 0, and predict taken from 2. ---- */
+static ULong conditional_word(ULong number, Bool taken) {
+  return conditional_branch(CODE + number * 6, taken);
+}
 
-/* The misses of one branch that is taken and then not taken so many times, in each round. */
-static ULong conditional_misses(int taken, int not_taken, int rounds) {
-  ULong before = counted[SIM_CONDITIONAL_MISSES];
-  for (int turn = 0; turn < rounds * (taken + not_taken); turn++)
-    predictors_replay_conditional(
-        (ULong[]){conditional_branch(CODE, turn % (taken + not_taken) < taken)}, 1);
-  return counted[SIM_CONDITIONAL_MISSES] - before;
+static ULong indirect_word(ULong number, ULong target) {
+  return indirect_site_bits(CODE + number * 6) + 0x7f0000000000ULL + target * 48;
+}
+
+/* Each returns 1 for a miss. */
+static ULong branch(ULong number, Bool taken) {
+  return predictors_play(conditional_word(number, taken));
+}
+
+static ULong jump(ULong number, ULong target) {
+  return predictors_play(indirect_word(number, target));
+}
+
+/* The misses of a loop whose branch is taken so many times and then not, in each round. */
+static ULong loop_misses(int taken, int rounds) {
+  ULong misses = 0;
+  for (int turn = 0; turn < rounds * (taken + 1); turn++)
+    misses += branch(0, turn % (taken + 1) < taken);
+  return misses;
 }
 
 static void a_branch_that_is_never_taken_never_misses(void **state) {
   (void)state;
-  assert_int_equal(conditional_misses(0, 1, 100), 0);
+  assert_int_equal(loop_misses(0, 100), 0);
   assert_int_equal(counted[SIM_CONDITIONAL_BRANCHES], 100);
 }
 
-static void a_taken_branch_misses_while_the_history_fills_and_twice_more(void **state) {
+static void a_branch_that_is_always_taken_misses_only_at_first(void **state) {
   (void)state;
-  assert_int_equal(conditional_misses(1, 0, 100), 14 + 2);
+  ULong misses = 0;
+  for (int turn = 0; turn < 1000; turn++)
+    misses += branch(0, True);
+  assert_int_equal(misses, 1);
 }
 
-static void an_alternating_branch_does_so_in_its_taken_turns_only(void **state) {
-  (void)state;
-  assert_int_equal(conditional_misses(1, 1, 100), 7 + 2);
-}
-
-static void one_exception_does_not_turn_a_counter(void **state) {
-  (void)state;
-  conditional_misses(1, 0, 100);
-  assert_int_equal(conditional_misses(0, 1, 1), 1);
-  /* Each history with the exception in it has an untrained counter. The old one is then right. */
-  assert_int_equal(conditional_misses(1, 0, 100), 14);
-}
-
-static void the_end_of_a_loop_is_foreseen_only_if_the_history_holds_the_loop(void **state) {
-  for (int taken = 1; taken <= 20; taken++) {
-    start_empty(state);
-    conditional_misses(taken, 1, 30);
-    assert_int_equal(conditional_misses(taken, 1, 10), taken <= 14 ? 0 : 10);
-  }
-}
-
-/* ---- Indirect branches, worked by hand ---- */
-
-static ULong indirect_branch(Addr address, Addr target) {
-  return indirect_site_bits(address) + target;
-}
-
-/* The misses of one branch that goes to a target for each letter, in each round. */
-static ULong indirect_misses(Addr address, const char *targets, int rounds) {
-  ULong before = counted[SIM_INDIRECT_MISSES];
+/* A round of the outer loop is one more taken branch, by which the path shows where it began. */
+static ULong nested_loop_misses(int taken, int rounds) {
+  ULong misses = 0;
   for (int round = 0; round < rounds; round++)
-    for (const char *letter = targets; *letter; letter++)
-      predictors_replay_indirect((ULong[]){indirect_branch(address, CODE + (Addr)*letter * 48)}, 1);
-  return counted[SIM_INDIRECT_MISSES] - before;
-}
-
-static void each_branch_with_one_target_misses_once(void **state) {
-  (void)state;
-  assert_int_equal(indirect_misses(CODE, "a", 100), 1);
-  assert_int_equal(indirect_misses(CODE + 16, "b", 100), 1);
-  assert_int_equal(indirect_misses(CODE, "a", 100), 0);
-  assert_int_equal(counted[SIM_INDIRECT_BRANCHES], 300);
-}
-
-static void a_cycle_of_targets_misses_while_the_path_fills_and_for_one_round(void **state) {
-  assert_int_equal(indirect_misses(CODE, "ab", 100), 4 + 2);
-  start_empty(state);
-  assert_int_equal(indirect_misses(CODE, "abc", 100), 4 + 3);
-}
-
-static void a_target_is_foreseen_only_if_the_last_four_decide_it(void **state) {
-  indirect_misses(CODE, "aaaab", 10);
-  assert_int_equal(indirect_misses(CODE, "aaaab", 10), 0);
-  /* After aaaa come a and b in turn, and each time the other one is expected. */
-  start_empty(state);
-  indirect_misses(CODE, "aaaaab", 10);
-  assert_int_equal(indirect_misses(CODE, "aaaaab", 10), 2 * 10);
-}
-
-/* ---- Naive models, which share only the hash of an address with the real ones ---- */
-
-static Bool naive_conditional_misses(Addr address, Bool taken) {
-  static int counters[65536];
-  static Bool outcomes[14]; /* the latest first */
-  ULong index = branch_site(address);
-  for (size_t age = 0; age < LENGTH(outcomes); age++)
-    index ^= (ULong)outcomes[age] << age;
-  Bool predicted = counters[index] >= 2;
-  if (taken && counters[index] < 3)
-    counters[index]++;
-  if (!taken && counters[index] > 0)
-    counters[index]--;
-  memmove(outcomes + 1, outcomes, sizeof outcomes - sizeof *outcomes);
-  outcomes[0] = taken;
-  return predicted != taken;
-}
-
-static Bool naive_indirect_misses(Addr address, Addr target) {
-  static struct guess { ULong site, target; } last_targets[4096], after_paths[4096];
-  static ULong path[4]; /* the latest first */
-  struct guess actual = {branch_site(address), target};
-  ULong index = actual.site;
-  for (size_t age = 0; age < LENGTH(path); age++)
-    index ^= path[age] << 3 * age;
-  struct guess *last = &last_targets[actual.site % 4096], *after_path = &after_paths[index % 4096];
-  struct guess guess = after_path->site == actual.site ? *after_path : *last;
-  Bool misses = guess.site != actual.site || guess.target != actual.target;
-  if (misses)
-    *after_path = actual;
-  *last = actual;
-  memmove(path + 1, path, sizeof path - sizeof *path);
-  path[0] = branch_site(indirect_branch(address, target));
+    misses += loop_misses(taken, 1) + branch(1, True);
   return misses;
 }
 
-/* Each batch is a loop over some branches. Each of them has a habit, which it breaks at times. */
-static void random_branches_miss_as_in_the_naive_models(void **state) {
-  (void)state;
-  static ULong conditional[4096], indirect[4096]; /* as long as a trace can be */
-  ULong branches = 0, naive_conditional = 0, naive_indirect = 0;
-  unsigned seed = test_seed();
-  for (int batch = 0; batch < 200; batch++) {
-    size_t count = random_below(&seed, LENGTH(conditional) + 1);
-    size_t first = random_below(&seed, 5000), sites = 1ULL << random_below(&seed, 10);
-    size_t steadiness = 1ULL << random_below(&seed, 8);
-    for (size_t i = 0; i < count; i++) {
-      Addr address = CODE + (first + i % sites) * 6;
-      ULong choice = random_below(&seed, steadiness) ? address / 6 : random_below(&seed, 1000);
-      Addr target = 0x7f0000000000ULL + choice % 5 * 32;
-      conditional[i] = conditional_branch(address, choice % 3 > 0);
-      indirect[i] = indirect_branch(address, target);
-      naive_conditional += naive_conditional_misses(address, choice % 3 > 0);
-      naive_indirect += naive_indirect_misses(address, target);
-    }
-    predictors_replay_conditional(conditional, count);
-    predictors_replay_indirect(indirect, count);
-    branches += count;
-    assert_int_equal(counted[SIM_CONDITIONAL_MISSES], naive_conditional);
-    assert_int_equal(counted[SIM_INDIRECT_MISSES], naive_indirect);
+static void the_end_of_a_loop_is_foreseen_only_if_the_path_holds_the_loop(void **state) {
+  static const int turns[] = {1, 2, 3, 4, 11, 12, 30, 36, 100, LONGEST_PATH, 120, 200, 1000};
+  for (size_t index = 0; index < LENGTH(turns); index++) {
+    start_empty(state);
+    nested_loop_misses(turns[index], 50);
+    assert_int_equal(nested_loop_misses(turns[index], 10), turns[index] <= LONGEST_PATH ? 0 : 10);
   }
-  assert_int_equal(counted[SIM_CONDITIONAL_BRANCHES], branches);
-  assert_int_equal(counted[SIM_INDIRECT_BRANCHES], branches);
+}
+
+static void a_long_pattern_is_learnt(void **state) {
+  (void)state;
+  unsigned first_seed = test_seed();
+  ULong misses = 0;
+  for (int round = 0; round < 30; round++) {
+    unsigned seed = first_seed;
+    misses = 0;
+    for (int turn = 0; turn < 1000; turn++)
+      misses += branch(0, random_below(&seed, 1000) < 500) + branch(1, True);
+  }
+  assert_in_range(misses, 0, 15);
+}
+
+/* No predictor can do better than to bet on the likelier side. */
+static void a_random_branch_misses_about_as_often_as_it_goes_the_rarer_way(void **state) {
+  static const ULong percents[] = {2, 10, 50, 90};
+  unsigned seed = test_seed();
+  for (size_t index = 0; index < LENGTH(percents); index++) {
+    start_empty(state);
+    ULong misses = 0, rarer = 0;
+    for (int turn = 0; turn < TRIALS; turn++) {
+      Bool taken = random_below(&seed, 100) < percents[index];
+      rarer += taken == (percents[index] < 50);
+      misses += branch(0, taken) + branch(1, True);
+    }
+    assert_in_range(misses, rarer * 95 / 100, rarer * (percents[index] == 50 ? 105 : 125) / 100);
+  }
+}
+
+/* A coin decides one branch. After some taken ones, it decides another, whose misses these are. */
+static ULong echo_misses(Bool first_jumps, int between, Bool second_jumps) {
+  unsigned seed = test_seed();
+  ULong misses = 0;
+  for (int turn = -TRIALS; turn < TRIALS; turn++) {
+    Bool coin = random_below(&seed, 1000) < 500;
+    (void)(first_jumps ? jump(0, coin) : branch(0, coin));
+    for (int other = 0; other < between; other++)
+      branch(2 + (ULong)other, True);
+    ULong missed = second_jumps ? jump(1, coin) : branch(1, coin);
+    misses += turn >= 0 ? missed : 0;
+  }
+  return misses;
+}
+
+static void a_branch_of_either_kind_is_foreseen_from_one_of_either_kind(void **state) {
+  for (int kinds = 0; kinds < 4; kinds++) {
+    start_empty(state);
+    assert_in_range(echo_misses(kinds & 1, 30, kinds >= 2), 0, TRIALS / 100);
+    start_empty(state);
+    assert_in_range(echo_misses(kinds & 1, LONGEST_PATH + 1, kinds >= 2), TRIALS * 47 / 100,
+                    TRIALS * 53 / 100);
+  }
+}
+
+static void each_jump_with_one_target_misses_once(void **state) {
+  (void)state;
+  for (ULong turn = 0; turn < 300; turn++)
+    assert_int_equal(jump(turn % 3, turn % 3), turn < 3);
+  assert_int_equal(counted[SIM_INDIRECT_BRANCHES], 300);
+  assert_int_equal(counted[SIM_INDIRECT_MISSES], 3);
+}
+
+static void the_dispatch_of_an_interpreted_loop_is_learnt(void **state) {
+  (void)state;
+  unsigned first_seed = test_seed();
+  ULong misses = 0;
+  for (int round = 0; round < 30; round++) {
+    unsigned seed = first_seed;
+    misses = 0;
+    for (int opcode = 0; opcode < 200; opcode++)
+      misses += jump(0, random_below(&seed, 12));
+  }
+  assert_in_range(misses, 0, 4);
+}
+
+static void a_jump_to_one_of_four_at_random_misses_three_times_in_four(void **state) {
+  (void)state;
+  unsigned seed = test_seed();
+  ULong misses = 0;
+  for (int turn = 0; turn < TRIALS; turn++)
+    misses += jump(0, random_below(&seed, 4));
+  assert_in_range(misses, TRIALS * 73 / 100, TRIALS * 77 / 100);
+}
+
+/* The timing model plays branches one by one, and the trace in batches of any length. */
+static void batches_count_what_single_branches_do(void **state) {
+  static ULong words[TRIALS];
+  unsigned seed = test_seed();
+  ULong misses = 0, singly[SIM_COUNTERS];
+  for (size_t index = 0; index < TRIALS; index++) {
+    ULong number = index % 40, choice = random_below(&seed, 8) ? index / 40 : index / 7;
+    words[index] =
+        number % 5 ? conditional_word(number, choice % 3 > 0) : indirect_word(number, choice % 4);
+    misses += predictors_play(words[index]);
+  }
+  assert_int_equal(counted[SIM_INDIRECT_BRANCHES], TRIALS / 5);
+  assert_int_equal(counted[SIM_CONDITIONAL_MISSES] + counted[SIM_INDIRECT_MISSES], misses);
+  memcpy(singly, counted, sizeof singly);
+  start_empty(state);
+  for (size_t done = 0, count; done < TRIALS; done += count) {
+    count = random_below(&seed, 1000) % (TRIALS - done + 1);
+    predictors_replay(words + done, count);
+  }
+  assert_memory_equal(counted, singly, sizeof singly);
 }
 
 #define FROM_EMPTY(test) cmocka_unit_test_setup(test, start_empty)
@@ -166,13 +188,14 @@ static void random_branches_miss_as_in_the_naive_models(void **state) {
 int main(void) {
   const struct CMUnitTest tests[] = {
       FROM_EMPTY(a_branch_that_is_never_taken_never_misses),
-      FROM_EMPTY(a_taken_branch_misses_while_the_history_fills_and_twice_more),
-      FROM_EMPTY(an_alternating_branch_does_so_in_its_taken_turns_only),
-      FROM_EMPTY(one_exception_does_not_turn_a_counter),
-      FROM_EMPTY(the_end_of_a_loop_is_foreseen_only_if_the_history_holds_the_loop),
-      FROM_EMPTY(each_branch_with_one_target_misses_once),
-      FROM_EMPTY(a_cycle_of_targets_misses_while_the_path_fills_and_for_one_round),
-      FROM_EMPTY(a_target_is_foreseen_only_if_the_last_four_decide_it),
-      FROM_EMPTY(random_branches_miss_as_in_the_naive_models)};
+      FROM_EMPTY(a_branch_that_is_always_taken_misses_only_at_first),
+      FROM_EMPTY(the_end_of_a_loop_is_foreseen_only_if_the_path_holds_the_loop),
+      FROM_EMPTY(a_long_pattern_is_learnt),
+      FROM_EMPTY(a_random_branch_misses_about_as_often_as_it_goes_the_rarer_way),
+      FROM_EMPTY(a_branch_of_either_kind_is_foreseen_from_one_of_either_kind),
+      FROM_EMPTY(each_jump_with_one_target_misses_once),
+      FROM_EMPTY(the_dispatch_of_an_interpreted_loop_is_learnt),
+      FROM_EMPTY(a_jump_to_one_of_four_at_random_misses_three_times_in_four),
+      FROM_EMPTY(batches_count_what_single_branches_do)};
   return cmocka_run_group_tests(tests, NULL, NULL);
 }
