@@ -26,9 +26,9 @@ SizeT accesses_most(const IRStmt *statement) {
 }
 
 void accesses_begin(struct access_finder *finder, struct recorder *recorder,
-                    struct step_writer *steps) {
+                    struct step_writer *steps, struct planner *planner) {
   IRTemp count = (IRTemp)recorder->block->tyenv->types_used;
-  *finder = (struct access_finder){.recorder = recorder, .steps = steps};
+  *finder = (struct access_finder){.recorder = recorder, .steps = steps, .planner = planner};
   finder->temporaries = LibVEX_Alloc(count * sizeof *finder->temporaries);
   for (IRTemp temporary = 0; temporary < count; temporary++)
     finder->temporaries[temporary] = (struct access){.base = temporary};
@@ -112,7 +112,7 @@ static Bool extend_run(struct access_finder *finder, struct access access) {
   return True;
 }
 
-static void record_plain(struct access_finder *finder, struct access access) {
+static void record_plain(struct access_finder *finder, struct access access, Bool writes) {
   finder->recorder->pending[SIM_L1_ACCESSES] += modelling(SIM_MODEL_L1);
   if (!extend_run(finder, access)) {
     end_run(finder);
@@ -121,10 +121,16 @@ static void record_plain(struct access_finder *finder, struct access access) {
   }
   steps_add(finder->steps, ACCESS_STEPS, SIM_L1_ACCESSES, TRACE_ACCESSES,
             constant_bits(access) - constant_bits(finder->first));
+  if (finder->planner)
+    planner_place_access(finder->planner, access.offset - finder->first.offset, access.size,
+                         writes);
 }
 
-static void record_guarded(struct access_finder *finder, struct access access, IRExpr *guard) {
+static void record_guarded(struct access_finder *finder, struct access access, IRExpr *guard,
+                           Bool writes) {
   end_run(finder);
+  if (finder->planner)
+    planner_place_access(finder->planner, 0, access.size, writes);
   steps_add(finder->steps, ACCESS_STEPS, SIM_L1_ACCESSES, TRACE_ACCESSES, 0);
   IRExpr *word = IRExpr_ITE(guard, trace_word(finder, access), constant(NO_ACCESS));
   recorder_append(finder->recorder, TRACE_ACCESSES, recorder_bind(finder->recorder, word));
@@ -135,9 +141,9 @@ static void record_guarded(struct access_finder *finder, struct access access, I
 static void close_operand(struct access_finder *finder) {
   struct operand_access *open = &finder->instruction.open;
   if (open->place.size > 0 && open->guard)
-    record_guarded(finder, open->place, open->guard);
+    record_guarded(finder, open->place, open->guard, open->writes);
   else if (open->place.size > 0)
-    record_plain(finder, open->place);
+    record_plain(finder, open->place, open->writes);
   open->place.size = 0;
 }
 
@@ -149,7 +155,8 @@ void accesses_finish(struct access_finder *finder) {
 void accesses_note_line(struct access_finder *finder, IRExpr *address, IRExpr *guard) {
   /* The address is newer than the table of temporaries. */
   if (modelling(SIM_MODEL_L1 | SIM_MODEL_TLB))
-    record_guarded(finder, (struct access){.base = address->Iex.RdTmp.tmp, .size = 1}, guard);
+    record_guarded(finder, (struct access){.base = address->Iex.RdTmp.tmp, .size = 1}, guard,
+                   False);
 }
 
 /* True if `part` belongs to the open operand: it writes back what was read, or it is another lane

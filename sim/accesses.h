@@ -6,6 +6,7 @@
 #include "opcodes.h"
 #include "recorder.h"
 #include "steps.h"
+#include "timing/planner.h"
 
 /* `size` bytes at a constant distance from a temporary, or from 0 if that is IRTemp_INVALID. */
 struct access {
@@ -25,6 +26,7 @@ struct operand_access {
 struct access_finder {
   struct recorder *recorder;
   struct step_writer *steps;
+  struct planner *planner;    /* NULL without the timing model */
   struct access *temporaries; /* for each, the base and offset that it is known to equal */
   struct {
     struct operand_access open; /* not recorded yet, as more of it may follow */
@@ -41,7 +43,7 @@ struct access_finder {
 SizeT accesses_most(const IRStmt *statement);
 
 void accesses_begin(struct access_finder *finder, struct recorder *recorder,
-                    struct step_writer *steps);
+                    struct step_writer *steps, struct planner *planner);
 
 /* Is shown each statement, before it is copied to the instrumented block, and before the steps
  * learn of a new instruction. */

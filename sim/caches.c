@@ -11,10 +11,11 @@
 
 #include "counts.h"
 #include "options.h"
+#include "trace.h"
 
 #define ALWAYS_INLINE inline __attribute__((always_inline))
 
-enum { PAGE_SHIFT = 12, TLB_ENTRIES = 64, TLB_WAYS = 4 };
+enum { PAGE_SHIFT = 12, TLB_WAYS = 4 };
 
 enum {
   HINTS = 4096,
@@ -45,9 +46,14 @@ struct hierarchy {
   struct way *hints[HINTS];
   ULong clock;
   struct cache levels[SIM_CACHE_LEVELS];
+  /* Only with the timing model. */
+  struct miss *misses, *next_miss;
 };
 
 static struct hierarchy data, tlb;
+
+/* A word's place in its trace is its distance from here. */
+static Addr trace_start;
 
 static void create(struct cache *cache, const struct sim_cache *size, enum sim_counter misses) {
   ULong lines = size->bytes / size->line_bytes;
@@ -57,8 +63,22 @@ static void create(struct cache *cache, const struct sim_cache *size, enum sim_c
   cache->misses = misses;
 }
 
+/* The sets are a power of two. What is left of the entries goes into further ways. */
+static struct sim_cache size_of_tlb(ULong entries) {
+  ULong sets = 2;
+  while (2 * sets * TLB_WAYS <= entries)
+    sets *= 2;
+  return (struct sim_cache){entries / sets * sets << PAGE_SHIFT, entries / sets, 1 << PAGE_SHIFT};
+}
+
+static void note_misses(struct hierarchy *hierarchy, ULong line_bytes) {
+  SizeT most = TRACE_WORDS * (LARGEST_ACCESS / line_bytes + 2);
+  hierarchy->misses = VG_(calloc)("papirts.misses", most + 1, sizeof *hierarchy->misses);
+  hierarchy->next_miss = hierarchy->misses;
+}
+
 void caches_init(void) {
-  static const struct sim_cache tlb_size = {TLB_ENTRIES << PAGE_SHIFT, TLB_WAYS, 1 << PAGE_SHIFT};
+  const struct sim_cache tlb_size = size_of_tlb(setup.machine.tlb1_entries);
   static struct way nowhere; /* its tag of 0 matches no line */
   for (UInt level = 0; level < SIM_CACHE_LEVELS && modelling((UInt)SIM_MODEL_L1 << level);
        level++) {
@@ -67,6 +87,10 @@ void caches_init(void) {
       data.levels[level - 1].next = &data.levels[level];
   }
   create(tlb.levels, &tlb_size, SIM_TLB_MISSES);
+  if (modelling(SIM_MODEL_TIMING)) {
+    note_misses(&data, setup.caches[0].line_bytes);
+    note_misses(&tlb, tlb_size.line_bytes);
+  }
   for (Int hint = 0; hint < HINTS; hint++)
     data.hints[hint] = tlb.hints[hint] = &nowhere;
 }
@@ -141,6 +165,10 @@ static ALWAYS_INLINE UInt look_up(struct hierarchy *hierarchy, struct shape shap
     if ((*hint)->tag != tag && misses_in(set_of(top, shape, tag), shape.ways, tag, hint)) {
       UInt depth = top->next ? 1 + misses_from(top->next, tag, now) : 1;
       deepest = VG_MAX(deepest, depth);
+      if (UNLIKELY(hierarchy->misses != NULL))
+        *hierarchy->next_miss++ =
+            (struct miss){tag & ~(~0ULL << ACCESS_SIZE_SHIFT),
+                          (UInt)(((Addr)access - trace_start) / sizeof *access), depth};
     }
     (*hint)->last_used = now;
     if (tag == last)
@@ -202,9 +230,27 @@ void caches_replay(ULong *accesses, SizeT count) {
     replay(&data, usual, True, accesses, count);
   else if (modelling(SIM_MODEL_L1))
     replay(&data, top->shape, False, accesses, count);
-  if (modelling(SIM_MODEL_TLB))
+  if (modelling(SIM_MODEL_TLB) && tlb.levels->shape.ways == TLB_WAYS)
     replay(&tlb, (struct shape){PAGE_SHIFT, TLB_WAYS}, True, accesses, count);
+  else if (modelling(SIM_MODEL_TLB))
+    replay(&tlb, (struct shape){PAGE_SHIFT, tlb.levels->shape.ways}, True, accesses, count);
   accesses[count] = following;
+}
+
+void caches_replay_at(ULong *accesses, SizeT count, SizeT place) {
+  trace_start = (Addr)accesses - place * sizeof *accesses;
+  caches_replay(accesses, count);
+}
+
+static const struct miss *take_misses(struct hierarchy *hierarchy) {
+  hierarchy->next_miss->word = NO_MORE_MISSES;
+  hierarchy->next_miss = hierarchy->misses;
+  return hierarchy->misses;
+}
+
+void caches_take_misses(const struct miss **of_caches, const struct miss **of_tlb) {
+  *of_caches = take_misses(&data);
+  *of_tlb = take_misses(&tlb);
 }
 
 Long caches_merge_span(void) {

@@ -22,6 +22,21 @@ void caches_init(void);
  * overwritten meanwhile, and then restored. */
 void caches_replay(ULong *accesses, SizeT count);
 
+/* For the timing model, each line or page that misses is noted, in order. */
+struct miss {
+  Addr address; /* some byte of it */
+  UInt word;    /* of the trace */
+  UInt depth;   /* the number of levels that it missed in */
+};
+
+#define NO_MORE_MISSES 0xFFFFFFFFU
+
+/* As caches_replay, for accesses that start at this place in their trace. */
+void caches_replay_at(ULong *accesses, SizeT count, SizeT place);
+
+/* The misses since the last call. Each list ends with a word of NO_MORE_MISSES. */
+void caches_take_misses(const struct miss **of_caches, const struct miss **of_tlb);
+
 /* Consecutive accesses within this many bytes may be merged, as they touch at most two lines, in
  * different sets. It is 0 if a level has only one set, where the order of the two would matter. */
 Long caches_merge_span(void);

@@ -22,6 +22,7 @@ struct walk {
   struct recorder recorder;
   struct access_finder accesses;
   struct step_writer steps;
+  struct planner *planner; /* NULL without the timing model */
   /* The current instruction. */
   Addr address, following;
   enum branch_kind kind;
@@ -44,7 +45,7 @@ static const IRStmt *find_string_mark(const IRSB *original) {
 }
 
 static void make_room(struct walk *walk, const IRSB *original) {
-  Bool used[TRACES] = {False};
+  Bool used[TRACES] = {[TRACE_TIMING] = walk->planner != NULL};
   used[TRACE_ACCESSES] = modelling(SIM_MODEL_L1 | SIM_MODEL_TLB) && walk->string_mark;
   for (Int index = 0; index < original->stmts_used; index++) {
     const IRStmt *statement = original->stmts[index];
@@ -107,9 +108,12 @@ static void begin_instruction(struct walk *walk, const IRStmt *mark) {
     count_instruction(walk);
 }
 
-static void prepare_to_leave(struct walk *walk, IRExpr *target) {
+/* `guard` is NULL at the block's end. */
+static void prepare_to_leave(struct walk *walk, IRExpr *target, const IRExpr *guard) {
   accesses_finish(&walk->accesses);
   record_branch(walk, target);
+  if (walk->planner)
+    planner_end_segment(walk->planner, guard ? guard : target, guard == NULL);
   recorder_commit(&walk->recorder);
   steps_commit(&walk->steps);
 }
@@ -119,8 +123,12 @@ static void repeat_string(struct walk *walk) {
   IRSB *block = walk->recorder.block;
   IRExpr *goes_on =
       rep_strings_run_piece(&walk->accesses, walk->address, repeated_string_at(walk->address));
-  prepare_to_leave(walk, constant(walk->address));
+  if (walk->planner)
+    planner_add_string_piece(walk->planner);
+  prepare_to_leave(walk, constant(walk->address), goes_on);
   addStmtToIRSB(block, IRStmt_Exit(goes_on, Ijk_Boring, IRConst_U64(walk->address), block->offsIP));
+  if (walk->planner)
+    planner_end_string(walk->planner);
   count_instruction(walk);
 }
 
@@ -137,7 +145,12 @@ IRSB *instrument(VgCallbackClosure *closure, IRSB *original, const VexGuestLayou
   struct walk walk = {.recorder = {.block = block, .shadow_offset = layout->total_sizeB},
                       .steps = {.recorder = &walk.recorder, .layout = layout}};
   walk.string_mark = find_string_mark(original);
-  accesses_begin(&walk.accesses, &walk.recorder, &walk.steps);
+  struct planner planner;
+  if (modelling(SIM_MODEL_TIMING)) {
+    walk.planner = &planner;
+    planner_begin(&planner, &walk.recorder, closure->nraddr);
+  }
+  accesses_begin(&walk.accesses, &walk.recorder, &walk.steps, walk.planner);
 
   /* What precedes the first instruction is Valgrind's, not the program's. */
   Int index = 0;
@@ -154,12 +167,14 @@ IRSB *instrument(VgCallbackClosure *closure, IRSB *original, const VexGuestLayou
       accesses_visit(&walk.accesses, statement);
     if (statement->tag == Ist_IMark)
       begin_instruction(&walk, statement);
+    if (walk.planner)
+      planner_visit(walk.planner, statement, walk.accesses.instruction.is_register_only);
     if (statement->tag == Ist_Exit)
-      prepare_to_leave(&walk, IRExpr_Const(statement->Ist.Exit.dst));
+      prepare_to_leave(&walk, IRExpr_Const(statement->Ist.Exit.dst), statement->Ist.Exit.guard);
     addStmtToIRSB(block, statement);
   }
   if (walk.string_mark)
     repeat_string(&walk);
-  prepare_to_leave(&walk, original->next);
+  prepare_to_leave(&walk, original->next, NULL);
   return block;
 }

@@ -23,6 +23,8 @@
 #include "spinning.h"
 #include "steps.h"
 #include "system_calls.h"
+#include "timing/planner.h"
+#include "timing/timing.h"
 #include "trace.h"
 #include "trial.h"
 
@@ -141,8 +143,10 @@ static void before_system_call(ThreadId thread, UInt number, UWord *arguments, U
 
 static void after_system_call(ThreadId thread, UInt number, UWord *arguments, UInt count,
                               SysRes result) {
-  (void)arguments, (void)count;
+  (void)count;
   trial_after_system_call(number, result);
+  if (modelling(SIM_MODEL_TIMING) && !sr_isError(result))
+    timing_note_system_call(number, arguments, sr_Res(result));
   /* The parent may ask for a new thread's counts before that thread has run. */
   if (number == __NR_clone)
     counts_name_child(thread, sr_isError(result) ? 0 : (Long)sr_Res(result));
@@ -156,6 +160,13 @@ static IRSB *translate(VgCallbackClosure *closure, IRSB *block, const VexGuestLa
   return obey_rounding_mode(block);
 }
 
+static void translation_discarded(Addr entry, VexGuestExtents extents) {
+  (void)extents;
+  steps_discard(entry);
+  if (modelling(SIM_MODEL_TIMING))
+    planner_discard(entry);
+}
+
 static void start(void) {
   options_check();
   /* With chasing, VEX extends a block across branches. It then merges conditional ones, and runs
@@ -163,6 +174,8 @@ static void start(void) {
   VG_(clo_vex_control).guest_chase = False;
   counts_init();
   caches_init();
+  if (modelling(SIM_MODEL_TIMING))
+    timing_init();
   sampling_init();
   trace_init(sampling_play);
   failure_init();
@@ -185,6 +198,7 @@ static void describe(void) {
   VG_(basic_tool_funcs)(start, translate, finish);
   VG_(needs_client_requests)(handle_request);
   VG_(needs_syscall_wrapper)(before_system_call, after_system_call);
+  VG_(needs_superblock_discards)(translation_discarded);
   options_register();
   steps_init();
   /* How exact the program's registers are kept within a block. The first setting is for code made

@@ -12,7 +12,9 @@
 #include "pub_tool_options.h"
 #include "pub_tool_tooliface.h"
 
+#include "options.h"
 #include "rep_strings.h"
+#include "timing/software_prefetch.h"
 
 /* Offsets among a thread's registers. The pins that stay write to the second set of spare ones,
  * which nothing reads. The optimiser takes offsets of up to 16 bits. */
@@ -133,6 +135,8 @@ static Bool divides(const IRSB *block) {
 IRSB *optimise(IRSB *block, void *specialiser, void *needs_precision, VexRegisterUpdates updates,
                Addr address, VexArch architecture) {
   rep_strings_cut_block(block);
+  if (modelling(SIM_MODEL_TIMING))
+    software_prefetch_mark(block);
   /* A handler of SIGFPE needs the registers as they are at a division. Valgrind's setting for that
    * reaches only code from files, and not code made at run time. */
   if (updates < VG_(clo_px_file_backed) && divides(block))

@@ -5,7 +5,10 @@
  * needs at least N steps to get there. Generated code counts down from N, and flushes at the first
  * block after that. If the sample is due by then, its event lies in the block that has just run.
  * That block is played one step at a time, while its callers are still on the stack. If the sample
- * is not due, a new countdown starts. */
+ * is not due, a new countdown starts.
+ *
+ * An instruction can cost any number of cycles, so no countdown can foresee a sample of the timing
+ * model's. That model is watched segment by segment instead. For stacks, each block is flushed. */
 #include "sampling.h"
 
 #include "pub_tool_aspacemgr.h"
@@ -19,11 +22,13 @@
 
 #include "counts.h"
 #include "steps.h"
+#include "timing/timing.h"
 
 enum {
   ALL_COUNTERS = (1 << SIM_COUNTERS) - 1,
   MISS_COUNTERS =
       1 << SIM_L1_MISSES | 1 << SIM_L2_MISSES | 1 << SIM_LLC_MISSES | 1 << SIM_TLB_MISSES,
+  TIMING_COUNTERS = ALL_COUNTERS & -(1 << SIM_CYCLES),
   PATIENCE_MILLISECONDS = 30000
 };
 
@@ -81,7 +86,8 @@ static void publish(ULong records) {
 }
 
 static void describe_step(struct sim_record *record, const struct step *step) {
-  const struct step_registers *registers = steps_registers(step);
+  static const struct step_registers unknown;
+  const struct step_registers *registers = sampled.wants_stacks ? steps_registers(step) : &unknown;
   Addr top = registers->stack_pointer;
   const NSegment *stack = sampled.wants_stacks ? VG_(am_find_nsegment)(top) : NULL;
   record->instruction = step->instruction;
@@ -134,7 +140,8 @@ static ULong catch_up(ThreadId thread, const struct step *step) {
 
 static void play_between(const SizeT starts[TRACES], const SizeT ends[TRACES]) {
   for (enum trace trace = 0; trace < TRACES; trace++)
-    trace_play(trace, trace_buffers[trace] + starts[trace], ends[trace] - starts[trace]);
+    trace_play(trace, trace_buffers[trace] + starts[trace], ends[trace] - starts[trace],
+               starts[trace]);
 }
 
 static void play_last_block(ThreadId thread, const struct step *last, const SizeT starts[TRACES]) {
@@ -145,8 +152,29 @@ static void play_last_block(ThreadId thread, const struct step *last, const Size
   }
 }
 
+static const SizeT none[TRACES];
+
+/* The latest step of the block that is being played, if stacks are wanted. */
+static const struct step *last_timed_step;
+
+static void watch_timing(ThreadId thread, Addr instruction) {
+  const struct step *step = last_timed_step;
+  while (step && step->number > 0 && step->instruction != instruction)
+    step--;
+  catch_up(thread, step ? step : &(struct step){.instruction = instruction});
+}
+
+static Long play_timed(ThreadId thread, const SizeT words[TRACES], const struct step *last) {
+  play_between(none, words);
+  last_timed_step = sampled.wants_stacks ? last : NULL;
+  timing_play(words[TRACE_TIMING], thread, watch_timing);
+  catch_up(thread, NULL);
+  return sampled.wants_stacks ? 1 : TRACE_FULL;
+}
+
 Long sampling_play(ThreadId thread, const SizeT words[TRACES], const struct step *last) {
-  static const SizeT none[TRACES];
+  if (ring && sampled.added & TIMING_COUNTERS)
+    return play_timed(thread, words, last);
   if (ring && last) {
     SizeT starts[TRACES];
     steps_find_block(last, words, starts);
@@ -160,6 +188,8 @@ Long sampling_play(ThreadId thread, const SizeT words[TRACES], const struct step
   } else {
     play_between(none, words);
   }
+  if (words[TRACE_TIMING] > 0)
+    timing_play(words[TRACE_TIMING], thread, NULL);
   ULong distance = ring ? catch_up(thread, NULL) : TRACE_FULL;
   return (Long)VG_MIN(distance, TRACE_FULL);
 }
@@ -173,7 +203,7 @@ void sampling_note_reading(void) {
 }
 
 static enum step_kind kind_of_steps(void) {
-  if (sampled.added & 1 << SIM_INSTRUCTIONS)
+  if (sampled.added & (1 << SIM_INSTRUCTIONS | TIMING_COUNTERS))
     return INSTRUCTION_STEPS;
   return sampled.added & (MISS_COUNTERS | 1 << SIM_L1_ACCESSES) ? ACCESS_STEPS : BRANCH_STEPS;
 }

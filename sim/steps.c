@@ -26,8 +26,7 @@ static struct {
 /* Written by generated code. */
 static struct step_registers registers[MOST_WORDS_PER_BLOCK];
 
-static void translation_discarded(Addr entry, VexGuestExtents extents) {
-  (void)extents;
+void steps_discard(Addr entry) {
   struct list *list = VG_(HT_remove)(lists, entry);
   if (list)
     VG_(free)(list);
@@ -35,7 +34,6 @@ static void translation_discarded(Addr entry, VexGuestExtents extents) {
 
 void steps_init(void) {
   lists = VG_(HT_construct)("papirts.lists");
-  VG_(needs_superblock_discards)(translation_discarded);
 }
 
 void steps_choose(enum step_kind kind, Bool one_per_word, Bool with_registers) {
@@ -101,7 +99,7 @@ void steps_commit(struct step_writer *writer) {
     most = VG_MAX(most, words - writer->committed_words[trace]);
     writer->committed_words[trace] = words;
     enum step_kind kind_in_trace = trace == TRACE_ACCESSES ? ACCESS_STEPS : BRANCH_STEPS;
-    if (last && chosen.kind == kind_in_trace)
+    if (last && chosen.kind == kind_in_trace && trace != TRACE_TIMING)
       last->words[trace] = (UShort)words;
   }
   writer->committed = writer->count;
@@ -131,7 +129,7 @@ void steps_take_back(const struct step *last, const SizeT starts[TRACES]) {
 void steps_play(const struct step *step, const SizeT starts[TRACES]) {
   count(step, starts, 1);
   if (step->trace != TRACES)
-    trace_play(step->trace, (ULong[2]){word_of(step, starts)}, 1);
+    trace_play(step->trace, (ULong[2]){word_of(step, starts)}, 1, starts[step->trace] + step->word);
 }
 
 const struct step_registers *steps_registers(const struct step *step) {

@@ -28,6 +28,9 @@ struct step_registers {
 
 void steps_init(void);
 
+/* Frees the steps of a block whose translation is gone. */
+void steps_discard(Addr entry);
+
 /* All code must be translated again after this. It is never undone, as blocks with steps and blocks
  * without cannot share a trace. `one_per_word` is for misses: a word of the trace causes one at
  * most, however many steps share it, so the countdown can go by words. */

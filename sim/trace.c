@@ -9,6 +9,7 @@
 
 #include "caches.h"
 #include "counts.h"
+#include "options.h"
 #include "own_work.h"
 #include "predictors.h"
 #include "turns.h"
@@ -17,19 +18,25 @@
 enum { FIRST_SHADOW = 1 };
 
 ULong trace_buffers[TRACES][TRACE_WORDS];
+UChar trace_mispredicted[TRACE_WORDS];
 
 static trace_player *play;
 
-void trace_play(enum trace trace, ULong *words, SizeT count) {
-  if (count > 0 && trace == TRACE_ACCESSES)
-    caches_replay(words, count);
-  else if (count > 0)
+void trace_play(enum trace trace, ULong *words, SizeT count, SizeT place) {
+  if (count == 0 || trace == TRACE_TIMING)
+    return;
+  if (trace == TRACE_ACCESSES)
+    caches_replay_at(words, count, place);
+  else if (!modelling(SIM_MODEL_TIMING))
     predictors_replay(words, count);
+  else
+    for (SizeT word = 0; word < count; word++)
+      trace_mispredicted[place + word] = predictors_play(words[word]);
 }
 
 static void play_and_empty(ThreadId thread, const SizeT words[TRACES], const struct step *last) {
   const struct trace_registers empty = {
-      .cursors = {(Addr)trace_buffers[0], (Addr)trace_buffers[1]},
+      .cursors = {(Addr)trace_buffers[0], (Addr)trace_buffers[1], (Addr)trace_buffers[2]},
       .countdown = play(thread, words, last)};
   VG_(set_shadow_regs_area)(thread, FIRST_SHADOW, 0, sizeof empty, (const UChar *)&empty);
 }

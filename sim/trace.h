@@ -13,8 +13,9 @@
 
 #include "protocol/simulator.h"
 
-/* caches.h and predictors.h say what a word of each holds. */
-enum trace { TRACE_ACCESSES, TRACE_BRANCHES, TRACES };
+/* caches.h and predictors.h say what a word of the first two holds, and timing/planner.h of the
+ * third. */
+enum trace { TRACE_ACCESSES, TRACE_BRANCHES, TRACE_TIMING, TRACES };
 
 /* A block checks for room only once, at its start, and flushes if a trace has more than TRACE_FULL
  * words. So a buffer needs room beyond that for all that one block can append. */
@@ -64,8 +65,12 @@ struct trace_registers {
 typedef Long trace_player(ThreadId thread, const SizeT words[TRACES], const struct step *last);
 void trace_init(trace_player *player);
 
-/* Plays words through the models of their trace, which may use words[count] as scratch space. */
-void trace_play(enum trace trace, ULong *words, SizeT count);
+/* Plays words through the models of their trace, which may use words[count] as scratch space.
+ * `place` is that of the first in its trace. The timing trace is left to timing_play. */
+void trace_play(enum trace trace, ULong *words, SizeT count, SizeT place);
+
+/* With the timing model, for each word of the trace of branches that has been played. */
+extern UChar trace_mispredicted[TRACE_WORDS];
 
 /* Called by generated code: plays and empties the traces. */
 void trace_flush(void);

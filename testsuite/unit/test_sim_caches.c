@@ -32,6 +32,7 @@ static void start_empty(struct sim_setup wanted) {
   memset(&tlb, 0, sizeof tlb);
   memset(counted, 0, sizeof counted);
   setup = wanted;
+  setup.machine = (struct sim_machine)SIM_GENERIC_MACHINE;
   caches_init();
 }
 

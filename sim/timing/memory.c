@@ -1,0 +1,69 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/* A miss takes its level's latency from when its line was sent for. It takes longer if too many are
+ * in flight, or if the way to memory is full. */
+#include "memory.h"
+
+#include "prefetch.h"
+#include "tags.h"
+
+enum { PAGE_WALKERS = 2, CLEARED_PAGES = 64, MEMORY_DEPTH = SIM_CACHE_LEVELS };
+
+static struct {
+  Ticks latencies[MEMORY_DEPTH + 1];
+  /* By Little's law, N misses in flight let one finish in every Nth of their latency. */
+  Ticks shares[MEMORY_DEPTH + 1];
+  Ticks buffers_free, bus_free, walkers_free;
+  struct tags second_tlb;
+  struct cleared_page {
+    ULong page, unused_lines; /* a bit for each */
+  } cleared[CLEARED_PAGES];
+} memory;
+
+void memory_init(void) {
+  const struct sim_machine *machine = &setup.machine;
+  const ULong cycles[] = {machine->l1_latency, machine->l2_latency, machine->llc_latency,
+                          machine->memory_latency};
+  for (Int depth = 0; depth <= MEMORY_DEPTH; depth++) {
+    memory.latencies[depth] = ticks_of(cycles[depth]);
+    memory.shares[depth] =
+        later(memory.latencies[depth] / (Ticks)machine->misses_in_flight, ticks_of(2));
+  }
+  memory.second_tlb = tags_create(machine->tlb2_entries);
+}
+
+Ticks memory_translate(const struct memory_request *request) {
+  if (tags_use(&memory.second_tlb, request->address >> PAGE_SHIFT))
+    return request->started + ticks_of(setup.machine.tlb2_latency);
+  Ticks walk = ticks_of(setup.machine.walk_latency);
+  return later(request->started + walk,
+               occupy(&memory.walkers_free, request->issued, walk / PAGE_WALKERS));
+}
+
+void memory_note_cleared(Addr address) {
+  ULong page = address >> PAGE_SHIFT;
+  memory.cleared[page % CLEARED_PAGES] = (struct cleared_page){page, ~0ULL};
+}
+
+static Bool takes_cleared_line(Addr address) {
+  struct cleared_page *cleared = &memory.cleared[(address >> PAGE_SHIFT) % CLEARED_PAGES];
+  ULong line = 1ULL << (address >> LINE_SHIFT) % LINES_PER_PAGE;
+  if (cleared->page != address >> PAGE_SHIFT || !(cleared->unused_lines & line))
+    return False;
+  cleared->unused_lines &= ~line;
+  return True;
+}
+
+Ticks memory_fetch(const struct memory_request *request, UInt depth) {
+  if (takes_cleared_line(request->address))
+    depth = 1;
+  Ticks sent = prefetch_sent_at(request->instruction, request->address, request->started);
+  Ticks line_time = ticks_of(setup.machine.memory_line_cycles), share = memory.shares[depth];
+  /* The second level has buffers of its own for what it prefetches. */
+  if (sent < request->started)
+    share = lesser(share, line_time);
+  Ticks arrival = later(lesser(sent, request->started) + memory.latencies[depth],
+                        occupy(&memory.buffers_free, request->issued, share));
+  if (depth == MEMORY_DEPTH)
+    arrival = later(arrival, occupy(&memory.bus_free, request->issued, line_time));
+  return arrival;
+}

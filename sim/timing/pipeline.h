@@ -1,0 +1,35 @@
+/* SPDX-License-Identifier: GPL-2.0-or-later */
+/* The core: issues segments in order, runs each operation as soon as its inputs are ready, and says
+ * where the time went. */
+#ifndef SIM_TIMING_PIPELINE_H
+#define SIM_TIMING_PIPELINE_H
+
+#include "../caches.h"
+#include "segment.h"
+
+/* What the program did, and what the other models made of it. Each moves on as it is read. */
+struct history {
+  const ULong *segments, *segments_end;
+  const ULong *accesses;
+  ULong access_word;                            /* the next one's place in `accesses` */
+  const struct miss *cache_misses, *tlb_misses; /* each ends with one of word NO_MORE_MISSES */
+  const UChar *mispredicted;                    /* for each word of the trace of branches */
+};
+
+/* Since the caller last cleared it. The four kinds of ticks do not overlap. */
+struct spending {
+  Ticks issuing, front_end, branches, back_end;
+  Ticks memory; /* a part of back_end */
+  ULong instruction_misses, first_touches;
+  Addr culprit; /* the last segment's slowest miss or first touch, or else its start */
+};
+
+void pipeline_init(void);
+
+/* Plays the segments up to `segments_end`. */
+void pipeline_play(struct history *history, struct spending *spending);
+
+/* Comes with pages_forget. */
+void pipeline_forget_lines(void);
+
+#endif
