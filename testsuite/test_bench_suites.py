@@ -89,8 +89,11 @@ def test_make_papi_1_runs_the_whole_suite(tmp_path):
 
 @needs_ghc
 @without_hardware
-def test_make_papi_s_says_why_there_are_no_stalls(tmp_path):
-    assert "stalls-backend is unavailable: " in make("papi=s", f"results={tmp_path}", status=2).stderr
+@needs_simulator
+def test_make_papi_s_simulates_cycles(tmp_path):
+    result = make("papi=s", f"results={tmp_path}/results", "BENCH_FLAGS=--only=array-walk --repeats=1")
+    (report,) = results(tmp_path).values()
+    assert report["events"]["stalls-backend"]["status"] == "simulated" and "cycles" in result.stdout
 
 
 @needs_ghc

@@ -56,10 +56,10 @@ def test_an_event_of_one_core_type_is_tried_on_that_type(tmp_path):
 @needs_simulator
 def test_a_run_on_a_partial_pmu_names_the_simulator_for_what_it_models(tmp_path):
     environment = fake_pmu(tmp_path, missing="most")
-    events = measure(program("pages"), "-a1 -as", env=environment)[0]["events"]
+    events = measure(program("pages"), "-a1 -a+PAPI_RES_STL", env=environment)[0]["events"]
     assert events["instructions"]["status"] != "simulated"
     assert "--papi-source=sim" in events["l1d-misses"]["reason"]
-    assert "--papi-source=sim" not in events["stalls-backend"]["reason"]
+    assert "--papi-source=sim" not in events["PAPI_RES_STL"]["reason"]
     assert "--papi-source=sim" in run(PAPIRTS, "list", "l1d-misses", env=environment).stdout
 
 

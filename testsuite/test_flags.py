@@ -153,5 +153,7 @@ def test_a_setuid_program_ignores_the_environment_and_writes_no_file():
         os.chmod(copy, 0o4755)
         assert run(copy, env={"PAPIRTS": "-s --papi-json=r.json"}, cwd=folder).stderr == ""
         assert "a setuid program writes no file" in run(copy, "+RTS", "-sr.txt", status=2, cwd=folder).stderr
+        for machine in "host", "./machine":
+            assert "reads no file" in run(copy, "+RTS", "-s", f"--papi-machine={machine}", status=2).stderr
         assert "page-faults" in run(copy, "+RTS", "-s").stderr
         assert [path.name for path in folder.iterdir()] == ["mirror"]

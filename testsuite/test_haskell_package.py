@@ -82,7 +82,7 @@ def test_nested_and_repeated_regions_count_their_page_faults(project):
 
 @needs_simulator
 def test_simulated_counts_say_so(project):
-    report, said = project.measure("nested", "-a1 -as --papi-source=sim -V0")
+    report, said = project.measure("nested", "-a1 --papi-source=sim -V0")
     assert region(report, "inner", "l1d-misses") == (3, near(3000, 900))
     assert value(said["l1d-misses/Mutator"], "Simulated") == near(9000, 2700)
     assert said["stalls-backend/all"] == "Unavailable"

@@ -105,7 +105,7 @@ def test_readings_cover_stalls_and_context_switches(tmp_path):
 
 def test_what_is_not_counted_reads_as_unavailable():
     if SIMULATOR.exists():
-        assert read("read-thread", "-a1 -as --papi-source=sim")["stalls-backend"][1::2] == [UNAVAILABLE] * 3
+        assert read("read-thread", "-a1 -ao --papi-source=sim")["context-switches"][1::2] == [UNAVAILABLE] * 3
     assert run(program("regions"), "nested").stderr == ""
 
 
@@ -209,5 +209,6 @@ def test_the_example_reads_its_three_events(tmp_path):
 @needs_simulator
 def test_the_example_misses_once_for_each_line_under_the_simulator():
     said = example("--papi-source=sim")
-    assert (said["l1d-misses"][1], said["stalls-backend"]) == ("simulated", ["unavailable"])
+    assert said["l1d-misses"][1] == said["stalls-backend"][1] == "simulated"
+    assert said["context-switches"] == ["unavailable"]
     assert int(said["l1d-misses"][0]) == pytest.approx(65536, rel=0.01)

@@ -50,13 +50,13 @@ def test_without_counters_a_preset_is_simulated_and_says_so():
     assert report["events"]["l1d-misses"]["status"] == "simulated"
     assert count(report, "gc", "l1d-misses") == pytest.approx(6600, abs=100)
     assert report["simulation"]["caches"]["l1"] == {"bytes": 32768, "ways": 8, "line-bytes": 64}
-    for event in "stalls-frontend", "cpu-time-ns", "page-faults":
+    for event in "cpu-time-ns", "page-faults":
         assert report["events"][event]["status"] == "unavailable" and count(report, "total", event) is None
-    assert "machine with hardware counters" in report["events"]["stalls-backend"]["reason"]
+    assert report["events"]["stalls-backend"]["status"] == "simulated"
 
 
 @without_hardware
-@pytest.mark.parametrize("flags", ["-s", "-as", "-ao"])
+@pytest.mark.parametrize("flags", ["-s", "-ao"])
 def test_what_the_simulator_cannot_add_to_is_not_simulated(flags):
     report, result = measure(program("pages"), flags)
     assert "simulation" not in report and "simulating" not in result.stderr

@@ -126,7 +126,7 @@ def test_a_machine_without_counters_does_not_pass():
 @needs_simulator
 def test_the_simulator_counts_what_the_loops_do():
     result = verify("--source=sim")
-    assert "12 right, 0 wrong" in result.stdout and "nothing of hardware" in result.stdout and result.stderr == ""
+    assert "17 right, 0 wrong" in result.stdout and "nothing of hardware" in result.stdout and result.stderr == ""
 
 
 @pytest.mark.parametrize("argument", ["--source=os", "page-faults", "PAPI_TOT_INS", "l1d-mises"])

@@ -110,7 +110,7 @@ static void conclude(bool simulates) {
     printf("\nHere, %s are measured, but not %s%s.\n", measures_cache_misses ? caches : branches,
            measures_cache_misses ? branches : caches, remedy);
   else if (simulates && !diagnose()->hardware_works)
-    printf("\nHere, %s and %s are simulated.\n", caches, branches);
+    printf("\nHere, %s, %s and cycles are simulated.\n", caches, branches);
   else
     printf("\nHere, %s and %s are unavailable%s.\n", caches, branches, remedy);
 }

@@ -74,8 +74,9 @@ static bool load_host(struct machine_description *description, char *error) {
     return FAIL(error, "%.200s: %s; run papirts calibrate again", path, cause);
   machine_host_cpu(cpu);
   return strcmp(description->cpu, cpu) == 0 ||
-         FAIL(error, "it was measured on another CPU (%s); run papirts calibrate again",
-              text_make_printable(description->cpu));
+         FAIL(error,
+              "it was measured on another CPU (%s; this one is %s); run papirts calibrate again",
+              description->cpu, cpu);
 }
 
 static bool describe(struct machine_description *description, const char *name, char *error) {

@@ -104,10 +104,34 @@ static void the_widest_report_stays_within_100_columns(void **state) {
   assert_true(summary_has("4,611,686,018,427,387,903") && summary_has("GC share"));
 }
 
+static void simulated_cycles_are_shared_out_by_cause(void **state) {
+  (void)state;
+  add_event("stalls-frontend", "cycles", "share of cycles", 200000, 0);
+  add_event("stalls-branch", "cycles", "share of cycles", 400000, 800000);
+  add_event("stalls-backend", "cycles", "share of cycles", 1400000, 2600000);
+  add_event("stalls-memory", "cycles", "share of cycles", 400000, 2400000);
+  add_event("first-touches", NULL, NULL, 1024, 7);
+  write_summary();
+  assert_false(summary_has("Where the cycles go")); /* measured stalls may overlap */
+  for (size_t i = 0; i < report.event_count; i++)
+    report.events[i].status = STATUS_SIMULATED;
+  write_summary();
+  assert_true(summary_has("cycles 4,000,000 4,000,000 8,000,000\n"
+                          "retiring instructions 50.0% 15.0% 32.5%\n"
+                          "front end: fetching code 5.0% 0.0% 2.5%\n"
+                          "mispredicted branches 10.0% 20.0% 15.0%\n"
+                          "back end 35.0% 65.0% 50.0%\n"
+                          "memory: caches and TLBs 10.0% 60.0% 35.0%\n"
+                          "core: waiting for results 25.0% 5.0% 15.0%\n"
+                          "instructions per cycle 1.50 0.50 1.00\n"
+                          "first touches of pages 1,024 7 1,031\n"));
+}
+
 int main(void) {
   const struct CMUnitTest tests[] = {
       cmocka_unit_test_setup(rates_and_shares_follow_from_the_counts, set_up),
       cmocka_unit_test_setup(slots_are_not_shown_as_a_share_of_cycles, set_up),
+      cmocka_unit_test_setup(simulated_cycles_are_shared_out_by_cause, set_up),
       cmocka_unit_test_setup(what_was_not_counted_is_never_zero, set_up),
       cmocka_unit_test_setup(the_footprint_is_stated_when_it_exceeds_one_percent, set_up),
       cmocka_unit_test_setup(the_widest_report_stays_within_100_columns, set_up),

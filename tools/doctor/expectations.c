@@ -64,6 +64,12 @@ const struct expectation expectations[] = {
     {"stalls-backend", LOOP_COLD_STORES, 0.3, 1.02},
     {"stalls-backend", LOOP_CALLS, 0, 0.8},
 
+    {"stalls-branch", LOOP_STEADY_BRANCH, NONE},
+    {"stalls-branch", LOOP_RANDOM_BRANCH, 0.2, 1},
+
+    {"stalls-memory", LOOP_MULTIPLIES, NONE},
+    {"stalls-memory", LOOP_MEMORY, 0.3, 1.02},
+
     {"dtlb-misses", LOOP_LOADS, NONE},
     {"dtlb-misses", LOOP_PAGES, 0.3, 4},
 

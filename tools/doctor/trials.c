@@ -65,7 +65,7 @@ struct finding check_simulator(void) {
   if (!attempt.succeeded)
     return found(FAILS, "the simulator does not run; build papirts again with this Valgrind. %s",
                  attempt.said);
-  return found(WORKS, "caches, the TLB and branches can be simulated");
+  return found(WORKS, "caches, the TLB, branches and cycles can be simulated");
 }
 
 static struct finding try_sampling(const char *event) {

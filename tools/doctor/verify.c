@@ -73,6 +73,8 @@ static struct expectation expect_of(const struct way *way, struct expectation ro
   if (way->traits & LOADS_ONLY && row.loop == LOOP_STORES) {
     row.least = 0;
     row.most = 0.05;
+  } else if (way->kind == WAY_SIM && strcmp(row.event, "stalls-frontend") == 0) {
+    row.least = 0; /* the simulator gives all that a misprediction costs to stalls-branch */
   } else if (way->traits & COUNTS_SLOTS) {
     row.least *= FEWEST_SLOTS;
     row.most *= MOST_SLOTS;
@@ -124,6 +126,16 @@ static enum outcome check_event(const struct subject *subject, const char *name)
   return outcome;
 }
 
+/* Some events are the simulator's alone, and for some no loop is known. */
+static bool can_be_checked(const struct source *source, const struct catalogue_event *event) {
+  if (!source->is_simulated && !catalogue_next_way(event, ~(1U << WAY_SIM), ~0U, NULL))
+    return false;
+  for (const struct expectation *row = expectations; row->event; row++)
+    if (strcmp(row->event, event->name) == 0)
+      return true;
+  return false;
+}
+
 static bool is_wanted(const char *name, char *const *events) {
   bool wanted = !*events;
   for (; *events; events++)
@@ -169,7 +181,7 @@ static void check_source(const struct source *source, char *const *events, struc
       continue;
     }
     for (const struct catalogue_event *event = catalogue_events; event->name; event++) {
-      if (!event->needs_hardware || !is_wanted(event->name, events))
+      if (!can_be_checked(source, event) || !is_wanted(event->name, events))
         continue;
       enum outcome outcome = check_event(&subject, event->name);
       if (outcome == WRONG)
