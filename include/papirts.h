@@ -24,7 +24,7 @@ enum {
    * restart it under the simulator. If there are constructors, it does so only if a trial shows
    * that nothing up to here acts outside the process: see PAPIRTS_RESTART_EARLY. */
   PAPIRTS_MAY_RESTART = 1 << 1,
-  /* A flag that would make papirts write a file is an error, unless papirts run gave it. */
+  /* A flag that names a file to write or read is an error, unless papirts run gave it. */
   PAPIRTS_NO_FILES = 1 << 2,
   /* The PAPIRTS variable is not read. */
   PAPIRTS_IGNORE_ENVIRONMENT = 1 << 3,
