@@ -154,6 +154,7 @@ def test_the_stall_preset_simulates_time_and_no_other_does():
     assert set(report["events"]) == {"cycles", "instructions", "stalls-frontend", "stalls-branch", "stalls-backend",
                                      "stalls-memory", "l1i-misses", "branch-misses", "first-touches"}
     assert all(count(report, "total", event) > 0 for event in report["events"])
+    assert "tens of times slower" in result.stderr
     assert "Where the cycles go" in result.stderr and "no prefetcher" not in " ".join(result.stderr.split())
     report, result = measure(program("pages"), "-s -a1 -a2 -a3 -ab -ae -at --papi-source=sim")
     assert "cycles" not in report["events"] and "no prefetcher" in " ".join(result.stderr.split())
