@@ -6,7 +6,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { KIB = 1024, MIB = 1024 * KIB, LINE = 64, PAGE = 4096, WORDS_PER_LINE = LINE / 8 };
+static const size_t KIB = 1024, MIB = 1 << 20;
+enum { LINE = 64, PAGE = 4096, WORDS_PER_LINE = LINE / 8 };
 
 /* Makes the compiler keep a value in a register, and forget what it knew of it. */
 #define OPAQUE(value) __asm__ volatile("" : "+r"(value))
@@ -74,7 +75,7 @@ static uint64_t copy(bool hard) {
   size_t bytes = hard ? 16 * MIB : 64 * KIB, piece = 64 * KIB;
   OPAQUE(piece);
   char *from = filled(bytes), *to = filled(bytes);
-  for (size_t done = 0; done < 400UL * MIB; done += piece) {
+  for (size_t done = 0; done < 400 * MIB; done += piece) {
     memcpy(to + done % bytes, from + done % bytes, piece);
     OPAQUE(to);
   }
@@ -167,7 +168,7 @@ static uint64_t pages(bool hard) {
 static uint64_t stream(bool hard) {
   size_t count = (hard ? 32 * MIB : 256 * KIB) / 8;
   uint64_t *words = filled(count * 8);
-  for (size_t done = 0; done < 400UL * MIB / 8; done += count) {
+  for (size_t done = 0; done < 400 * MIB / 8; done += count) {
     for (size_t index = 0; index < count; index += WORDS_PER_LINE / 2)
       words[index] += done;
     OPAQUE(words);
