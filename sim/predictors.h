@@ -29,7 +29,4 @@ void predictors_replay(const ULong *branches, SizeT count);
 /* The same for one branch. Returns whether it was mispredicted. */
 Bool predictors_play(ULong branch);
 
-#define predictors_replay_conditional predictors_replay
-#define predictors_replay_indirect predictors_replay
-
 #endif
