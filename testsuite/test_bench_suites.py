@@ -91,7 +91,7 @@ def test_make_papi_1_runs_the_whole_suite(tmp_path):
 @without_hardware
 @needs_simulator
 def test_make_papi_s_simulates_cycles(tmp_path):
-    result = make("papi=s", f"results={tmp_path}/results", "BENCH_FLAGS=--only=array-walk --repeats=1")
+    result = make("papi=s", f"results={tmp_path}/results", "programs=array-walk", "BENCH_FLAGS=--repeats=1")
     (report,) = results(tmp_path).values()
     assert report["events"]["stalls-backend"]["status"] == "simulated" and "cycles" in result.stdout
 

@@ -82,10 +82,10 @@ def test_nested_and_repeated_regions_count_their_page_faults(project):
 
 @needs_simulator
 def test_simulated_counts_say_so(project):
-    report, said = project.measure("nested", "-a1 --papi-source=sim -V0")
+    report, said = project.measure("nested", "-a1 -ao --papi-source=sim -V0")
     assert region(report, "inner", "l1d-misses") == (3, near(3000, 900))
     assert value(said["l1d-misses/Mutator"], "Simulated") == near(9000, 2700)
-    assert said["stalls-backend/all"] == "Unavailable"
+    assert said["context-switches/all"] == "Unavailable"
 
 
 def test_pause_and_reset_change_the_report_and_not_the_counts_of_an_action(project):

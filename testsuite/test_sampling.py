@@ -242,7 +242,7 @@ def test_a_full_journal_does_not_lose_the_end_of_a_pause(tmp_path):
 
 @without_hardware
 def test_a_message_to_a_closed_stderr_spoils_nothing(tmp_path):
-    report, _ = measure(hot(), "--papi-sample=cycles --papi-trace=t", "one", "3", cwd=tmp_path,
+    report, _ = measure(hot(), "--papi-sample=PAPI_RES_STL --papi-trace=t", "one", "3", cwd=tmp_path,
                         preexec_fn=lambda: os.close(2))
     assert "no hardware counters" in report["profile"]["reason"]
     assert sum(event.get("cat") == "gc" for event in json.loads((tmp_path / "t").read_text())["traceEvents"]) == 3
@@ -286,7 +286,7 @@ def test_samples_meet_their_phases_in_a_time_namespace(seconds):
     ("cycles:many", "PERIOD is"), ("cycles:0", "PERIOD is"), ("cycles:99999999999999999999999", "PERIOD is"),
     ("cycles:10000:1", "takes a UNITMASK"), ("rc0:10000:0x100", "UNITMASK is"), ("cycles:10000:0:2", "KERNEL is"),
     ("cycles:10000:0:0:0", "nothing to sample"), ("cycles:10000:0:0:1:1", "nothing may follow"), (":5", "EVENT has"),
-    ("cycles:9999", "shortest period is 10000"), ("stalls-backend:999", "shortest period is 1000")])
+    ("cpu-time-ns:9999", "shortest period is 10000"), ("PAPI_RES_STL:999", "shortest period is 1000")])
 def test_a_bad_event_stops_the_program_before_it_starts(spec, cause):
     result = run(hot(), "one", "1", "+RTS", f"--papi-sample={spec}", status=2)
     assert cause in result.stderr and result.stdout == ""
@@ -294,7 +294,7 @@ def test_a_bad_event_stops_the_program_before_it_starts(spec, cause):
 
 @without_hardware
 @pytest.mark.parametrize("flags, cause", [
-    ("--papi-sample=cycles", "no hardware counters"),
+    ("--papi-sample=PAPI_RES_STL", "no hardware counters"),
     pytest.param("-a1 --papi-sample=cpu-time-ns", "simulated run", marks=needs_simulator)])
 def test_what_cannot_be_sampled_here_says_why(flags, cause):
     need_sampling()
