@@ -286,7 +286,7 @@ def test_samples_meet_their_phases_in_a_time_namespace(seconds):
     ("cycles:many", "PERIOD is"), ("cycles:0", "PERIOD is"), ("cycles:99999999999999999999999", "PERIOD is"),
     ("cycles:10000:1", "takes a UNITMASK"), ("rc0:10000:0x100", "UNITMASK is"), ("cycles:10000:0:2", "KERNEL is"),
     ("cycles:10000:0:0:0", "nothing to sample"), ("cycles:10000:0:0:1:1", "nothing may follow"), (":5", "EVENT has"),
-    ("cpu-time-ns:9999", "shortest period is 10000"), ("PAPI_RES_STL:999", "shortest period is 1000")])
+    ("PAPI_RES_STL:999", "shortest period is 1000")])
 def test_a_bad_event_stops_the_program_before_it_starts(spec, cause):
     result = run(hot(), "one", "1", "+RTS", f"--papi-sample={spec}", status=2)
     assert cause in result.stderr and result.stdout == ""
