@@ -253,16 +253,19 @@ static ALWAYS_INLINE Bool play_indirect(struct path *path, ULong branch) {
   return missed;
 }
 
-void predictors_replay(const ULong *branches, SizeT count) {
+static ALWAYS_INLINE void replay(const ULong *branches, SizeT count, UChar *notes) {
   struct path path = path_so_far;
   ULong indirect = 0, indirect_misses = 0, conditional_misses = 0;
   for (const ULong *branch = branches; branch < branches + count; branch++) {
+    Bool missed;
     if (is_indirect(*branch)) {
       indirect++;
-      indirect_misses += play_indirect(&path, *branch);
+      indirect_misses += missed = play_indirect(&path, *branch);
     } else {
-      conditional_misses += play_conditional(&path, *branch);
+      conditional_misses += missed = play_conditional(&path, *branch);
     }
+    if (notes)
+      *notes++ = missed;
   }
   path_so_far = path;
   counts_add(SIM_CONDITIONAL_BRANCHES, count - indirect);
@@ -271,12 +274,10 @@ void predictors_replay(const ULong *branches, SizeT count) {
   counts_add(SIM_INDIRECT_MISSES, indirect_misses);
 }
 
-Bool predictors_play(ULong branch) {
-  Bool indirect = is_indirect(branch);
-  Bool missed =
-      indirect ? play_indirect(&path_so_far, branch) : play_conditional(&path_so_far, branch);
-  counts_add(indirect ? SIM_INDIRECT_BRANCHES : SIM_CONDITIONAL_BRANCHES, 1);
-  if (missed)
-    counts_add(indirect ? SIM_INDIRECT_MISSES : SIM_CONDITIONAL_MISSES, 1);
-  return missed;
+void predictors_replay(const ULong *branches, SizeT count) {
+  replay(branches, count, NULL);
+}
+
+void predictors_replay_noting(const ULong *branches, SizeT count, UChar *missed) {
+  replay(branches, count, missed);
 }

@@ -26,7 +26,7 @@ static inline ULong indirect_site_bits(Addr address) {
 /* Plays branches of either kind through the predictors, and counts them and their misses. */
 void predictors_replay(const ULong *branches, SizeT count);
 
-/* The same for one branch. Returns whether it was mispredicted. */
-Bool predictors_play(ULong branch);
+/* The same for the timing model, which needs to know of each whether it was mispredicted. */
+void predictors_replay_noting(const ULong *branches, SizeT count, UChar *missed);
 
 #endif

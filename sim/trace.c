@@ -30,8 +30,7 @@ void trace_play(enum trace trace, ULong *words, SizeT count, SizeT place) {
   else if (!modelling(SIM_MODEL_TIMING))
     predictors_replay(words, count);
   else
-    for (SizeT word = 0; word < count; word++)
-      trace_mispredicted[place + word] = predictors_play(words[word]);
+    predictors_replay_noting(words, count, trace_mispredicted + place);
 }
 
 static void play_and_empty(ThreadId thread, const SizeT words[TRACES], const struct step *last) {

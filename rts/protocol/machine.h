@@ -17,6 +17,7 @@
   ROW(llc_latency, 50, 4, 500, "from the last level")                                              \
   ROW(memory_latency, 300, 20, 3000, "from memory")                                                \
   ROW(memory_line_cycles, 8, 1, 200, "cycles for each line of a stream from memory")               \
+  ROW(page_start_cycles, 200, 0, 5000, "cycles that such a stream loses at each new page")         \
   ROW(misses_in_flight, 12, 1, 64, "loads that can wait for memory at once")                       \
   ROW(tlb1_entries, 64, 8, 1024, "pages in the first-level data TLB")                              \
   ROW(tlb2_entries, 2048, 64, 16384, "pages in the second level")                                  \

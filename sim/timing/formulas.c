@@ -22,7 +22,7 @@ struct formula formula_delayed(struct formula formula, Ticks delay) {
 }
 
 void draft_begin(struct draft *draft) {
-  draft->head = (struct segment){0};
+  draft->head = (struct segment){.misses_when_fetched = ~0ULL};
   for (UShort cell = 0; cell < REGISTER_CELLS; cell++)
     draft->registers[cell] = formula_of_cell(cell);
 }

@@ -6,6 +6,7 @@
 #include "prefetch.h"
 #include "tags.h"
 
+enum { ENTRIES_PER_LINE = 8 }; /* of a page table */
 enum { PAGE_WALKERS = 2, CLEARED_PAGES = 64, MEMORY_DEPTH = SIM_CACHE_LEVELS };
 
 static struct {
@@ -13,7 +14,8 @@ static struct {
   /* By Little's law, N misses in flight let one finish in every Nth of their latency. */
   Ticks shares[MEMORY_DEPTH + 1];
   Ticks buffers_free, bus_free, walkers_free;
-  struct tags second_tlb;
+  Ticks short_walk, page_start;
+  struct tags second_tlb, table_lines;
   struct cleared_page {
     ULong page, unused_lines; /* a bit for each */
   } cleared[CLEARED_PAGES];
@@ -29,12 +31,20 @@ void memory_init(void) {
         later(memory.latencies[depth] / (Ticks)machine->misses_in_flight, ticks_of(2));
   }
   memory.second_tlb = tags_create(machine->tlb2_entries);
+  /* A walk is short if the first-level cache could still hold its line of the page table. */
+  memory.table_lines = tags_create(VG_MAX(setup.caches[0].bytes / LINE_BYTES, TAG_WAYS));
+  memory.short_walk =
+      later(ticks_of(machine->walk_latency) * 2 / 5, ticks_of(machine->tlb2_latency));
+  memory.page_start = later(ticks_of(machine->page_start_cycles) - memory.short_walk, 0);
 }
 
 Ticks memory_translate(const struct memory_request *request) {
-  if (tags_use(&memory.second_tlb, request->address >> PAGE_SHIFT))
+  ULong page = request->address >> PAGE_SHIFT;
+  if (tags_use(&memory.second_tlb, page))
     return request->started + ticks_of(setup.machine.tlb2_latency);
-  Ticks walk = ticks_of(setup.machine.walk_latency);
+  Ticks walk = tags_use(&memory.table_lines, page / ENTRIES_PER_LINE)
+                   ? memory.short_walk
+                   : ticks_of(setup.machine.walk_latency);
   return later(request->started + walk,
                occupy(&memory.walkers_free, request->issued, walk / PAGE_WALKERS));
 }
@@ -56,13 +66,18 @@ static Bool takes_cleared_line(Addr address) {
 Ticks memory_fetch(const struct memory_request *request, UInt depth) {
   if (takes_cleared_line(request->address))
     depth = 1;
-  Ticks sent = prefetch_sent_at(request->instruction, request->address, request->started);
+  Ticks wanted = request->started + request->translation, latency = memory.latencies[depth];
   Ticks line_time = ticks_of(setup.machine.memory_line_cycles), share = memory.shares[depth];
-  /* The second level has buffers of its own for what it prefetches. */
-  if (sent < request->started)
+  struct prefetch prefetch = prefetch_of(request->instruction, request->address, wanted);
+  Ticks arrival = lesser(prefetch.sent, wanted) + latency;
+  if (prefetch.sent < wanted) /* the second level has buffers of its own for that */
     share = lesser(share, line_time);
-  Ticks arrival = later(lesser(sent, request->started) + memory.latencies[depth],
-                        occupy(&memory.buffers_free, request->issued, share));
+  else
+    share += request->translation / (Ticks)setup.machine.misses_in_flight;
+  /* Pages lie anywhere in physical memory, so a stream must find its way again in each. */
+  if (prefetch.enters_page && depth > 1)
+    arrival = later(arrival, wanted + memory.page_start * latency / memory.latencies[MEMORY_DEPTH]);
+  arrival = later(arrival, occupy(&memory.buffers_free, request->issued, share));
   if (depth == MEMORY_DEPTH)
     arrival = later(arrival, occupy(&memory.bus_free, request->issued, line_time));
   return arrival;

@@ -7,8 +7,9 @@
 
 struct memory_request {
   Addr instruction, address;
-  Ticks issued;  /* when the instruction entered the window */
-  Ticks started; /* when its address was known */
+  Ticks issued;      /* when the instruction entered the window */
+  Ticks started;     /* when its address was known */
+  Ticks translation; /* how long it then waited for its page */
 };
 
 void memory_init(void);

@@ -14,6 +14,7 @@
 enum {
   RECENT_LINES = 1024,
   RECENT_STORES = 1024,
+  AFTER_FAULT_CYCLES = 600,     /* to leave user mode, and get back up to speed in it */
   WINDOW_PER_STORE = 4,         /* the store buffer is this much shorter than the window */
   FAILED_FORWARDING_CYCLES = 11 /* for a load that is wider than the store before it */
 };
@@ -34,23 +35,23 @@ static struct {
     ULong address_and_size;
     Ticks ready;
   } stores[RECENT_STORES];
-  struct window window, store_buffer;
-} core;
+  struct window window;
+  struct store_buffer store_buffer;
 
-/* The segment that is being played. */
-struct run {
-  struct history *history;
-  struct spending *spending;
-  ULong next_miss; /* the word of the first miss that is left, in either list */
-  Ticks longest_miss;
-};
+  /* While segments are played. */
+  struct history history;
+  struct spending spent;
+  ULong next_miss;    /* the word of the first miss that is left, in either list */
+  Ticks longest_miss; /* of this segment */
+  Long faults;        /* likewise */
+} core;
 
 void pipeline_init(void) {
   core.load_latency = ticks_of(setup.machine.l1_latency);
   core.failed_forwarding = ticks_of(FAILED_FORWARDING_CYCLES);
   fetch_init(&core.front);
-  window_init(&core.window, setup.machine.window);
-  window_init(&core.store_buffer, setup.machine.window / WINDOW_PER_STORE);
+  core.window.length = setup.machine.window;
+  store_buffer_init(&core.store_buffer, setup.machine.window / WINDOW_PER_STORE);
 }
 
 void pipeline_forget_lines(void) {
@@ -64,36 +65,41 @@ static ALWAYS_INLINE Ticks evaluate(const struct formula *formula, Ticks start) 
                start + formula->earliest);
 }
 
+static Addr instruction_of(const struct segment *segment, const struct operation *operation) {
+  return segment->start + (Addr)operation->code_offset;
+}
+
 static ALWAYS_INLINE struct recent_line *place_of_line(Addr address) {
   return &core.lines[(address >> LINE_SHIFT) % RECENT_LINES];
 }
 
-static __attribute__((noinline)) void meet_line(struct run *run, Addr instruction, Addr address) {
+static __attribute__((noinline)) void meet_line(Addr instruction, Addr address) {
   *place_of_line(address) = (struct recent_line){address >> LINE_SHIFT, 0};
   if (!pages_touch(address))
     return;
-  run->spending->first_touches++;
-  run->spending->culprit = instruction;
+  core.spent.first_touches++;
+  core.faults++;
+  core.spent.culprit = instruction;
   memory_note_cleared(address);
 }
 
-static void delay_line(struct run *run, const struct memory_request *request, Ticks arrives) {
+static void delay_line(const struct memory_request *request, Ticks arrives) {
   struct recent_line *line = place_of_line(request->address);
   line->arrives = later(line->arrives, arrives);
-  if (arrives - request->started > run->longest_miss) {
-    run->longest_miss = arrives - request->started;
-    run->spending->culprit = request->instruction;
+  if (arrives - request->started > core.longest_miss) {
+    core.longest_miss = arrives - request->started;
+    core.spent.culprit = request->instruction;
   }
 }
 
 /* Sends for the lines that a run of accesses misses, at the first of them. */
-static __attribute__((noinline)) void take_misses(struct run *run, const struct segment *segment,
+static __attribute__((noinline)) void take_misses(const struct segment *segment,
                                                   const struct operation *operation, Addr address,
                                                   Ticks started) {
-  struct history *history = run->history;
+  struct history *history = &core.history;
   ULong end = history->access_word + operation->words_end;
-  struct memory_request request = {segment->start + operation->code_offset, address, core.now,
-                                   operation->kind == OPERATION_STORE ? core.now : started};
+  struct memory_request request = {instruction_of(segment, operation), address, core.now,
+                                   operation->kind == OPERATION_STORE ? core.now : started, 0};
   Ticks translated = request.started;
   for (; history->tlb_misses->word < end; history->tlb_misses++) {
     request.address = history->tlb_misses->address;
@@ -102,33 +108,32 @@ static __attribute__((noinline)) void take_misses(struct run *run, const struct 
   request.address = address;
   Ticks last = translated + core.load_latency;
   if (translated > request.started)
-    delay_line(run, &request, last);
-  request.started = translated;
+    delay_line(&request, last);
+  request.translation = translated - request.started;
   for (; history->cache_misses->word < end; history->cache_misses++) {
     Addr missed = history->cache_misses->address;
     request.address = missed >> LINE_SHIFT == address >> LINE_SHIFT ? address : missed;
     if (place_of_line(missed)->line != missed >> LINE_SHIFT)
-      meet_line(run, request.instruction, missed);
+      meet_line(request.instruction, missed);
     Ticks arrives = memory_fetch(&request, history->cache_misses->depth);
-    delay_line(run, &request, arrives);
+    delay_line(&request, arrives);
     last = later(last, arrives);
   }
   if (operation->kind == OPERATION_STORE)
-    window_block(&core.store_buffer, last);
-  run->next_miss = VG_MIN(history->cache_misses->word, history->tlb_misses->word);
+    store_buffer_block(&core.store_buffer, last);
+  core.next_miss = VG_MIN(history->cache_misses->word, history->tlb_misses->word);
 }
 
 /* Returns when a load has its data, or when a store has. */
-static ALWAYS_INLINE Ticks access(struct run *run, const struct segment *segment,
-                                  const struct operation *operation, ULong first_word,
-                                  Ticks inputs) {
-  Addr address = (run->history->accesses[first_word + operation->word] & ADDRESS_MASK) +
+static ALWAYS_INLINE Ticks access(const struct segment *segment, const struct operation *operation,
+                                  ULong first_word, Ticks inputs) {
+  Addr address = (core.history.accesses[first_word + operation->word] & ADDRESS_MASK) +
                  (ULong)operation->displacement;
   const struct recent_line *line = place_of_line(address);
   if (UNLIKELY(line->line != address >> LINE_SHIFT))
-    meet_line(run, segment->start + operation->code_offset, address);
-  if (UNLIKELY(run->next_miss < first_word + operation->words_end))
-    take_misses(run, segment, operation, address, inputs);
+    meet_line(instruction_of(segment, operation), address);
+  if (UNLIKELY(core.next_miss < first_word + operation->words_end))
+    take_misses(segment, operation, address, inputs);
   struct recent_store *store = &core.stores[address / 4 % RECENT_STORES];
   ULong key = address << 8 | operation->bytes;
   if (operation->kind == OPERATION_STORE) {
@@ -144,21 +149,21 @@ static ALWAYS_INLINE Ticks access(struct run *run, const struct segment *segment
 }
 
 /* Returns when the last of them is done. */
-static ALWAYS_INLINE Ticks run_operations(struct run *run, const struct segment *segment,
-                                          const ULong *prefetched, Ticks start) {
+static ALWAYS_INLINE Ticks run_operations(const struct segment *segment, const ULong *prefetched,
+                                          Ticks start) {
   Ticks done = 0;
-  ULong first_word = run->history->access_word;
+  ULong first_word = core.history.access_word;
   const struct operation *end = segment->operations + segment->operation_count;
   for (const struct operation *operation = segment->operations; operation < end; operation++) {
     Ticks time = evaluate(&operation->inputs, start);
     if (LIKELY(operation->kind <= OPERATION_STORE))
-      time = access(run, segment, operation, first_word, time);
+      time = access(segment, operation, first_word, time);
     else if (UNLIKELY(operation->kind == OPERATION_PREFETCH))
       prefetch_by_program(prefetched[operation->word], time);
     core.cells[operation->result] = time;
     done = later(done, time);
   }
-  run->history->access_word = first_word + segment->access_words;
+  core.history.access_word = first_word + segment->access_words;
   return done;
 }
 
@@ -181,61 +186,75 @@ static ALWAYS_INLINE Long take_mispredictions(const UChar **missed, UInt branche
   return count;
 }
 
-/* Returns when the segment's first instruction is issued. */
-static ALWAYS_INLINE Ticks issue(const struct segment *segment, struct spending *spending) {
-  Ticks now = window_enter(&core.window, segment->instructions, core.now);
-  now = window_enter(&core.store_buffer, segment->stores, now);
-  if (UNLIKELY(now > core.charged)) { /* only stores hold up the issue without being charged */
-    spending->back_end += now - core.charged;
-    spending->memory += now - core.charged;
-    core.charged = now;
-  }
-  Ticks starved = later(fetch_segment(&core.front, segment, now) - now, 0);
-  spending->front_end += starved;
-  spending->issuing += segment->instructions;
-  spending->back_end += segment->busy_ticks;
-  core.charged += starved + segment->instructions + segment->busy_ticks;
-  core.now = now + starved;
-  return core.now;
+static ALWAYS_INLINE void charge_up_to(Ticks time, Ticks *part) {
+  Ticks lost = later(time - core.charged, 0);
+  *part += lost;
+  core.charged += lost;
 }
 
-static ALWAYS_INLINE void play_segment(struct run *run, const struct segment *segment,
-                                       const ULong *prefetched) {
-  struct history *history = run->history;
-  struct spending *spending = run->spending;
-  run->longest_miss = 0;
-  Ticks start = issue(segment, spending);
-  Ticks done = run_operations(run, segment, prefetched, start);
-  Long mispredictions = take_mispredictions(&history->mispredicted, segment->branch_words);
-  Ticks decided = UNLIKELY(mispredictions > 0) ? evaluate(&segment->branch, start) : 0;
-  done = write_registers(segment, start, later(done, decided));
-  core.now = start + segment->instructions + segment->busy_ticks;
-  if (done > core.now + core.window.length)
-    window_block(&core.window, done);
-  Ticks stalled = later(done - core.charged, 0);
+/* Returns when the segment's first instruction is issued. A late fetch is charged only as far as it
+ * is not hidden behind work that is charged already. */
+static ALWAYS_INLINE Ticks issue(struct segment *segment) {
+  Ticks now = later(core.now, window_has_room(&core.window));
+  Ticks has_room = store_buffer_enter(&core.store_buffer, segment->stores, now);
+  if (UNLIKELY(has_room > now))
+    charge_up_to(has_room, &core.spent.memory);
+  now = later(has_room, fetch_segment(&core.front, segment, has_room));
+  charge_up_to(now, &core.spent.front_end);
+  core.charged += segment->instructions;
+  return core.now = now;
+}
+
+/* It holds up all that follows. */
+static ALWAYS_INLINE void lose(Ticks ticks, Ticks *part) {
+  core.now += ticks;
+  core.charged += ticks;
+  *part += ticks;
+}
+
+static __attribute__((noinline)) void charge_memory(Ticks done) {
+  Ticks stalled = lesser(later(done - core.charged, 0), core.longest_miss);
   core.charged += stalled;
-  spending->back_end += stalled;
-  spending->memory += lesser(stalled, run->longest_miss);
+  core.spent.memory += stalled;
+  lose(core.faults * ticks_of(AFTER_FAULT_CYCLES), &core.spent.memory);
+  core.longest_miss = core.faults = 0;
+}
+
+static ALWAYS_INLINE void play_segment(struct segment *segment, const ULong *prefetched) {
+  Ticks start = issue(segment);
+  Ticks done = run_operations(segment, prefetched, start);
+  Long mispredictions = take_mispredictions(&core.history.mispredicted, segment->branch_words);
+  Ticks decided = UNLIKELY(mispredictions > 0) ? evaluate(&segment->branch, start) : 0;
+  core.now = start + segment->instructions + segment->busy_ticks;
+  done = write_registers(segment, start, later(later(done, decided), core.now));
+  window_enter(&core.window, segment->instructions, done);
+  if (UNLIKELY((core.longest_miss | core.faults) != 0))
+    charge_memory(done);
+  core.charged = later(core.charged, done);
   if (UNLIKELY(mispredictions > 0)) {
-    Ticks penalty = mispredictions * ticks_of(setup.machine.misprediction_cycles);
-    core.now = later(core.now, decided) + penalty;
-    core.charged += penalty;
-    spending->branches += penalty;
+    core.now = later(core.now, decided);
+    lose(mispredictions * ticks_of(setup.machine.misprediction_cycles), &core.spent.branches);
     fetch_restart(&core.front, core.now);
   }
 }
 
 void pipeline_play(struct history *history, struct spending *spending) {
-  struct run run = {history, spending,
-                    VG_MIN(history->cache_misses->word, history->tlb_misses->word), 0};
   const ULong *word = history->segments, *end = history->segments_end;
+  const Ticks charged_before = core.charged;
+  const ULong entered_before = core.window.entered, misses_before = core.front.misses;
+  core.history = *history;
+  core.spent = (struct spending){.culprit = ((const struct segment *)*word)->start};
+  core.next_miss = VG_MIN(history->cache_misses->word, history->tlb_misses->word);
   while (word < end) {
-    const struct segment *segment = (const struct segment *)*word;
-    spending->culprit = segment->start;
-    play_segment(&run, segment, word + 1);
+    struct segment *segment = (struct segment *)*word;
+    play_segment(segment, word + 1);
     word += 1 + segment->prefetch_words;
   }
+  *history = core.history;
   history->segments = word;
-  spending->instruction_misses += core.front.misses;
-  core.front.misses = 0;
+  *spending = core.spent;
+  spending->issuing = (Ticks)(core.window.entered - entered_before);
+  spending->results = core.charged - charged_before - spending->issuing - spending->front_end -
+                      spending->branches - spending->memory;
+  spending->instruction_misses = core.front.misses - misses_before;
 }

@@ -16,17 +16,17 @@ struct history {
   const UChar *mispredicted;                    /* for each word of the trace of branches */
 };
 
-/* Since the caller last cleared it. The four kinds of ticks do not overlap. */
+/* The kinds of ticks do not overlap. */
 struct spending {
-  Ticks issuing, front_end, branches, back_end;
-  Ticks memory; /* a part of back_end */
+  Ticks issuing, front_end, branches;
+  Ticks memory, results; /* the back end's two kinds of waiting */
   ULong instruction_misses, first_touches;
-  Addr culprit; /* the last segment's slowest miss or first touch, or else its start */
+  Addr culprit; /* of one segment: its slowest miss or first touch, or else its start */
 };
 
 void pipeline_init(void);
 
-/* Plays the segments up to `segments_end`. */
+/* Plays the segments up to `segments_end`, of which there is at least one. */
 void pipeline_play(struct history *history, struct spending *spending);
 
 /* Comes with pages_forget. */

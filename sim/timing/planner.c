@@ -110,7 +110,7 @@ static struct value combine(struct planner *planner, struct cost cost, IRExpr *c
 static struct operation *add_operation(struct planner *planner, enum operation_kind kind,
                                        struct formula inputs) {
   struct operation *operation = draft_add(&planner->draft, kind, inputs);
-  operation->code_offset = (UShort)(planner->instruction.address - planner->draft.head.start);
+  operation->code_offset = (Short)(planner->instruction.address - planner->draft.head.start);
   return operation;
 }
 
@@ -204,8 +204,7 @@ static void put(struct planner *planner, Int offset, const IRExpr *data) {
 
 static void begin_instruction(struct planner *planner, const IRStmt *mark) {
   struct segment *head = &planner->draft.head;
-  head->instructions++;
-  if (!head->start)
+  if (head->instructions++ == 0)
     head->start = mark->Ist.IMark.addr;
   head->end = mark->Ist.IMark.addr + mark->Ist.IMark.len;
   planner->instruction.address = mark->Ist.IMark.addr;
@@ -223,13 +222,8 @@ static void prefetch(struct planner *planner, IRExpr *address) {
 
 void planner_visit(struct planner *planner, const IRStmt *statement, Bool is_register_only) {
   struct value *temporaries = planner->temporaries;
-  /* An instruction that has an exit in its middle goes on in the next segment. */
-  if (statement->tag != Ist_IMark && !planner->draft.head.start)
-    planner->draft.head.start = planner->instruction.address;
   switch (statement->tag) {
   case Ist_IMark:
-    if (planner->draft.head.instructions == 0)
-      planner->draft.head.start = 0;
     begin_instruction(planner, statement);
     break;
   case Ist_WrTmp:
@@ -327,6 +321,8 @@ void planner_end_segment(struct planner *planner, const IRExpr *decider, Bool is
   head->branch_words = take_words(planner, TRACE_BRANCHES);
   head->branch = value_of(planner, decider).inputs;
   head->busy_ticks = busy_ticks(planner);
+  /* The front end fetches one more instruction in a cycle than the core issues. */
+  head->fetch_ticks = (UShort)(head->instructions - head->instructions / (ticks_of(1) + 1));
   /* Most blocks end with an exit, and nothing follows it. */
   if (head->instructions + head->operation_count + head->busy_ticks + head->branch_words == 0)
     return;
@@ -339,6 +335,8 @@ void planner_end_segment(struct planner *planner, const IRExpr *decider, Bool is
   if (!is_last)
     carry_temporaries_over(planner);
   draft_begin(&planner->draft);
+  /* An instruction that has an exit in its middle goes on in the next segment, with no code. */
+  head->start = head->end = segment->end;
   planner->placed = 0;
   planner->serial_cycles = 0;
   VG_(memset)(planner->busy_half_cycles, 0, sizeof planner->busy_half_cycles);

@@ -51,7 +51,7 @@ static Ticks advance(Ticks *times, ULong most_ahead, ULong *length, Ticks time) 
   return sent;
 }
 
-static Ticks follow_stream(Long line, Ticks time) {
+static Ticks follow_stream(Long line, Ticks time, Bool *enters_page) {
   struct stream *stream = stream_of_page(line);
   if (magnitude(line - stream->line) > STREAM_GAP) { /* it may come from the page next door */
     Bool at_start = line % LINES_PER_PAGE < LINES_PER_PAGE / 2;
@@ -65,6 +65,7 @@ static Ticks follow_stream(Long line, Ticks time) {
     return stream->times[stream->length % STREAM_AHEAD]; /* a line that it has passed */
   if (!is_near || (stream->length > 1 && direction != stream->direction))
     stream->length = 0;
+  *enters_page = stream->length > 2 && line / LINES_PER_PAGE != stream->line / LINES_PER_PAGE;
   stream->line = line;
   stream->direction = direction;
   for (Long skipped = 1; stream->length >= 2 && skipped < magnitude(step); skipped++)
@@ -90,12 +91,14 @@ void prefetch_by_program(Addr address, Ticks time) {
     requests[line % REQUESTS] = (struct request){line, time};
 }
 
-Ticks prefetch_sent_at(Addr instruction, Addr address, Ticks time) {
+struct prefetch prefetch_of(Addr instruction, Addr address, Ticks time) {
   ULong line = address >> LINE_SHIFT;
-  Ticks sent = lesser(follow_stream((Long)line, time), follow_stride(instruction, address, time));
+  Bool enters_page = False;
+  Ticks sent = lesser(follow_stream((Long)line, time, &enters_page),
+                      follow_stride(instruction, address, time));
   struct request *request = &requests[line % REQUESTS];
   if (request->line != line)
-    return sent;
+    return (struct prefetch){sent, enters_page};
   request->line = 0;
-  return lesser(sent, request->time);
+  return (struct prefetch){lesser(sent, request->time), False};
 }

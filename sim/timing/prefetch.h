@@ -11,8 +11,12 @@
 /* The program has run a prefetch instruction. */
 void prefetch_by_program(Addr address, Ticks time);
 
-/* Learns from a miss that `instruction` has at `time`. Returns when the line was sent for, or
- * NOT_PREFETCHED. */
-Ticks prefetch_sent_at(Addr instruction, Addr address, Ticks time);
+struct prefetch {
+  Ticks sent;       /* when the line was sent for, or NOT_PREFETCHED */
+  Bool enters_page; /* it is the first of its page in a stream that the hardware follows */
+};
+
+/* Learns from a miss that `instruction` has at `time`, and tells what was done about that line. */
+struct prefetch prefetch_of(Addr instruction, Addr address, Ticks time);
 
 #endif

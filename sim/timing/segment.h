@@ -39,7 +39,7 @@ struct operation {
   /* Its word in the trace of accesses, and the one after its run's last; see accesses.c. Both count
    * from the segment's first. A prefetch has its word in the timing trace. */
   UShort word, words_end;
-  UShort code_offset; /* of its instruction, from the segment's start */
+  Short code_offset; /* of its instruction, from the segment's start */
 };
 
 struct register_write {
@@ -48,11 +48,12 @@ struct register_write {
 };
 
 struct segment {
-  struct segment *next; /* of the same block */
-  Addr start, end;      /* of its instructions */
+  struct segment *next;      /* of the same block */
+  Addr start, end;           /* of its instructions */
+  ULong misses_when_fetched; /* see fetch.h; all else is constant */
   struct register_write *writes;
   UShort operation_count, write_count;
-  UShort instructions, stores;
+  UShort instructions, stores, fetch_ticks;
   UShort busy_ticks; /* beyond a tick for each instruction, because some unit is overloaded */
   UShort access_words, branch_words, prefetch_words;
   struct formula branch; /* when its branch is decided */

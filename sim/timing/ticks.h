@@ -10,7 +10,12 @@
 /* A tick is the time that it takes to issue one instruction. A cycle has `width` of them. */
 typedef Long Ticks;
 
-enum { LINE_SHIFT = 6, PAGE_SHIFT = 12, LINES_PER_PAGE = 1 << (PAGE_SHIFT - LINE_SHIFT) };
+enum {
+  LINE_SHIFT = 6,
+  LINE_BYTES = 1 << LINE_SHIFT,
+  PAGE_SHIFT = 12,
+  LINES_PER_PAGE = 1 << (PAGE_SHIFT - LINE_SHIFT)
+};
 
 static inline Ticks ticks_of(ULong cycles) {
   return (Ticks)(cycles * setup.machine.width);

@@ -14,9 +14,6 @@
 
 enum { ADVICE_DONT_NEED = 4, ADVICE_REMOVE = 9 };
 
-/* Between flushes it holds the ticks that did not fill a cycle. */
-static struct spending spending;
-
 static void forget(Addr start, SizeT length) {
   pages_forget(start, length);
   pipeline_forget_lines();
@@ -39,26 +36,27 @@ void timing_note_system_call(UInt number, const UWord *arguments, UWord result) 
     forget(arguments[0], arguments[1]);
 }
 
-static ULong take_cycles(Ticks *ticks) {
-  ULong cycles = (ULong)(*ticks / ticks_of(1));
-  *ticks %= ticks_of(1);
-  return cycles;
+static ULong whole_cycles(Ticks ticks, Ticks *left) {
+  ticks += *left;
+  *left = ticks % ticks_of(1);
+  return (ULong)(ticks / ticks_of(1));
 }
 
 /* Each part is rounded by itself, so the parts add up to the whole over any stretch. */
-static void count_spending(void) {
-  Ticks other_ticks = spending.back_end - spending.memory;
-  ULong memory = take_cycles(&spending.memory), back_end = memory + take_cycles(&other_ticks);
-  spending.back_end = spending.memory + other_ticks;
-  ULong front_end = take_cycles(&spending.front_end), branches = take_cycles(&spending.branches);
-  counts_add(SIM_CYCLES, take_cycles(&spending.issuing) + front_end + branches + back_end);
+static void count(const struct spending *spent) {
+  static struct spending left; /* the ticks that did not fill a cycle */
+  ULong memory = whole_cycles(spent->memory, &left.memory);
+  ULong back_end = memory + whole_cycles(spent->results, &left.results);
+  ULong front_end = whole_cycles(spent->front_end, &left.front_end);
+  ULong branches = whole_cycles(spent->branches, &left.branches);
+  ULong issuing = whole_cycles(spent->issuing, &left.issuing);
+  counts_add(SIM_CYCLES, issuing + front_end + branches + back_end);
   counts_add(SIM_STALLS_FRONTEND, front_end);
   counts_add(SIM_STALLS_BRANCH, branches);
   counts_add(SIM_STALLS_BACKEND, back_end);
   counts_add(SIM_STALLS_MEMORY, memory);
-  counts_add(SIM_L1I_MISSES, spending.instruction_misses);
-  counts_add(SIM_FIRST_TOUCHES, spending.first_touches);
-  spending.instruction_misses = spending.first_touches = 0;
+  counts_add(SIM_L1I_MISSES, spent->instruction_misses);
+  counts_add(SIM_FIRST_TOUCHES, spent->first_touches);
 }
 
 void timing_play(SizeT words, ThreadId thread, timing_watcher *watcher) {
@@ -69,8 +67,9 @@ void timing_play(SizeT words, ThreadId thread, timing_watcher *watcher) {
   caches_take_misses(&history.cache_misses, &history.tlb_misses);
   while (history.segments < end) {
     history.segments_end = watcher ? history.segments + 1 : end;
+    struct spending spending;
     pipeline_play(&history, &spending);
-    count_spending();
+    count(&spending);
     if (watcher)
       watcher(thread, spending.culprit);
   }

@@ -1,54 +1,81 @@
 /* SPDX-License-Identifier: GPL-2.0-or-later */
-/* A queue of bounded length whose entries leave in order: the window of instructions in flight, or
- * the buffer of stores. Only entries that are slow enough to fill it need be noted. */
+/* The two queues that stop the issue of instructions when they are full: the window of instructions
+ * in flight, and the buffer of stores. Entries leave each in order. */
 #ifndef SIM_TIMING_WINDOW_H
 #define SIM_TIMING_WINDOW_H
 
 #include "ticks.h"
 
-enum { MOST_BLOCKERS = 2048 }; /* more than the longest window */
+/* The window is kept by groups of instructions, so that using it takes no loop and no branch. */
+enum {
+  GROUP = 8,
+  GROUPS_PER_SEGMENT = 8, /* a segment has 60 instructions at most */
+  GROUPS = 256            /* more than the longest window and a segment have */
+};
 
 struct window {
+  ULong length, entered;
+  Ticks last_leaves;
+  Ticks leaves[GROUPS + GROUPS_PER_SEGMENT]; /* what lies beyond GROUPS is never read */
+};
+
+/* When there is room for the next segment. */
+static ALWAYS_INLINE Ticks window_has_room(const struct window *window) {
+  return window->leaves[(window->entered - window->length) / GROUP % GROUPS];
+}
+
+/* A short segment marks more groups than it has. Later ones overwrite those. */
+static ALWAYS_INLINE void window_enter(struct window *window, ULong instructions, Ticks done) {
+  Ticks *groups = &window->leaves[window->entered / GROUP % GROUPS];
+  window->last_leaves = later(window->last_leaves, done);
+#pragma GCC unroll 8
+  for (Int group = 0; group < GROUPS_PER_SEGMENT; group++)
+    groups[group] = window->last_leaves;
+  window->entered += instructions;
+}
+
+/* Only stores that miss are slow enough to fill their buffer, so only those are noted. */
+enum { MOST_BLOCKERS = 512 }; /* more than the longest buffer holds */
+
+struct store_buffer {
   Long length, entered;
   Long full_at; /* the first blocker's limit */
   Ticks last_leaves;
   ULong first, end;
   struct blocker {
-    Long limit; /* no entry beyond this number can enter before the blocker leaves */
+    Long limit; /* the store of this number cannot enter before the blocker leaves */
     Ticks leaves;
   } blockers[MOST_BLOCKERS];
 };
 
 #define NEVER_FULL 0x7FFFFFFFFFFFFFFFLL
 
-static inline void window_init(struct window *window, ULong length) {
-  window->length = (Long)length;
-  window->entered = window->last_leaves = 0;
-  window->first = window->end = 0;
-  window->full_at = NEVER_FULL;
+static inline void store_buffer_init(struct store_buffer *buffer, ULong length) {
+  buffer->length = (Long)length;
+  buffer->full_at = NEVER_FULL;
 }
 
-/* The entries that entered last cannot leave before this time. */
-static ALWAYS_INLINE void window_block(struct window *window, Ticks leaves) {
-  if (leaves <= window->last_leaves)
+/* The stores that entered last cannot leave before this time. */
+static inline void store_buffer_block(struct store_buffer *buffer, Ticks leaves) {
+  if (leaves <= buffer->last_leaves)
     return;
-  window->last_leaves = leaves;
-  Long limit = window->entered + window->length;
-  if (window->end > window->first &&
-      window->blockers[(window->end - 1) % MOST_BLOCKERS].limit == limit)
-    window->end--;
-  window->blockers[window->end++ % MOST_BLOCKERS] = (struct blocker){limit, leaves};
-  window->full_at = lesser(window->full_at, limit);
+  buffer->last_leaves = leaves;
+  Long limit = buffer->entered + buffer->length;
+  if (buffer->end > buffer->first &&
+      buffer->blockers[(buffer->end - 1) % MOST_BLOCKERS].limit == limit)
+    buffer->end--;
+  buffer->blockers[buffer->end++ % MOST_BLOCKERS] = (struct blocker){limit, leaves};
+  buffer->full_at = lesser(buffer->full_at, limit);
 }
 
 /* Returns when there is room for `count` more, which are waiting from `now`. */
-static ALWAYS_INLINE Ticks window_enter(struct window *window, Long count, Ticks now) {
-  window->entered += count;
-  while (UNLIKELY(window->entered >= window->full_at)) {
-    now = later(now, window->blockers[window->first++ % MOST_BLOCKERS].leaves);
-    window->full_at = window->first == window->end
+static ALWAYS_INLINE Ticks store_buffer_enter(struct store_buffer *buffer, Long count, Ticks now) {
+  buffer->entered += count;
+  while (UNLIKELY(buffer->entered >= buffer->full_at)) {
+    now = later(now, buffer->blockers[buffer->first++ % MOST_BLOCKERS].leaves);
+    buffer->full_at = buffer->first == buffer->end
                           ? NEVER_FULL
-                          : window->blockers[window->first % MOST_BLOCKERS].limit;
+                          : buffer->blockers[buffer->first % MOST_BLOCKERS].limit;
   }
   return now;
 }

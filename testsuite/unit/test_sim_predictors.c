@@ -30,12 +30,18 @@ static ULong indirect_word(ULong number, ULong target) {
 }
 
 /* Each returns 1 for a miss. */
+static ULong play(ULong word) {
+  UChar missed;
+  predictors_replay_noting(&word, 1, &missed);
+  return missed;
+}
+
 static ULong branch(ULong number, Bool taken) {
-  return predictors_play(conditional_word(number, taken));
+  return play(conditional_word(number, taken));
 }
 
 static ULong jump(ULong number, ULong target) {
-  return predictors_play(indirect_word(number, target));
+  return play(indirect_word(number, target));
 }
 
 /* The misses of a loop whose branch is taken so many times and then not, in each round. */
@@ -170,7 +176,7 @@ static void batches_count_what_single_branches_do(void **state) {
     ULong number = index % 40, choice = random_below(&seed, 8) ? index / 40 : index / 7;
     words[index] =
         number % 5 ? conditional_word(number, choice % 3 > 0) : indirect_word(number, choice % 4);
-    misses += predictors_play(words[index]);
+    misses += play(words[index]);
   }
   assert_int_equal(counted[SIM_INDIRECT_BRANCHES], TRIALS / 5);
   assert_int_equal(counted[SIM_CONDITIONAL_MISSES] + counted[SIM_INDIRECT_MISSES], misses);

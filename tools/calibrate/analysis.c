@@ -148,6 +148,9 @@ bool timings_analyse(const struct timings *timings, struct machine_description *
   machine->misprediction_cycles =
       whole(2 * (timings->random_branch - timings->steady_branch) / cycle);
   machine->memory_line_cycles = whole(timings->streamed_line / cycle);
+  double unhindered = MAX(timings->paced_cached_line, timings->streamed_line);
+  machine->page_start_cycles =
+      whole((timings->paced_line - unhindered) * PAGE_BYTES / LINE_BYTES / cycle);
   machine->misses_in_flight = whole(timings->dense[DENSE_POINTS - 1] / timings->overlapped_miss);
   keep_in_range(machine);
   return true;

@@ -85,6 +85,16 @@ static inline void loop_stream(const char *lines, size_t count) {
                    : "rax", "cc", "memory");
 }
 
+/* The same, but each load waits for the last, and then for some 40 cycles of arithmetic. So no load
+ * runs ahead, and only a prefetcher can hide a miss. */
+static inline void loop_paced_stream(const char *lines, size_t count) {
+  __asm__ volatile(LOOP("mov (%[lines]), %%rax\n and $0, %%rax\n" REPEAT(
+      12, "imul %%rax, %%rax") "lea 64(%[lines],%%rax), %[lines]")
+                   : [count] "+r"(count), [lines] "+r"(lines)
+                   :
+                   : "rax", "cc", "memory");
+}
+
 /* Jumps into a row of one-byte no-ops, so far that %[gap] of them are left. */
 #define GAP "lea 1f(%%rip), %%rax\n sub %[gap], %%rax\n jmp *%%rax\n .fill 1024, 1, 0x90\n 1:\n"
 

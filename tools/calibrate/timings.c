@@ -150,6 +150,18 @@ static void time_stream(const struct bench *bench) {
           &bench->least->streamed_line);
 }
 
+/* Follows time_stream, which has driven the small pages out of the caches. */
+static void time_paced_stream(const struct bench *bench) {
+  enum { LINES = 1 << 14, TRIALS = 16, CACHED_LINES = 256 };
+  for (size_t trial = 0; trial < TRIALS; trial++) {
+    TRIAL(bench, loop_paced_stream(bench->small + trial * LINES * LINE_BYTES, LINES), LINES,
+          &bench->least->paced_line);
+    for (int pass = 0; pass < 2; pass++)
+      TRIAL(bench, loop_paced_stream(bench->huge, CACHED_LINES), CACHED_LINES,
+            &bench->least->paced_cached_line);
+  }
+}
+
 static void time_round(const struct bench *bench) {
   struct timings *least = bench->least;
   time_curve(bench, bench->small, PAGE_BYTES, least->small_pages, SMALL_PAGE_POINTS);
@@ -157,6 +169,7 @@ static void time_round(const struct bench *bench) {
   time_curve(bench, bench->huge, LINE_BYTES, least->dense, DENSE_POINTS);
   time_misses(bench);
   time_stream(bench);
+  time_paced_stream(bench);
 }
 
 /* It is kept until the command exits. The advice may be refused; the curves then show it. */

@@ -27,8 +27,9 @@ struct timings {
   double addition, multiplication; /* one of a dependent chain */
   double instruction;              /* one of many independent ones */
   double steady_branch, random_branch;
-  double streamed_line;   /* read from memory in address order */
-  double overlapped_miss; /* one of many independent loads from memory */
+  double streamed_line;                 /* read from memory in address order */
+  double paced_line, paced_cached_line; /* with work between: from small pages, and from level 1 */
+  double overlapped_miss;               /* one of many independent loads from memory */
 
   /* One load of a chain that visits its lines in random order. */
   double dense[DENSE_POINTS];            /* adjacent lines, in huge pages if the system gives any */
