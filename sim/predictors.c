@@ -169,7 +169,7 @@ static ALWAYS_INLINE Bool direction_is_missed(struct path path, ULong site, ULon
   Bool was_steady = habit < 2;
   UInt changed = -((habit ^ taken) & 1);
   known->habit =
-      (UShort)(((habit - 2) & ~changed) | ((2U * REPEATS_UNTIL_STEADY | taken) & changed));
+      (UShort)(((habit - 2) & ~changed) | ((2ULL * REPEATS_UNTIL_STEADY | taken) & changed));
   /* Mostly the longest match is sure and right, and there is nothing to learn. */
   UInt longest = known->counter;
   EACH_TABLE {
