@@ -1,10 +1,12 @@
 """The timing model, on loops whose cycles follow from the modelled machine's figures."""
 
 import functools
+import json
 
 import pytest
 
-from support import compile_c, count, measure, needs_simulator
+from simulator_support import simulate
+from support import compile_c, count, measure, needs_simulator, run
 
 pytestmark = needs_simulator
 
@@ -23,7 +25,7 @@ def report_of(flags):
 
 
 def regions_of(report):
-    return {region["name"]: region["counts"] for region in report["regions"]}
+    return {name: region["phases"]["mutator"]["counts"] for name, region in report["regions"].items()}
 
 
 def each_turn(loop, event="cycles"):
@@ -67,20 +69,24 @@ def test_the_parts_make_up_the_cycles():
         assert counts["stalls-memory"] <= counts["stalls-backend"]
 
 
-def test_a_second_run_gives_the_same_counts():
-    flags = f"-as {OTHER_EVENTS}"
-    assert regions_of(report_of.__wrapped__(flags)) == regions_of(report_of(flags))
+def test_a_second_run_gives_the_same_counts(tmp_path):
+    reports = []
+    for folder in tmp_path / "1", tmp_path / "2":
+        folder.mkdir()
+        run(compile_c("timed_loops.c"), "+RTS", "-as", "--papi-source=sim", "--papi-json=report.json", cwd=folder)
+        reports.append(json.loads((folder / "report.json").read_text()))
+    assert regions_of(reports[0]) == regions_of(reports[1])
 
 
 def test_other_events_count_the_same_without_the_timing_model():
-    # Flags of one length leave the stack where it was.
-    timed, plain = (regions_of(report_of(f"{flag} {OTHER_EVENTS}")) for flag in ("-as", "-a1"))
-    for loop, counts in plain.items():
-        assert "cycles" not in counts and counts == {event: timed[loop][event] for event in counts}
+    plain, timed = (set(simulate(f"--models={models}", "--print-totals=yes", compile_c("timed_loops.c"))
+                        .stderr.splitlines()) for models in (31, 63))
+    assert len(plain) == 11 and plain < timed
 
 
-@pytest.mark.parametrize("event, period", [("cycles", 10007), ("stalls-memory", 10007)])
-def test_samples_fall_where_the_time_goes(event, period):
+@pytest.mark.parametrize("event", ["cycles", "stalls-memory"])
+def test_samples_fall_where_the_time_goes(event):
+    period = 10007
     report = report_of(f"-as --papi-sample={event}:{period}")
     regions, functions = regions_of(report), report["profile"]["phases"]["mutator"]["functions"]
     sampled = sum(function["samples"] for function in functions if function["name"].startswith("walk"))

@@ -15,6 +15,8 @@
   ROW(l1_latency, 4, 1, 20, "cycles for a load from the first level")                              \
   ROW(l2_latency, 14, 2, 100, "from the second level")                                             \
   ROW(llc_latency, 50, 4, 500, "from the last level")                                              \
+  ROW(llc_keep_cycles, 0, 0, 1000000000,                                                           \
+      "until neighbours evict an unused line there; 0 for never")                                  \
   ROW(memory_latency, 300, 20, 3000, "from memory")                                                \
   ROW(memory_line_cycles, 8, 1, 200, "cycles for each line of a stream from memory")               \
   ROW(page_start_cycles, 200, 0, 5000, "cycles that such a stream loses at each new page")         \

@@ -24,9 +24,9 @@ static inline void fetch_init(struct front_end *front) {
       .first_level = tags_create(setup.machine.l1i_bytes >> LINE_SHIFT),
       .second_level = tags_create(VG_MAX(setup.caches[1].bytes / 2 >> LINE_SHIFT, TAG_WAYS)),
       .lead = ticks_of(FETCH_LEAD_CYCLES),
-      /* A jump wastes the rest of its cycle, and finding its target takes another. A loop of one or
-       * two segments is replayed from the queue. */
-      .after_jump = ticks_of(3) / 2,
+      /* A jump wastes the rest of its cycle, and finding its target takes most of another. A loop
+       * of one or two segments is replayed from the queue. */
+      .after_jump = ticks_of(5) / 4,
       .after_tight_jump = ticks_of(1) / 2};
 }
 

@@ -20,7 +20,7 @@ enum {
   LOCKED_CYCLES = 18,       /* a locked instruction or a fence, which nothing overlaps */
   HELPER_CYCLES = 20,       /* rdtsc, pcmpistri and the like, which VEX does in a function */
   STRING_START_CYCLES = 20, /* a rep instruction */
-  STRING_LINE_CYCLES = 2    /* and each line of it */
+  STRING_LINE_CYCLES = 1    /* and each piece of it, beside its accesses */
 };
 
 struct cost cost_of(IROp operation);

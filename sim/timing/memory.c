@@ -15,6 +15,9 @@ static struct {
   Ticks shares[MEMORY_DEPTH + 1];
   Ticks buffers_free, bus_free, walkers_free;
   Ticks short_walk, page_start;
+  /* When each line last came into the first level. NULL unless neighbours share the last. */
+  Ticks *last_used;
+  ULong last_used_mask;
   struct tags second_tlb, table_lines;
   struct cleared_page {
     ULong page, unused_lines; /* a bit for each */
@@ -29,6 +32,13 @@ void memory_init(void) {
     memory.latencies[depth] = ticks_of(cycles[depth]);
     memory.shares[depth] =
         later(memory.latencies[depth] / (Ticks)machine->misses_in_flight, ticks_of(2));
+  }
+  if (machine->llc_keep_cycles > 0) {
+    ULong lines = 1;
+    while (lines < 2 * setup.caches[MEMORY_DEPTH - 1].bytes / LINE_BYTES)
+      lines *= 2;
+    memory.last_used = VG_(calloc)("papirts.last-used", lines, sizeof *memory.last_used);
+    memory.last_used_mask = lines - 1;
   }
   memory.second_tlb = tags_create(machine->tlb2_entries);
   /* A walk is short if the first-level cache could still hold its line of the page table. */
@@ -63,14 +73,25 @@ static Bool takes_cleared_line(Addr address) {
   return True;
 }
 
+/* The caches' counts are the program's alone. Its time also depends on who else is on the chip. */
+static UInt depth_among_neighbours(const struct memory_request *request, UInt depth) {
+  Ticks *last_used = &memory.last_used[request->address >> LINE_SHIFT & memory.last_used_mask];
+  Bool is_evicted = depth == MEMORY_DEPTH - 1 &&
+                    request->issued - *last_used > ticks_of(setup.machine.llc_keep_cycles);
+  *last_used = request->issued;
+  return depth + is_evicted;
+}
+
 Ticks memory_fetch(const struct memory_request *request, UInt depth) {
+  if (memory.last_used)
+    depth = depth_among_neighbours(request, depth);
   if (takes_cleared_line(request->address))
     depth = 1;
   Ticks wanted = request->started + request->translation, latency = memory.latencies[depth];
   Ticks line_time = ticks_of(setup.machine.memory_line_cycles), share = memory.shares[depth];
   struct prefetch prefetch = prefetch_of(request->instruction, request->address, wanted);
   Ticks arrival = lesser(prefetch.sent, wanted) + latency;
-  if (prefetch.sent < wanted) /* the second level has buffers of its own for that */
+  if (prefetch.by_hardware) /* the second level has buffers of its own for that */
     share = lesser(share, line_time);
   else
     share += request->translation / (Ticks)setup.machine.misses_in_flight;

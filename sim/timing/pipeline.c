@@ -186,22 +186,17 @@ static ALWAYS_INLINE Long take_mispredictions(const UChar **missed, UInt branche
   return count;
 }
 
-static ALWAYS_INLINE void charge_up_to(Ticks time, Ticks *part) {
-  Ticks lost = later(time - core.charged, 0);
-  *part += lost;
-  core.charged += lost;
-}
-
-/* Returns when the segment's first instruction is issued. A late fetch is charged only as far as it
- * is not hidden behind work that is charged already. */
+/* Returns when the segment's first instruction is issued. */
 static ALWAYS_INLINE Ticks issue(struct segment *segment) {
   Ticks now = later(core.now, window_has_room(&core.window));
   Ticks has_room = store_buffer_enter(&core.store_buffer, segment->stores, now);
-  if (UNLIKELY(has_room > now))
-    charge_up_to(has_room, &core.spent.memory);
+  if (UNLIKELY(has_room > core.charged)) { /* a store that misses is charged only now */
+    core.spent.memory += has_room - core.charged;
+    core.charged = has_room;
+  }
   now = later(has_room, fetch_segment(&core.front, segment, has_room));
-  charge_up_to(now, &core.spent.front_end);
-  core.charged += segment->instructions;
+  core.spent.front_end += now - has_room;
+  core.charged += now - has_room + segment->instructions;
   return core.now = now;
 }
 

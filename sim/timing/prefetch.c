@@ -98,7 +98,7 @@ struct prefetch prefetch_of(Addr instruction, Addr address, Ticks time) {
                       follow_stride(instruction, address, time));
   struct request *request = &requests[line % REQUESTS];
   if (request->line != line)
-    return (struct prefetch){sent, enters_page};
+    return (struct prefetch){sent, sent < time, enters_page};
   request->line = 0;
-  return (struct prefetch){lesser(sent, request->time), False};
+  return (struct prefetch){lesser(sent, request->time), sent < time, False};
 }

@@ -13,6 +13,7 @@ void prefetch_by_program(Addr address, Ticks time);
 
 struct prefetch {
   Ticks sent;       /* when the line was sent for, or NOT_PREFETCHED */
+  Bool by_hardware; /* and not by a prefetch instruction */
   Bool enters_page; /* it is the first of its page in a stream that the hardware follows */
 };
 

@@ -14,25 +14,28 @@ enum { TURNS = 20000, LINE = 64, PAGE = 4096, LINES = 1 << 15, PAGES = 100 };
 
 /* Each line holds the address of the next, in address order or shuffled. */
 static struct line { struct line *next; } __attribute__((aligned(LINE))) * ordered, *shuffled;
-static uint64_t first = 3, second = 5, third = 7;
 
 static size_t after(size_t line) {
   return (line * 1664525 + 1013904223) % LINES;
 }
 
 static void chained(void) {
+  uint64_t first = 3;
   LOOP("imul %0,%0\n imul %0,%0\n imul %0,%0", "+r"(first));
 }
 
 static void apart(void) {
+  uint64_t first = 3, second = 5, third = 7;
   LOOP("imul %0,%0\n imul %1,%1\n imul %2,%2", "+r"(first), "+r"(second), "+r"(third));
 }
 
 static void forwarded(void) {
+  uint64_t first = 3, second = 5;
   LOOP("mov %0,%1\n mov %1,%0", "+r"(first), "+m"(second));
 }
 
 static void not_forwarded(void) {
+  uint64_t first = 3, second = 5;
   LOOP("movb %b0,%1\n mov %1,%0", "+r"(first), "+m"(second));
 }
 
@@ -116,7 +119,9 @@ static const struct {
              ROW(pages),   ROW(random_branch), ROW(long_code)};
 
 int main(int argc, char **argv) {
-  if (papirts_init(&argc, argv) != 0)
+  if (papirts_init(
+          &argc, &argv,
+          &(papirts_config){.size = sizeof(papirts_config), .options = PAPIRTS_MAY_RESTART}) != 0)
     return 2;
   ordered = aligned_alloc(PAGE, LINES * sizeof *ordered);
   shuffled = aligned_alloc(PAGE, LINES * sizeof *shuffled);

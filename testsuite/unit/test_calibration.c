@@ -106,6 +106,29 @@ static void assert_near(unsigned long long found, double truth, double share) {
     fail_msg("found %llu for %g", found, truth);
 }
 
+static void a_crowded_last_level_keeps_a_line_for_a_lap_of_the_longest_chase(void **state) {
+  (void)state;
+  unsigned seed = test_seed();
+  struct core crowded = cores[3];
+  struct timings timings = timings_of(&crowded, 0, &seed);
+  crowded.bytes[2] = 4 * MIB;
+  memcpy(timings.kept, timings_of(&crowded, 0, &seed).dense, sizeof timings.kept);
+  /* A lap of 4 to 6 MiB, at between the two latencies. */
+  assert_in_range(analysed(&timings).machine.llc_keep_cycles, 4 * MIB / 64 * 50,
+                  6 * MIB / 64 * 420);
+  memcpy(timings.kept, timings.dense, sizeof timings.kept);
+  assert_int_equal(analysed(&timings).machine.llc_keep_cycles, 0);
+}
+
+static void a_stream_loses_at_each_page_what_its_lines_lose_together(void **state) {
+  (void)state;
+  unsigned seed = test_seed();
+  struct timings timings = timings_of(&cores[0], 0, &seed);
+  timings.paced_cached_line = 40 * timings.addition;
+  timings.paced_line = 45 * timings.addition;
+  assert_int_equal(analysed(&timings).machine.page_start_cycles, 5 * 64);
+}
+
 static void other_cores_are_found_with_and_without_huge_pages(void **state) {
   (void)state;
   unsigned seed = test_seed();
@@ -162,6 +185,8 @@ static void timings_of_no_cpu_are_refused(void **state) {
 int main(void) {
   const struct CMUnitTest tests[] = {
       cmocka_unit_test(a_busy_ice_lake_has_intels_figures),
+      cmocka_unit_test(a_crowded_last_level_keeps_a_line_for_a_lap_of_the_longest_chase),
+      cmocka_unit_test(a_stream_loses_at_each_page_what_its_lines_lose_together),
       cmocka_unit_test(other_cores_are_found_with_and_without_huge_pages),
       cmocka_unit_test(heavy_noise_still_gives_a_valid_machine),
       cmocka_unit_test(a_last_level_that_neighbours_fill_adds_no_room),

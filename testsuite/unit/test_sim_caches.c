@@ -37,7 +37,8 @@ static void start_empty(struct sim_setup wanted) {
 }
 
 static void start_with_one_level(ULong sets, ULong ways) {
-  start_empty((struct sim_setup){SIM_MODEL_L1, {{sets * ways * LINE, ways, LINE}}});
+  start_empty(
+      (struct sim_setup){.models = SIM_MODEL_L1, .caches = {{sets * ways * LINE, ways, LINE}}});
 }
 
 static void touch(ULong address, Int size) {
@@ -85,8 +86,9 @@ static void one_line_more_than_a_set_holds_makes_every_access_miss(void **state)
 
 static void a_level_sees_only_the_misses_of_the_one_above(void **state) {
   (void)state;
-  start_empty((struct sim_setup){ALL_LEVELS,
-                                 {{2 * LINE, 2, LINE}, {3 * LINE, 3, LINE}, {8 * LINE, 8, LINE}}});
+  start_empty((struct sim_setup){
+      .models = ALL_LEVELS,
+      .caches = {{2 * LINE, 2, LINE}, {3 * LINE, 3, LINE}, {8 * LINE, 8, LINE}}});
   /* L2 never sees that a is in use, and drops it for d. L1 keeps a until b and d push it out. */
   assert_string_equal(depths_of("abacadabda"), "3303030112");
 }

@@ -19,7 +19,7 @@ static int start_empty(void **state) {
   memset(&memory, 0, sizeof memory);
   memory_init();
   pages_init();
-  answer = (struct prefetch){NOT_PREFETCHED, False};
+  answer = (struct prefetch){.sent = NOT_PREFETCHED};
   return 0;
 }
 
@@ -46,7 +46,7 @@ static void ten_misses_overlap_and_a_hundred_take_ten_times_as_long(void **state
 
 static void prefetched_lines_come_at_the_bandwidth_of_memory(void **state) {
   (void)state;
-  answer.sent = 0;
+  answer = (struct prefetch){.by_hardware = True};
   for (Int miss = 1; miss <= 100; miss++)
     assert_int_equal(wait_for(BASE, 3, 1000), miss * 8);
 }
@@ -60,7 +60,7 @@ static void a_walk_is_shorter_for_a_neighbouring_page(void **state) {
 
 static void a_stream_loses_its_time_at_a_new_page_with_the_walk(void **state) {
   (void)state;
-  answer = (struct prefetch){0, True};
+  answer = (struct prefetch){.by_hardware = True, .enters_page = True};
   assert_int_equal(wait_for(BASE, 3, 1000), 240 - 40);
 }
 
@@ -69,6 +69,17 @@ static void a_cleared_line_is_in_the_second_level_once(void **state) {
   memory_note_cleared(BASE);
   assert_int_equal(wait_for(BASE + 128, 3, 1000), 14);
   assert_int_equal(wait_for(BASE + 128, 3, 2000), 300);
+}
+
+static void neighbours_evict_a_line_of_the_last_level_that_lies_unused(void **state) {
+  (void)state;
+  setup.machine.llc_keep_cycles = 5000;
+  memory_init();
+  assert_int_equal(wait_for(BASE, 3, 1000), 300);
+  assert_int_equal(wait_for(BASE, 2, 5000), 50);
+  assert_int_equal(wait_for(BASE, 2, 9000), 50);
+  assert_int_equal(wait_for(BASE, 2, 15000), 300);
+  assert_int_equal(wait_for(BASE, 1, 25000), 14);
 }
 
 static void a_page_stays_touched_until_it_is_given_back(void **state) {
@@ -86,12 +97,14 @@ static void a_page_stays_touched_until_it_is_given_back(void **state) {
 #define TEST(function) cmocka_unit_test_setup(function, start_empty)
 
 int main(void) {
-  const struct CMUnitTest tests[] = {TEST(a_lone_miss_takes_the_latency_of_its_level),
-                                     TEST(ten_misses_overlap_and_a_hundred_take_ten_times_as_long),
-                                     TEST(prefetched_lines_come_at_the_bandwidth_of_memory),
-                                     TEST(a_walk_is_shorter_for_a_neighbouring_page),
-                                     TEST(a_stream_loses_its_time_at_a_new_page_with_the_walk),
-                                     TEST(a_cleared_line_is_in_the_second_level_once),
-                                     TEST(a_page_stays_touched_until_it_is_given_back)};
+  const struct CMUnitTest tests[] = {
+      TEST(a_lone_miss_takes_the_latency_of_its_level),
+      TEST(ten_misses_overlap_and_a_hundred_take_ten_times_as_long),
+      TEST(prefetched_lines_come_at_the_bandwidth_of_memory),
+      TEST(a_walk_is_shorter_for_a_neighbouring_page),
+      TEST(a_stream_loses_its_time_at_a_new_page_with_the_walk),
+      TEST(a_cleared_line_is_in_the_second_level_once),
+      TEST(neighbours_evict_a_line_of_the_last_level_that_lies_unused),
+      TEST(a_page_stays_touched_until_it_is_given_back)};
   return cmocka_run_group_tests(tests, NULL, NULL);
 }

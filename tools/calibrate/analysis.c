@@ -64,6 +64,18 @@ static double height_around(const double *curve, int point) {
   return near[2];
 }
 
+/* Neighbours evict by time, so a slow chase keeps less of a shared last level than a quick scan
+ * does. A line lasts as long as a lap of the longest chain that is kept. Returns 0 if most of it
+ * is. */
+static double keeping_time(const struct timings *timings, double cycle, const double *curve,
+                           int full, double limit) {
+  int kept = full;
+  while (timings->kept[kept] > 0 &&
+         (timings->kept[kept] - timings->dense[kept]) / cycle + curve[kept] > limit)
+    kept--;
+  return kept + POINTS_PER_DOUBLING > full ? 0 : (double)lines_at(kept + 1) * limit;
+}
+
 static bool find_caches(const struct timings *timings, double cycle,
                         struct machine_description *description) {
   enum { LAST = DENSE_POINTS - 1, INTO_NEXT_LEVEL = 6 /* points: about three times the size */ };
@@ -94,6 +106,8 @@ static bool find_caches(const struct timings *timings, double cycle,
   machine->l1_latency = whole(latencies[0]);
   machine->l2_latency = whole(latencies[1]);
   machine->llc_latency = whole(latencies[2]);
+  machine->llc_keep_cycles =
+      whole(keeping_time(timings, cycle, curve, full, on_the_way(latencies[2], latencies[3])));
   machine->memory_latency = whole(latencies[3]);
   return true;
 }

@@ -27,6 +27,7 @@ struct bench {
   char *huge, *small;
   uint32_t *order; /* the offsets of a chain's lines */
   GRand *random;
+  int rounds_done;
   double clock_cost; /* of reading the time */
 };
 
@@ -105,6 +106,24 @@ static void time_chain(const struct bench *bench, char *memory, size_t lines, do
   }
 }
 
+static double cpu_nanoseconds(void) {
+  struct timespec now;
+  clock_gettime(CLOCK_THREAD_CPUTIME_ID, &now);
+  return (double)now.tv_sec * 1e9 + (double)now.tv_nsec;
+}
+
+/* A program comes back to its data no faster than a chase does, so this is what it keeps of a
+ * shared last level. The least would tell only of the neighbours' quietest moment. */
+static void time_kept(const struct bench *bench, size_t lines, double *mean) {
+  enum { FEWEST_LINES = 1 << 15, STEPS = 1 << 14 };
+  if (lines < FEWEST_LINES || lines > MOST_WARMED_LINES)
+    return;
+  void *link = loop_chase(bench->huge, lines);
+  double start = cpu_nanoseconds();
+  (void)loop_chase(link, STEPS);
+  *mean += ((cpu_nanoseconds() - start) / STEPS - *mean) / (bench->rounds_done + 1);
+}
+
 /* Putting each new line after a random earlier one keeps the chain one cycle, in random order. */
 static void time_curve(const struct bench *bench, char *memory, size_t spacing, double *curve,
                        int points) {
@@ -118,6 +137,8 @@ static void time_curve(const struct bench *bench, char *memory, size_t spacing, 
       *earlier = added;
     }
     time_chain(bench, memory, lines, &curve[point]);
+    if (spacing == LINE_BYTES)
+      time_kept(bench, lines, &bench->least->kept[point]);
     time_core(bench);
   }
 }
@@ -214,6 +235,7 @@ void timings_measure(struct timings *timings) {
   for (int round = 0; round < MOST_ROUNDS && nanoseconds() + round_time < deadline; round++) {
     double start = nanoseconds();
     time_round(&bench);
+    bench.rounds_done++;
     round_time = nanoseconds() - start;
   }
 }

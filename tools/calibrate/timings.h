@@ -36,6 +36,10 @@ struct timings {
   double sparse[SPARSE_POINTS];          /* the same memory, with one line in each 4 KiB */
   double small_pages[SMALL_PAGE_POINTS]; /* like that, but never in huge pages */
 
+  /* Like `dense`, but after a whole lap at the chain's own pace, and the mean of the rounds. It is
+   * 0 outside the sizes that a last level can have. */
+  double kept[DENSE_POINTS];
+
   /* Two independent loads from memory, each followed by (point + 1) * WINDOW_STEP instructions. */
   double spaced_misses[WINDOW_POINTS];
 };
