@@ -38,7 +38,9 @@ static double on_the_way(double from, double to) {
 static void cache_curve(const struct timings *timings, double cycle, double *curve) {
   for (int point = 0; point < DENSE_POINTS; point++) {
     int pages = point - POINTS_PER_PAGE;
-    double translation = pages < 0 ? 0 : timings->sparse[pages] - timings->dense[pages];
+    /* Up to here the TLB adds little, and noise in the correction could pass for a first level. */
+    bool is_small = lines_at(point) * LINE_BYTES <= 512 << 10;
+    double translation = is_small ? 0 : timings->sparse[pages] - timings->dense[pages];
     curve[point] =
         (timings->dense[point] - CLAMP(translation, 0, timings->dense[point] / 2)) / cycle;
   }

@@ -114,14 +114,20 @@ static double cpu_nanoseconds(void) {
 
 /* A program comes back to its data no faster than a chase does, so this is what it keeps of a
  * shared last level. The least would tell only of the neighbours' quietest moment. */
-static void time_kept(const struct bench *bench, size_t lines, double *mean) {
-  enum { FEWEST_LINES = 1 << 15, STEPS = 1 << 14 };
+static void time_kept(const struct bench *bench, int point, double *latest) {
+  enum { FEWEST_LINES = 1 << 15, STEPS = 1 << 14, LONGEST_LAP_NANOSECONDS = 30000000 };
+  size_t lines = lines_at(point);
   if (lines < FEWEST_LINES || lines > MOST_WARMED_LINES)
     return;
-  void *link = loop_chase(bench->huge, lines);
-  double start = cpu_nanoseconds();
-  (void)loop_chase(link, STEPS);
-  *mean += ((cpu_nanoseconds() - start) / STEPS - *mean) / (bench->rounds_done + 1);
+  /* Laps that slow are from memory, and those of longer chains would be too. */
+  if (*latest * (double)lines < LONGEST_LAP_NANOSECONDS) {
+    void *link = loop_chase(bench->huge, lines);
+    double start = cpu_nanoseconds();
+    (void)loop_chase(link, STEPS);
+    *latest = (cpu_nanoseconds() - start) / STEPS;
+  }
+  double *mean = &bench->least->kept[point];
+  *mean += (*latest - *mean) / (bench->rounds_done + 1);
 }
 
 /* Putting each new line after a random earlier one keeps the chain one cycle, in random order. */
@@ -129,6 +135,7 @@ static void time_curve(const struct bench *bench, char *memory, size_t spacing, 
                        int points) {
   *(void **)memory = memory;
   size_t lines = 1;
+  double kept = 0;
   for (int point = 0; point < points; point++) {
     for (; lines < lines_at(point); lines++) {
       void **added = line_of(memory, spacing, lines);
@@ -138,7 +145,7 @@ static void time_curve(const struct bench *bench, char *memory, size_t spacing, 
     }
     time_chain(bench, memory, lines, &curve[point]);
     if (spacing == LINE_BYTES)
-      time_kept(bench, lines, &bench->least->kept[point]);
+      time_kept(bench, point, &kept);
     time_core(bench);
   }
 }
