@@ -225,9 +225,12 @@ void caches_replay(ULong *accesses, SizeT count) {
   const struct cache *top = data.levels;
   ULong following = accesses[count];
   accesses[count] = NO_ACCESS; /* never hits, so play_hits needs no test for the end */
-  if (top->shape.line_shift == usual.line_shift && top->shape.ways == usual.ways &&
-      top->set_mask >= (ULong)LARGEST_ACCESS >> usual.line_shift)
+  Bool has_usual_lines = top->shape.line_shift == usual.line_shift &&
+                         top->set_mask >= (ULong)LARGEST_ACCESS >> usual.line_shift;
+  if (has_usual_lines && top->shape.ways == usual.ways)
     replay(&data, usual, True, accesses, count);
+  else if (has_usual_lines)
+    replay(&data, (struct shape){usual.line_shift, top->shape.ways}, True, accesses, count);
   else if (modelling(SIM_MODEL_L1))
     replay(&data, top->shape, False, accesses, count);
   if (modelling(SIM_MODEL_TLB) && tlb.levels->shape.ways == TLB_WAYS)

@@ -53,9 +53,7 @@ static void make_room(struct walk *walk, const IRSB *original) {
     used[TRACE_ACCESSES] |= modelling(SIM_MODEL_L1 | SIM_MODEL_TLB) && accesses_most(statement) > 0;
     used[TRACE_BRANCHES] |= kind == CONDITIONAL_BRANCH || kind == INDIRECT_BRANCH;
   }
-  for (enum trace trace = 0; trace < TRACES; trace++)
-    if (used[trace])
-      recorder_make_room(&walk->recorder, trace);
+  recorder_make_room(&walk->recorder, used);
 }
 
 /* An instruction's first word is appended. A later one corrects that: the exit was not taken. */

@@ -57,11 +57,30 @@ static void flush_if(struct recorder *recorder, IRExpr *guard) {
   addStmtToIRSB(recorder->block, IRStmt_Dirty(flush));
 }
 
-void recorder_make_room(struct recorder *recorder, enum trace trace) {
-  IRExpr *next = unary(recorder, Iop_64to32, get(recorder, cursor_offset(trace)));
-  IRExpr *room = IRExpr_Const(IRConst_U32((UInt)(Addr)&trace_buffers[trace][TRACE_FULL]));
-  IRExpr *fits = recorder_bind(recorder, IRExpr_Binop(Iop_CmpLE32U, next, room));
-  flush_if(recorder, unary(recorder, Iop_Not1, fits));
+static IRExpr *binary(struct recorder *recorder, IROp operation, IRExpr *left, IRExpr *right) {
+  return recorder_bind(recorder, IRExpr_Binop(operation, left, right));
+}
+
+/* The traces share one call, since each call costs much time to translate. */
+void recorder_make_room(struct recorder *recorder, const Bool used[TRACES]) {
+  Int count = 0;
+  for (enum trace trace = 0; trace < TRACES; trace++)
+    count += used[trace];
+  IRExpr *rooms = NULL; /* negative if any trace's is */
+  for (enum trace trace = 0; trace < TRACES; trace++) {
+    if (!used[trace])
+      continue;
+    IRExpr *next = unary(recorder, Iop_64to32, get(recorder, cursor_offset(trace)));
+    IRExpr *full = IRExpr_Const(IRConst_U32((UInt)(Addr)&trace_buffers[trace][TRACE_FULL]));
+    if (count == 1) { /* the usual case takes one comparison */
+      flush_if(recorder, unary(recorder, Iop_Not1, binary(recorder, Iop_CmpLE32U, next, full)));
+      return;
+    }
+    IRExpr *room = binary(recorder, Iop_Sub32, full, next);
+    rooms = rooms ? binary(recorder, Iop_Or32, rooms, room) : room;
+  }
+  if (rooms)
+    flush_if(recorder, binary(recorder, Iop_CmpLT32S, rooms, IRExpr_Const(IRConst_U32(0))));
 }
 
 void recorder_check_countdown(struct recorder *recorder) {

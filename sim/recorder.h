@@ -35,8 +35,8 @@ IRExpr *recorder_sum(struct recorder *recorder, ULong addend, IRExpr *atom);
 /* Tells VEX that a call reads and changes these registers, or it would use their old values. */
 void recorder_declare_change(IRDirty *call, Int offset, SizeT size);
 
-/* Flushes the trace if this buffer is full. Comes before all else that the block records. */
-void recorder_make_room(struct recorder *recorder, enum trace trace);
+/* Flushes the traces if a used one is full. Comes before all else that the block records. */
+void recorder_make_room(struct recorder *recorder, const Bool used[TRACES]);
 
 /* Flushes the traces if the countdown has run out. While sampling, this replaces
  * recorder_make_room, since the countdown runs out before a trace can overflow. */

@@ -44,6 +44,12 @@ def test_a_loop_takes_what_its_bottleneck_allows(loop, cycles):
     assert each_turn(loop) == pytest.approx(cycles, rel=0.15)
 
 
+@pytest.mark.parametrize("line", [32, 128])
+def test_a_miss_costs_the_same_with_other_lines(line):
+    chase = regions_of(report_of(f"-as --papi-cache=line={line}"))["chase"]
+    assert chase["cycles"] / TURNS == pytest.approx(MEMORY, rel=0.15)
+
+
 def test_each_stall_goes_to_its_cause():
     assert each_turn("chase", "stalls-memory") > 0.95 * each_turn("chase")
     assert each_turn("chained", "stalls-backend") > 0.8 * each_turn("chained")

@@ -105,7 +105,8 @@ def test_only_the_checking_simulator_calls_valgrinds_check(checking):
 
 
 @needs_simulator
-@pytest.mark.parametrize("preset", ["-a1", "-a3", "-ab", "-at", "-a1 --papi-sample=l1d-misses --papi-profile=folded"])
+@pytest.mark.parametrize("preset", ["-a1", "-a3", "-ab", "-at", "-as",
+                                    "-a1 --papi-sample=l1d-misses --papi-profile=folded"])
 @pytest.mark.parametrize("language", ["C", pytest.param("Haskell", marks=needs_ghc)])
 def test_valgrind_accepts_the_generated_code(checking, tmp_path, language, preset):
     """Valgrind ends the program if its check fails."""
@@ -116,7 +117,8 @@ def test_valgrind_accepts_the_generated_code(checking, tmp_path, language, prese
 
 
 @needs_simulator
-@pytest.mark.parametrize("flags", ["-a1", "-ab", "-a1 --papi-sample=l1d-misses", "-a1 --papi-sample=instructions"])
+@pytest.mark.parametrize("flags", ["-a1", "-ab", "-as", "-a1 --papi-sample=l1d-misses",
+                                   "-a1 --papi-sample=instructions"])
 def test_valgrind_accepts_the_code_for_unusual_instructions(checking, tmp_path, flags):
     report, _ = launch(f"--papi-source=sim {flags}", built("sim_instructions.c"), cwd=tmp_path,
                        env={"PAPIRTS_LIBEXEC": libexec_with(checking, tmp_path)})

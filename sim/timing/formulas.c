@@ -23,7 +23,7 @@ struct formula formula_delayed(struct formula formula, Ticks delay) {
 
 void draft_begin(struct draft *draft) {
   draft->head = (struct segment){.misses_when_fetched = ~0ULL};
-  for (UShort cell = 0; cell < REGISTER_CELLS; cell++)
+  for (UShort cell = 0; cell < (UShort)REGISTER_CELLS; cell++)
     draft->registers[cell] = formula_of_cell(cell);
 }
 
@@ -72,7 +72,7 @@ static Bool is_read_by_another(const struct register_write *writes, Int count, I
 static UShort order_writes(struct draft *draft, struct register_write *ordered) {
   struct register_write waiting[REGISTER_CELLS];
   Int count = 0;
-  for (UShort cell = FIRST_INTEGER_CELL; cell < REGISTER_CELLS; cell++) {
+  for (UShort cell = FIRST_INTEGER_CELL; cell < (UShort)REGISTER_CELLS; cell++) {
     struct formula unchanged = formula_of_cell(cell);
     if (!formulas_agree(&draft->registers[cell], &unchanged))
       waiting[count++] = (struct register_write){draft->registers[cell], cell};
@@ -116,6 +116,7 @@ struct segment *draft_finish(struct draft *draft) {
   struct segment *segment =
       VG_(malloc)("papirts.segment", sizeof *segment + operation_bytes + write_bytes);
   *segment = draft->head;
+  segment->operations = (struct operation *)(segment + 1);
   segment->writes = (struct register_write *)(segment->operations + segment->operation_count);
   VG_(memcpy)(segment->operations, draft->operations, operation_bytes);
   VG_(memcpy)(segment->writes, writes, write_bytes);

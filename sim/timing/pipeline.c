@@ -112,7 +112,7 @@ static __attribute__((noinline)) void take_misses(const struct segment *segment,
   request.translation = translated - request.started;
   for (; history->cache_misses->word < end; history->cache_misses++) {
     Addr missed = history->cache_misses->address;
-    request.address = missed >> LINE_SHIFT == address >> LINE_SHIFT ? address : missed;
+    request.address = missed = (missed ^ address) < setup.caches[0].line_bytes ? address : missed;
     if (place_of_line(missed)->line != missed >> LINE_SHIFT)
       meet_line(request.instruction, missed);
     Ticks arrives = memory_fetch(&request, history->cache_misses->depth);

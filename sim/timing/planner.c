@@ -306,7 +306,7 @@ static void carry_temporaries_over(struct planner *planner) {
     if (value->instruction == 0)
       continue;
     struct formula ready = when_ready(*value);
-    for (UShort cell = FIRST_INTEGER_CELL; cell < REGISTER_CELLS; cell++)
+    for (UShort cell = FIRST_INTEGER_CELL; cell < (UShort)REGISTER_CELLS; cell++)
       if (formulas_agree(&ready, &planner->draft.registers[cell])) {
         *value = (struct value){formula_of_cell(cell), value->instruction, 0};
         break;

@@ -51,13 +51,13 @@ struct segment {
   struct segment *next;      /* of the same block */
   Addr start, end;           /* of its instructions */
   ULong misses_when_fetched; /* see fetch.h; all else is constant */
+  struct operation *operations;
   struct register_write *writes;
   UShort operation_count, write_count;
   UShort instructions, stores, fetch_ticks;
   UShort busy_ticks; /* beyond a tick for each instruction, because some unit is overloaded */
   UShort access_words, branch_words, prefetch_words;
   struct formula branch; /* when its branch is decided */
-  struct operation operations[];
 };
 
 #endif

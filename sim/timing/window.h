@@ -27,10 +27,10 @@ static ALWAYS_INLINE Ticks window_has_room(const struct window *window) {
 /* A short segment marks more groups than it has. Later ones overwrite those. */
 static ALWAYS_INLINE void window_enter(struct window *window, ULong instructions, Ticks done) {
   Ticks *groups = &window->leaves[window->entered / GROUP % GROUPS];
-  window->last_leaves = later(window->last_leaves, done);
+  Ticks leaves = window->last_leaves = later(window->last_leaves, done);
 #pragma GCC unroll 8
   for (Int group = 0; group < GROUPS_PER_SEGMENT; group++)
-    groups[group] = window->last_leaves;
+    groups[group] = leaves;
   window->entered += instructions;
 }
 

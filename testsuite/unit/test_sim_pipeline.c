@@ -34,12 +34,13 @@ static void start_loop(UShort instructions) {
   start_machine(WIDTH);
   memset(&core, 0, sizeof core);
   pipeline_init();
-  loop = VG_(calloc)("", 1, sizeof *loop + sizeof(struct operation));
+  loop = VG_(calloc)("", 1, sizeof *loop);
   *loop = (struct segment){.start = CODE,
                            .end = CODE + 32,
                            .instructions = instructions,
                            .misses_when_fetched = ~0ULL,
                            .branch_words = 1};
+  loop->operations = VG_(calloc)("", 1, sizeof *loop->operations);
   loop->writes = VG_(calloc)("", 1, sizeof *loop->writes);
 }
 

@@ -6,6 +6,8 @@
 
 #include "sim/timing/ticks.h"
 
+#include "pub_tool_mallocfree.h"
+
 #include <string.h>
 
 /* Never freed by the model, so they are taken from one block. */
