@@ -13,7 +13,8 @@ from support import BUILD, PROGRAMS, SIMULATOR, build_once, compile_c, run
 # In the order of enum sim_counter.
 Counts = collections.namedtuple("Counts", """
     instructions l1_accesses l1_misses l2_misses llc_misses tlb_misses
-    conditional_branches conditional_misses indirect_branches indirect_misses other_branches""")
+    conditional_branches conditional_misses indirect_branches indirect_misses other_branches
+    cycles stalls_frontend stalls_branch stalls_backend stalls_memory l1i_misses first_touches""")
 
 # Cachegrind counts each element of a rep instruction, and the simulator does not. For the two to be compared, glibc's
 # memcpy and memset must do without them.
