@@ -72,7 +72,7 @@ def test_totals_agree_with_cachegrind(language, l1, l2, tmp_path):
 @pytest.mark.parametrize("language", WORKLOADS)
 def test_two_runs_agree(language):
     first, second = (totals(*workload(language))[0] for _ in range(2))
-    assert len(first) == len(Counts._fields) and all(first.values())
+    assert len(first) == Counts._fields.index("cycles") and all(first.values())
     assert second == approx(first, rel=0.0001)
 
 
@@ -209,7 +209,8 @@ def test_the_program_can_read_the_setup():
 
 
 @pytest.mark.parametrize("option, advice", [
-    ("--models=32", "give a sum of"),
+    ("--models=64", "give a sum of"),
+    ("--models=32", "needs all the other models"),
     ("--models=", "give a sum of"),
     ("--models=-1", "give a sum of"),
     ("--models=2", "needs the levels above it"),

@@ -14,6 +14,7 @@
 enum {
   RECENT_LINES = 1024,
   RECENT_STORES = 1024,
+  WIDEST_ACCESS = 32,
   AFTER_FAULT_CYCLES = 600,     /* to leave user mode, and get back up to speed in it */
   WINDOW_PER_STORE = 4,         /* the store buffer is this much shorter than the window */
   FAILED_FORWARDING_CYCLES = 11 /* for a load that is wider than the store before it */
@@ -126,9 +127,8 @@ static __attribute__((noinline)) void take_misses(const struct segment *segment,
 
 /* Returns when a load has its data, or when a store has. */
 static ALWAYS_INLINE Ticks access(const struct segment *segment, const struct operation *operation,
-                                  ULong first_word, Ticks inputs) {
-  Addr address = (core.history.accesses[first_word + operation->word] & ADDRESS_MASK) +
-                 (ULong)operation->displacement;
+                                  const ULong *words, ULong first_word, Ticks inputs) {
+  Addr address = (words[operation->word] & ADDRESS_MASK) + (ULong)operation->displacement;
   const struct recent_line *line = place_of_line(address);
   if (UNLIKELY(line->line != address >> LINE_SHIFT))
     meet_line(instruction_of(segment, operation), address);
@@ -140,12 +140,12 @@ static ALWAYS_INLINE Ticks access(const struct segment *segment, const struct op
     *store = (struct recent_store){key, inputs + core.load_latency};
     return inputs;
   }
-  /* Without a branch, which the real CPU would often mispredict. */
-  Ticks same_place = -(Ticks)((store->address_and_size ^ key) >> 8 == 0);
-  Ticks too_wide = -(Ticks)(store->address_and_size < key);
-  Ticks forwarded = store->ready + (too_wide & core.failed_forwarding);
+  ULong wider_by = key - store->address_and_size; /* far from 0 for another address */
+  Ticks forwarded = store->ready, arrives = line->arrives;
+  if (UNLIKELY(wider_by - 1 < WIDEST_ACCESS))
+    forwarded += core.failed_forwarding;
   return later(inputs + core.load_latency,
-               later(forwarded & same_place, line->arrives & ~same_place));
+               wider_by + WIDEST_ACCESS <= 2 * (ULong)WIDEST_ACCESS ? forwarded : arrives);
 }
 
 /* Returns when the last of them is done. */
@@ -153,11 +153,12 @@ static ALWAYS_INLINE Ticks run_operations(const struct segment *segment, const U
                                           Ticks start) {
   Ticks done = 0;
   ULong first_word = core.history.access_word;
+  const ULong *words = core.history.accesses + first_word;
   const struct operation *end = segment->operations + segment->operation_count;
   for (const struct operation *operation = segment->operations; operation < end; operation++) {
     Ticks time = evaluate(&operation->inputs, start);
     if (LIKELY(operation->kind <= OPERATION_STORE))
-      time = access(segment, operation, first_word, time);
+      time = access(segment, operation, words, first_word, time);
     else if (UNLIKELY(operation->kind == OPERATION_PREFETCH))
       prefetch_by_program(prefetched[operation->word], time);
     core.cells[operation->result] = time;
