@@ -9,12 +9,7 @@
 
 #include "trial.h"
 
-enum {
-  SHORTEST_LINE = 8,
-  LONGEST_LINE = 4096,
-  MOST_LINES = 1 << 26,
-  MOST_DIGITS = 18
-};
+enum { SHORTEST_LINE = 8, LONGEST_LINE = 4096, MOST_LINES = 1 << 26, MOST_DIGITS = 18 };
 
 struct sim_setup setup = {
     .models = SIM_ALL_MODELS & ~SIM_MODEL_TIMING,
