@@ -48,9 +48,11 @@ def test_two_runs_that_tie_are_not_enough(tmp_path):
 
 
 @needs_simulator
-def test_runs_go_on_until_the_interval_is_narrow(tmp_path):
-    assert "budget" not in bench_work(tmp_path, "1000000 + n % 2 * 10600", "--budget=1000")
-    counts = instructions(tmp_path)
+@pytest.mark.parametrize("event", ["instructions", "cycles"])
+def test_runs_go_on_until_the_interval_is_narrow(event, tmp_path):
+    build_c(tmp_path / "p", COUNTING, "-DWORK=1000000 + n % 2 * 10600")
+    assert "budget" not in bench(tmp_path, f"--flags=-a+{event} --papi-source=sim", "--budget=1000", "./p").stderr
+    counts = [count(report, "total", event) for report in results(tmp_path).values()]
     students_t = {6: 2.571, 7: 2.447, 8: 2.365, 9: 2.306}[len(counts)]
     assert students_t * statistics.stdev(counts) / len(counts) ** 0.5 <= 0.005 * statistics.mean(counts)
 

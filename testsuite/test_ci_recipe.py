@@ -16,10 +16,10 @@ RECIPE = textwrap.dedent(re.search(r"\n\n((?:    .*\n)+)", (ROOT / "docs/gating.
 
 # The stride changes where it reads, and not one instruction.
 STRIDES = ("program.c", "cc -O1 program.c -o program", """
-static volatile long cells[1 << 18], stride = %d;
+static volatile long cells[1 << 21], stride = %d;
 int main(void) {
   long sum = 0;
-  for (long step = 0, at = 0; step < 2000000; step++, at = (at + stride) %% (1 << 18))
+  for (long step = 0, at = 0; step < 2000000; step++, at = (at + stride) %% (1 << 21))
     sum += cells[at];
   return (int)sum;
 }
@@ -48,9 +48,9 @@ def run_recipe(folder, program, before, after, status, head="new"):
     return run("sh", "-c", RECIPE, cwd=folder, env=environment, status=status)
 
 
-def test_more_cache_misses_with_the_same_instructions_fail(tmp_path):
+def test_slower_reads_with_the_same_instructions_fail(tmp_path):
     errors = run_recipe(tmp_path, STRIDES, 1, 1031, status=1).stderr
-    assert "total:l1d-misses of program is up" in errors and "1 passed, 1 failed" in errors
+    assert "total:cycles of program is up" in errors and "1 passed, 1 failed" in errors
 
 
 @needs_ghc

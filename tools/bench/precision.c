@@ -7,7 +7,8 @@
 #include <math.h>
 
 /* Half an interval that is narrow, as a share of the mean. With 0.5% on each side, a gate of 2%
- * almost always passes an unchanged program. Times and misses vary too much to get there. */
+ * almost always passes an unchanged program. Times, misses and measured cycles vary too much to get
+ * there. */
 static const double narrow_for_work = 0.005, narrow_for_others = 0.02;
 
 /* Half an interval that is narrow whatever the mean, or a few context switches would never be. */
@@ -45,11 +46,12 @@ static void add_account(struct precision *precision, const json_t *report, const
     struct spread *spread = g_hash_table_lookup(precision->spreads, metric);
     if (!spread) {
       bool is_time = g_strcmp0(json_text_at(event, "unit"), "ns") == 0;
+      bool is_work = is_one_of(name, work) ||
+                     (g_str_equal(name, "cycles") && json_object_get(report, "simulation"));
       spread = g_new(struct spread, 1);
-      *spread =
-          (struct spread){.narrow = is_one_of(name, work) ? narrow_for_work : narrow_for_others,
-                          .negligible = is_time ? negligible_nanoseconds : negligible_count,
-                          .is_judged = is_one_of(phase, judged_phases)};
+      *spread = (struct spread){.narrow = is_work ? narrow_for_work : narrow_for_others,
+                                .negligible = is_time ? negligible_nanoseconds : negligible_count,
+                                .is_judged = is_one_of(phase, judged_phases)};
       g_hash_table_insert(precision->spreads, g_steal_pointer(&metric), spread);
     }
     sample_add(&spread->sample, json_number_value(count));
