@@ -81,12 +81,14 @@ def targets(native: dict[str, Native], model: dict[str, Modelled], theirs: dict[
 
 
 def plot(half: str, measured: scores.Figures, panels: dict[str, scores.Figures]) -> str:
+    times = [time * 1000 for figures in [measured, *panels.values()] for time in figures.values()]
+    span = f"[{min(times) / 1.3}:{max(times) * 1.3}]"
     script = [f"set terminal pngcairo size {400 * len(panels)},430 font ',10' noenhanced",
               f"set output 'clock-{half}.png'", f"set multiplot layout 1,{len(panels)}", "set logscale xy",
-              "set size square", "set xrange [2:400]", "set yrange [2:400]", "unset key",
+              "set size square", f"set xrange {span}", f"set yrange {span}", "unset key",
               "set xlabel 'measured user time, ms'", "set ylabel 'predicted, ms'"]
     for title, predicted in panels.items():
-        script += [f"set title '{title.replace(chr(39), '')}'",
+        script += [f'set title "{title}"',
                    "plot x lc 'black', 1.3 * x dt 2 lc 'gray50', 0.7 * x dt 2 lc 'gray50', '-' pt 7 lc '#0072b2'",
                    *(f"{measured[name] * 1000} {predicted[name] * 1000}" for name in measured), "e"]
     (SCRATCH / "clock.gnuplot").write_text("\n".join(script) + "\n")
@@ -134,7 +136,7 @@ def clock() -> Iterator[str]:
     machine = SCRATCH / "host"
     output_of([BUILD / "bin/papirts", "calibrate", f"--output={machine}"])
     everything = list(workloads())
-    for half in TUNING, HELD_OUT:
+    for half in HELD_OUT, TUNING:
         chosen = [workload for workload in everything if workload.half == half]
         yield from one_half(half, chosen, [str(machine), "generic"], reuse=False, jobs=1)
 
