@@ -103,3 +103,9 @@ def test_a_closed_stderr_does_not_stop_the_restart():
 def test_without_a_temporary_folder_the_program_still_runs():
     report, result = measure(program("mirror"), "-a1", env={"TMPDIR": "/no/such/folder"})
     assert "init 0" in result.stdout and "set TMPDIR" in report["events"]["l1d-misses"]["reason"]
+
+
+@needs_simulator
+def test_a_program_that_starts_papirts_from_a_constructor_is_simulated():
+    report, _ = measure(compile_c("init_in_constructor.c"), "-a+instructions --papi-source=sim")
+    assert report["events"]["instructions"]["status"] == "simulated"

@@ -44,8 +44,7 @@ static void restore_variable(const char *name) {
   }
 }
 
-/* glibc passes a constructor the arguments of main. */
-__attribute__((constructor(101))) void restart_undo(int argc, char **argv) {
+void restart_undo(int argc, char **argv) {
   if (!environ && !libc_has_started())
     environ = argv + argc + 1;
   process_argv = argv;
@@ -61,6 +60,12 @@ __attribute__((constructor(101))) void restart_undo(int argc, char **argv) {
   environment_remove(environment_entry(SAVED "THREAD_NAME"));
   for (size_t i = 0; i < COUNT_OF(changed_variables); i++)
     restore_variable(changed_variables[i]);
+}
+
+/* glibc passes a constructor the arguments of main. GCC drops the priority of a function that was
+ * declared without it, so this is one of its own. */
+__attribute__((constructor(101))) static void undo_before_the_program(int argc, char **argv) {
+  restart_undo(argc, argv);
 }
 
 /* A vector of allocated strings, with room for all that will be added. */
