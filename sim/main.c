@@ -70,7 +70,11 @@ static Bool handle_request(ThreadId thread, UWord *arguments, UWord *result) {
   }
   switch (arguments[0]) {
   case SIM_REQUEST_SETUP:
-    *result = copy_to_client(arguments[1], &setup, sizeof setup) ? SIM_PROTOCOL_VERSION : 0;
+    /* A library of another version may have less room than the setup needs. */
+    if (arguments[2] != SIM_PROTOCOL_VERSION)
+      *result = SIM_PROTOCOL_VERSION;
+    else
+      *result = copy_to_client(arguments[1], &setup, sizeof setup) ? SIM_PROTOCOL_VERSION : 0;
     return True;
   case SIM_REQUEST_READ: {
     const ULong *counts = counts_of(thread, (Long)arguments[1]);

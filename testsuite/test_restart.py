@@ -6,7 +6,7 @@ import pytest
 
 from pmu_support import fake_pmu, program
 from run_support import launch
-from support import SIMULATOR, count, measure, needs_simulator, run, without_hardware
+from support import SIMULATOR, compile_c, count, measure, needs_simulator, run, without_hardware
 
 pytestmark = needs_simulator
 

@@ -17,7 +17,7 @@ extern void sanitizer_runtime(void) __asm__("__sanitizer_print_stack_trace")
 
 /* 0 if no simulator answers. */
 static uint64_t protocol_version(struct sim_setup *setup) {
-  return SIM_REQUEST(SIM_REQUEST_SETUP, setup, 0);
+  return SIM_REQUEST(SIM_REQUEST_SETUP, setup, SIM_PROTOCOL_VERSION);
 }
 
 bool simulator_running(struct sim_setup *setup) {

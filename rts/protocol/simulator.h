@@ -86,7 +86,8 @@ static inline unsigned sim_models_for(enum sim_counter counter) {
 enum { SIM_THIS_THREAD = 0, SIM_WHOLE_PROCESS = -1 };
 
 enum sim_request {
-  /* (struct sim_setup *): fills it in and returns SIM_PROTOCOL_VERSION. Elsewhere it returns 0. */
+  /* (struct sim_setup *, the caller's protocol version): returns SIM_PROTOCOL_VERSION, and fills in
+   * the setup if the two agree. Elsewhere it returns 0. */
   SIM_REQUEST_SETUP = ('P' << 24) | ('R' << 16),
   /* (long who, unsigned long long counts[SIM_COUNTERS]): the counts since `who` began, which is a
    * kernel thread id or one of the two above. Returns 1, or 0 if no such thread is alive. */

@@ -133,7 +133,12 @@ static void faults(void) {
 
 static void requests(void) {
   struct sim_setup setup = {0};
-  unsigned long version = VALGRIND_DO_CLIENT_REQUEST_EXPR(0, SIM_REQUEST_SETUP, &setup, 0, 0, 0, 0);
+  /* A library of release 0.1.0 gives no version, and has a shorter setup. */
+  struct sim_setup untouched = {0};
+  assert(VALGRIND_DO_CLIENT_REQUEST_EXPR(0, SIM_REQUEST_SETUP, &untouched, 0, 0, 0, 0) > 1);
+  assert(untouched.caches[0].bytes == 0);
+  unsigned long version =
+      VALGRIND_DO_CLIENT_REQUEST_EXPR(0, SIM_REQUEST_SETUP, &setup, SIM_PROTOCOL_VERSION, 0, 0, 0);
   assert(version == SIM_PROTOCOL_VERSION);
   printf("[\"setup\", %llu", setup.models);
   for (const struct sim_cache *cache = setup.caches; cache < setup.caches + SIM_CACHE_LEVELS;
