@@ -37,6 +37,11 @@ static void note_measured(const char *name) {
     measures_cache_misses = true;
 }
 
+/* No CPU counts it, so this one is not worse for lacking it. */
+static bool is_only_simulated(const struct catalogue_event *event) {
+  return !catalogue_next_way(event, ~(1U << WAY_SIM), ~0U, NULL);
+}
+
 static struct finding check_hardware_events(const struct source *source) {
   struct planned_event event;
   char missing[REASON_SIZE] = "", silent[REASON_SIZE] = "";
@@ -44,7 +49,7 @@ static struct finding check_hardware_events(const struct source *source) {
   if (!diagnose()->hardware_works)
     return found(LIMITED, "software events only: %s; %s", diagnose()->cause, diagnose()->remedy);
   for (const struct catalogue_event *known = catalogue_events; known->name; known++) {
-    if (!known->needs_hardware)
+    if (!known->needs_hardware || is_only_simulated(known))
       continue;
     if (!opens(source, known->name, &event)) {
       list_add(missing, known->name);
