@@ -308,6 +308,7 @@ bool papirts_preload_lend(const char *release, size_t launch_size, size_t size_o
       launch_size != sizeof *launch || size_of_area != area_size())
     return false;
   empty_area();
+  exec_mark_set(true); /* it counts inside from here on */
   area->state = AREA_LENT;
   area->is_linked = true;
   borrower = getpid();
