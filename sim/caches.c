@@ -11,7 +11,7 @@
 
 #include "counts.h"
 #include "options.h"
-#include "trace.h"
+#include "trace_size.h"
 
 #define ALWAYS_INLINE inline __attribute__((always_inline))
 

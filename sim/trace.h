@@ -12,18 +12,11 @@
 #include "pub_tool_basics.h"
 
 #include "protocol/simulator.h"
+#include "trace_size.h"
 
 /* caches.h and predictors.h say what a word of the first two holds, and timing/planner.h of the
  * third. */
 enum trace { TRACE_ACCESSES, TRACE_BRANCHES, TRACE_TIMING, TRACES };
-
-/* A block checks for room only once, at its start, and flushes if a trace has more than TRACE_FULL
- * words. So a buffer needs room beyond that for all that one block can append. */
-enum {
-  TRACE_FULL = 1024,
-  MOST_WORDS_PER_BLOCK = 3072,
-  TRACE_WORDS = TRACE_FULL + MOST_WORDS_PER_BLOCK
-};
 
 /* The tool is linked below 4 GiB, so an address in here fits in 32 bits. */
 extern ULong trace_buffers[TRACES][TRACE_WORDS];
