@@ -103,7 +103,9 @@ def test_each_phase_is_charged_its_loops(guest, source, scene):
 def test_a_switch_costs_at_most_the_stated_constant(guest, source, case):
     report = guest[f"{source}-{case}"].report
     assert report["phases"]["gc"]["entries"] == 1000
-    assert_charged(report, "many-collections", 1000)
+    # The collections are so short that the switches are a large part of them.
+    assert_charged(report, "many-collections", 1000, status="scaled")
+    assert report["events"]["instructions"]["reason-code"] == "footprint"
     spent = count(report, "gc", "instructions") + count(report, "mutator", "instructions") - 3000 * 1000
     print(f"{source}, {case}: {spent / 2000:.0f} instructions for each")
 
