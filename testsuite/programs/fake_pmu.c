@@ -137,7 +137,7 @@ int open(const char *path, int flags, ...) {
   char moved[PATH_MAX];
   va_list list;
   va_start(list, flags);
-  int mode = flags & O_CREAT ? va_arg(list, int) : 0;
+  int mode = flags & O_CREAT || (flags & O_TMPFILE) == O_TMPFILE ? va_arg(list, int) : 0;
   va_end(list);
   return openat(AT_FDCWD, redirect(path, moved), flags, mode);
 }
