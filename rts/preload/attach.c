@@ -117,8 +117,7 @@ static void note_executable(void) {
   struct code_file own = {0};
   code_observe_executable(&own);
   for (size_t i = 0; i < MIN(launch->executable_count, MAX_OTHER_EXECUTABLES); i++)
-    if (strcmp(launch->executables[i].path, own.path) == 0 &&
-        strcmp(launch->executables[i].id, own.id) == 0)
+    if (is_same_code_file(&launch->executables[i], &own))
       return;
   size_t place = launch->executable_count++;
   if (place < MAX_OTHER_EXECUTABLES)

@@ -7,6 +7,7 @@
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
+#include <string.h>
 
 enum { MAX_LIBRARIES = 256, MAX_OTHER_EXECUTABLES = 64, MAX_SETTINGS = 32 };
 
@@ -14,6 +15,11 @@ struct code_file {
   char path[512];
   char id[80]; /* changes when the code does */
 };
+
+/* The same code at the same path. */
+static inline bool is_same_code_file(const struct code_file *one, const struct code_file *other) {
+  return strcmp(one->path, other->path) == 0 && strcmp(one->id, other->id) == 0;
+}
 
 struct run_facts {
   char id[40]; /* of this run alone */

@@ -5,10 +5,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-static bool is_same_code(const struct code_file *one, const struct code_file *other) {
-  return strcmp(one->path, other->path) == 0 && strcmp(one->id, other->id) == 0;
-}
-
 static int by_path(const void *one, const void *other) {
   return strcmp(((const struct code_file *)one)->path, ((const struct code_file *)other)->path);
 }
@@ -16,9 +12,9 @@ static int by_path(const void *one, const void *other) {
 static void add_other_executables(struct run_facts *facts, const struct launch *launch) {
   for (size_t i = 0; i < MIN(launch->executable_count, MAX_OTHER_EXECUTABLES); i++) {
     const struct code_file *file = &launch->executables[i];
-    bool is_known = !file->path[0] || is_same_code(file, &facts->executable);
+    bool is_known = !file->path[0] || is_same_code_file(file, &facts->executable);
     for (size_t earlier = 0; earlier < facts->other_count; earlier++)
-      is_known = is_known || is_same_code(file, &facts->others[earlier]);
+      is_known = is_known || is_same_code_file(file, &facts->others[earlier]);
     if (!is_known)
       facts->others[facts->other_count++] = *file;
   }
